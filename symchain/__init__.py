@@ -1,0 +1,53 @@
+"""Exact, closed-form answers about Markov chains."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from symchain import limits
+from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError, ParseError, SymchainError
+
+if TYPE_CHECKING:
+    from symchain import models
+    from symchain.chains import MarkovChain
+    from symchain.display import latex, pretty
+    from symchain.files import read
+    from symchain.results import Matrix, Vector
+
+# Loaded on first use, so that `symchain --help` need not wait for SymPy.
+_HOMES = {
+    "MarkovChain": "chains",
+    "Matrix": "results",
+    "Vector": "results",
+    "latex": "display",
+    "pretty": "display",
+    "read": "files",
+}
+
+__all__ = [
+    "LimitError",
+    "MarkovChain",
+    "Matrix",
+    "ModelError",
+    "NoAnswerError",
+    "NoClosedFormError",
+    "ParseError",
+    "SymchainError",
+    "Vector",
+    "latex",
+    "limits",
+    "models",
+    "pretty",
+    "read",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "models":
+        return import_module("symchain.models")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'symchain' has no attribute {name!r}")
+    return globals().setdefault(name, getattr(import_module(f"symchain.{_HOMES[name]}"), name))
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,59 @@
+"""Exact powers of a sparse matrix, for a given number of steps."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from flint import fmpq_mat
+
+from symchain import limits
+from symchain.algebra.fields import RATIONALS, Element, Field
+from symchain.algebra.linear import Values, weighted_sum
+
+Rows = Sequence[Mapping[int, Element]]
+_SETTLED_BITS = 2_000  # from this size on, entries grow at least in proportion to the steps
+
+
+def times(vectors: Rows, rows: Rows, field: Field) -> list[Values]:
+    """Each sparse vector times the matrix."""
+    size = len(rows)
+    sparse_work = sum(len(rows[i]) for vector in vectors for i in vector)
+    if field is RATIONALS and sparse_work > size * (4 * size + len(vectors) * (4 + size / 100)):
+        product = _dense(vectors, size) * _dense(rows, size)
+        return [{j: value for j, value in enumerate(row) if value} for row in product.tolist()]
+    return [weighted_sum((value, rows[i]) for i, value in vector.items()) for vector in vectors]
+
+
+def _dense(rows: Rows, width: int) -> fmpq_mat:
+    return fmpq_mat(len(rows), width, [row.get(j, 0) for row in rows for j in range(width)])
+
+
+def advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Values]:
+    """Each sparse vector times the matrix to the power `steps`: step by step, or by squaring if that is less work."""
+    result = [dict(vector) for vector in vectors]
+    size = len(rows)
+    squaring_work = steps.bit_length() * size * size * (1 + size / 100 if field is RATIONALS else size)
+    if steps * len(vectors) * sum(map(len, rows)) <= 4 * squaring_work:
+        for done in range(1, steps + 1):
+            result = times(result, rows, field)
+            if done & (done - 1) == 0:
+                _check_growth(result, done, steps, field)
+        return result
+    for bit in range(steps.bit_length()):
+        if bit:
+            rows = times(rows, rows, field)
+            _check_growth(rows, 1 << bit, steps, field)
+        if steps >> bit & 1:
+            result = times(result, rows, field)
+    return result
+
+
+def _check_growth(vectors: Iterable[Mapping[int, Element]], done: int, steps: int, field: Field) -> None:
+    """Refuse early what would pass a limit by the last step."""
+    sizes = [field.bits(value) for vector in vectors for value in vector.values()]
+    if done < 16 or max(sizes, default=0) < _SETTLED_BITS:
+        return
+    # A polynomial's terms grow with each generator, and its coefficients once more.
+    growth = (steps // done) ** min(1 + len(field.generators), 3)
+    mend = "Use a symbol for the number of steps, or numeric()"
+    if field is RATIONALS:
+        limits.check("number_bits", max(sizes) * growth, f"The size in bits of an entry after {steps:,} steps", mend)
+    limits.check("answer_bits", sum(sizes) * growth, f"The size in bits of the answer after {steps:,} steps", mend)

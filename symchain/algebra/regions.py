@@ -1,0 +1,159 @@
+"""A region of the parameters, together with a field in which to compute on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from symchain.algebra.conditions import Condition, cases_of, own_conditions
+from symchain.algebra.equalities import EmptyRegion, Unsolved, solve_equalities
+from symchain.algebra.fields import RATIONALS, Element, Field, field_of
+from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.numbers import Rational
+from symchain.algebra.oracle import Oracle
+from symchain.algebra.signs import Sign
+from symchain.algebra.values import read_values
+from symchain.errors import ModelError
+from symchain.syntax import name_key
+
+
+class Region:
+    """The values of the parameters at which all `conditions` hold. `Region()` has no parameters.
+
+    Equations are solved and applied to every value that enters the field. A region is never known to be empty:
+    `narrowed` raises `EmptyRegion` instead.
+    """
+
+    def __init__(self) -> None:
+        self.conditions: tuple[Condition, ...] = ()
+        self.symbols: tuple[sympy.Symbol, ...] = ()
+        self.solved: dict[sympy.Symbol, sympy.Expr] = {}
+        self.field: Field = RATIONALS
+        self.remaining: tuple[Condition, ...] = ()  # the conditions once the equations are applied
+        self._values: frozenset[sympy.Expr] = frozenset()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuilt, (self.conditions, self._values)
+
+    def _changed(self, conditions: Iterable[Condition], values: Iterable[sympy.Expr]) -> Region:
+        region = Region()
+        conditions, values = list(conditions), {value for value in values if not value.is_Rational}
+        named = {symbol for item in values for symbol in item.free_symbols}.union(*(c.symbols for c in conditions))
+        fresh = sorted(named - set(self.symbols), key=str)
+        region.symbols = tuple(sorted((*self.symbols, *fresh), key=lambda symbol: symbol.name))
+        region.conditions = tuple(dict.fromkeys((*self.conditions, *conditions, *own_conditions(fresh))))
+        region._values = self._values | values | set(fresh)
+        region.solved, provisos = solve_equalities(c for c in region.conditions if c.relation == "==")
+        rest = [c for c in region.conditions if c.relation != "=="] + provisos
+        region.remaining = tuple(Condition(region.applied(c.difference), c.relation) for c in rest)
+        held = [*map(region.applied, region._values), *(condition.left for condition in region.remaining)]
+        field = field_of(held)
+        region.field = self.field if field.generators == self.field.generators else field
+        return region
+
+    def including(self, values: Iterable[sympy.Expr]) -> Region:
+        """The same region with a field that also holds `values`. New parameters are free."""
+        values = [value for value in values if not value.is_Rational and value not in self._values]
+        if not values:
+            return self
+        region = self._changed((), values)
+        return self if region.field is self.field and region.symbols == self.symbols else region
+
+    def narrowed(self, conditions: Iterable[Condition]) -> Region:
+        conditions = [condition for condition in conditions if condition not in self.conditions]
+        if not conditions:
+            return self
+        region = self._changed(conditions, ())
+        if not region.oracle.is_flat():
+            return region
+        # Weak inequalities such as p >= 1/2 and p <= 1/2 can leave points without leaving room.
+        faces = list(region.oracle.faces())
+        if not faces:
+            raise EmptyRegion("The assumptions contradict each other.")
+        if any(face is None or face.solved != faces[0].solved for face in faces):  # type: ignore[union-attr]
+            raise Unsolved("The assumptions hold only on the edge of their inequalities. Write them as equations.")
+        return faces[0]  # type: ignore[return-value]
+
+    def where(self, *conditions: Condition) -> Region | None:
+        """The part on which the conditions hold; None if there is none."""
+        with suppress(EmptyRegion):
+            return self.narrowed(conditions)
+        return None
+
+    def replaced(self, values: Mapping[sympy.Expr, sympy.Expr]) -> Region:
+        """The region of the parameters that are left once `values` are substituted, all at once."""
+        kept = {new for symbol in self.symbols for new in symbol.xreplace(values).free_symbols}
+        return Region().including(kept).narrowed(condition.replaced(values) for condition in self.conditions)
+
+    def applied(self, value: sympy.Expr) -> sympy.Expr:
+        return value.xreplace(self.solved) if self.solved else value
+
+    def element(self, value: sympy.Expr | Rational) -> Element:
+        return self.field.element(self.applied(value) if isinstance(value, sympy.Expr) else value)
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        return Oracle(self)
+
+    def sign(self, element: Element) -> Sign:
+        """Every sign that the element may take on the region."""
+        return self.oracle.sign(element)
+
+    def sign_of(self, value: sympy.Expr) -> Sign:
+        region = self.including([value])
+        return region.sign(region.element(value))
+
+    def is_zero(self, element: Element) -> bool:
+        """Whether the element is zero on the whole region."""
+        return not element or (self.field is not RATIONALS and self.oracle.atoms.is_zero(element))
+
+    def branches(self, value: sympy.Expr) -> list[tuple[Region, sympy.Expr]]:
+        """The parts of the region on which an innermost Min, Max or Piecewise has one formula, each with `value`."""
+        atom = min(value.atoms(*PIECEWISE), key=lambda atom: (len(atom.atoms(*PIECEWISE)), str(atom)))
+        found = []
+        for formula, conditions in cases_of(atom):
+            with suppress(EmptyRegion):
+                found.append((self.replaced({atom: formula}).narrowed(conditions), value.xreplace({atom: formula})))
+        return found
+
+    def resolved(self, value: sympy.Expr) -> sympy.Expr:
+        """The value with each Min, Max, Abs or Piecewise that the region decides replaced by its formula."""
+        if not value.has(*PIECEWISE):
+            return value
+        return self.applied(value).replace(lambda part: isinstance(part, PIECEWISE), self._decided)
+
+    def _decided(self, atom: sympy.Expr) -> sympy.Expr:
+        for formula, conditions in cases_of(atom):
+            if all(self.decides(condition) for condition in conditions):
+                return formula
+        return atom
+
+    def decides(self, condition: Condition) -> bool | None:
+        """True or False if the condition is so on the whole region, else None."""
+        return self.sign_of(condition.difference).satisfies(condition.relation)
+
+    def read_substitution(self, arguments: tuple[Any, ...], named: Mapping[str, Any]) -> dict[sympy.Symbol, sympy.Expr]:
+        """The arguments of a `subs` (a mapping, pairs, a name and a value, or keywords), matched by name."""
+        try:
+            given = dict([arguments] if len(arguments) == 2 else arguments[0] if arguments else (), **named)
+        except (TypeError, ValueError):
+            raise ModelError("subs takes a mapping from parameters to values, as in subs({'p': '1/2'}).") from None
+        symbols = [self.parameter(name) for name in given]
+        if len(set(symbols)) < len(symbols):
+            raise ModelError(f"One parameter is given twice among {', '.join(map(str, given))}. Give it once.")
+        return dict(zip(symbols, read_values(given.values(), self.symbols)))
+
+    def parameter(self, name: Any) -> sympy.Symbol:
+        for symbol in self.symbols:
+            if name_key(symbol.name) == name_key(str(name)):
+                return symbol
+        known = f"The parameters are {', '.join(map(str, self.symbols))}" if self.symbols else "There are no parameters"
+        raise ModelError(f"There is no parameter called {name}. {known}.")
+
+
+def _rebuilt(conditions: tuple[Condition, ...], values: frozenset[sympy.Expr]) -> Region:
+    return Region()._changed(conditions, values)

@@ -1,0 +1,45 @@
+"""Whatever a user gives for a number, as a SymPy expression with exact coefficients."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+
+from symchain.algebra import numbers
+from symchain.errors import ModelError
+from symchain.syntax import Scope
+
+
+def exact(expression: sympy.Basic) -> sympy.Basic:
+    """The expression with each float replaced by the fraction that it stands for."""
+    floats = expression.atoms(sympy.Float)
+    return expression.xreplace({x: numbers.to_sympy(numbers.rational(x)) for x in floats}) if floats else expression
+
+
+def read_value(value: Any, scope: Scope, infinite: bool = False) -> sympy.Expr:
+    """A real value, finite unless `infinite` allows otherwise."""
+    if infinite and isinstance(value, float) and abs(value) == float("inf"):
+        return sympy.oo if value > 0 else -sympy.oo
+    if (number := numbers.rational(value)) is not None:
+        return numbers.to_sympy(number)
+    expression = exact(scope.value(value))
+    if infinite and expression in (sympy.oo, -sympy.oo):
+        return expression
+    if not isinstance(expression, sympy.Expr) or expression.is_Matrix:
+        raise ModelError(f"{value} is not a single value. Give a number or a formula.")
+    if expression.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):
+        raise ModelError(f"{value} is not a finite real number. Put one in its place.")
+    if any(
+        power.base.is_Rational and power.base < 0 and power.exp.is_Rational for power in expression.atoms(sympy.Pow)
+    ):
+        raise ModelError(f"{value} takes a root of a negative number. Put a real number in its place.")
+    return expression
+
+
+def read_values(
+    values: Iterable[Any], declared: Iterable[sympy.Symbol] = (), infinite: bool = False
+) -> list[sympy.Expr]:
+    """Several values in which a name means one symbol, and the `declared` one if there is such."""
+    values = list(values)
+    scope = Scope(values, declared)
+    return [read_value(value, scope, infinite) for value in values]

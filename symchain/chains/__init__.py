@@ -1,0 +1,5 @@
+"""Finite chains. Each topic is a module: functions of a `Kernel`, and the few methods that expose them."""
+
+from symchain.chains.discrete import MarkovChain
+
+__all__ = ["MarkovChain"]

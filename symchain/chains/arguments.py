@@ -1,0 +1,101 @@
+"""The arguments of queries: starts, rewards and numbers of steps."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import sympy
+
+from symchain.algebra import numbers
+from symchain.algebra.fields import Element
+from symchain.algebra.signs import Sign
+from symchain.algebra.values import read_values
+from symchain.chains.cells import Cells
+from symchain.chains.inference import positive_region
+from symchain.chains.kernel import Kernel, Law
+from symchain.chains.validation import rounded_law
+from symchain.errors import ModelError
+from symchain.render.labels import quoted
+from symchain.render.printers import as_text
+from symchain.results import Vector
+
+
+def by_state(kernel: Kernel, values: Any, what: str) -> dict[int, Any]:
+    """Values given as a mapping from states, or as a list in state order."""
+    if hasattr(values, "items"):
+        return {kernel.states.position(state): value for state, value in values.items()}
+    if isinstance(values, sympy.MatrixBase) and 1 in values.shape:
+        values = list(values)
+    if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):
+        raise ModelError(f"Give {what} as a mapping from states to values, or as a list in the order of the states.")
+    values = list(values)
+    if len(values) != kernel.size:
+        raise ModelError(f"There are {len(values)} values in {what}, for {kernel.size} states. Give one for each.")
+    return dict(enumerate(values))
+
+
+def _cells(kernel: Kernel, given: Mapping[int, Any], what: str) -> Cells:
+    cells = Cells([given], lambda _, j: f"{what} at {quoted(kernel.states.labels[j])}")
+    cells.parse((), kernel.region.symbols)
+    return cells
+
+
+def read_reward(kernel: Kernel, reward: Any, what: str = "the reward") -> tuple[Kernel, Law]:
+    """A function of the state, a mapping (0 where it is silent) or a list; and the kernel in a field that holds it."""
+    if callable(reward) and not isinstance(reward, sympy.Basic):
+        reward = [reward(state) for state in kernel.states.labels]
+    region, (values,), _ = _cells(kernel, by_state(kernel, reward, what), what).elements(kernel.region)
+    return kernel.over(region), values
+
+
+def read_start(kernel: Kernel, start: Any) -> tuple[Kernel, Law]:
+    """A state or a law, as a law; and the kernel on the region where that law is valid."""
+    if isinstance(start, sympy.Basic) and hasattr(start, "pspace"):
+        start = _finite_density(start)
+    if start in kernel.states or isinstance(start, str | tuple) or not isinstance(start, Iterable | sympy.MatrixBase):
+        return kernel, {kernel.states.position(start): kernel.field.one}
+    what = "the starting law"
+    given = by_state(kernel, start, what)
+    cells = _cells(kernel, given, what)
+    region, (law,), formulas = cells.elements(kernel.region)
+    for i, weight in law.items():
+        if not isinstance(cells.rows[0][i], numbers.Rational):
+            continue
+        if region.sign(weight) == Sign.NEGATIVE:
+            raise ModelError(f"T{cells.where(0, i)[1:]} is {given[i]}. A probability cannot be negative.")
+    total = region.field.sum(law.values())
+    if not region.is_zero(total - 1):
+        if (mended := rounded_law(given, law, total, region)) is None:
+            raise ModelError(
+                f"The starting law sums to {as_text(region.field.expression(total))}, not 1. Correct it. "
+                "(A list is a law in the order of the states, not a choice of states.)"
+            )
+        law = mended
+    if not isinstance(start, Vector):  # an earlier answer is known to be a law
+        region, _ = positive_region(region, formulas, lambda formula: f"T{cells.where(*formula.place)[1:]}")
+    return kernel.over(region), law
+
+
+def _finite_density(variable: Any) -> Mapping[Any, Any]:
+    from sympy.stats import density  # already loaded by whoever made the variable
+
+    if not variable.pspace.is_Finite:
+        raise ModelError(f"{variable} takes infinitely many values, so it is no law on the states of this chain.")
+    law = density(variable)
+    return dict(getattr(law, "dict", law))
+
+
+def read_steps(steps: Any, what: str = "The number of steps") -> int:
+    (value,) = read_values([steps])
+    if not value.is_Integer or value < 0 or isinstance(steps, bool):
+        raise ModelError(f"{what} must be a whole number, 0 or more, but it is {as_text(value)}.")
+    return int(value)
+
+
+def mixed(kernel: Kernel, law: Law, value: Callable[[int], Element]) -> Element:
+    """The mean under a law of values that may be infinite."""
+    values = {i: value(i) for i in law}
+    if unbounded := [x for x in values.values() if isinstance(x, sympy.Expr)]:
+        return sympy.Add(*unbounded)
+    if len(law) == 1:
+        return next(iter(values.values()))
+    return kernel.field.sum(law[i] * x for i, x in values.items())

@@ -1,0 +1,164 @@
+"""Chains in discrete time, and the questions that only they answer."""
+
+import random
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Self
+
+import sympy
+
+from symchain import limits
+from symchain.algebra.generators import prime_powers
+from symchain.algebra.linear import transpose, weighted_sum
+from symchain.algebra.relations import Truth, all_zero
+from symchain.chains.arguments import mixed, read_start, read_steps
+from symchain.chains.base import query
+from symchain.chains.finite import FiniteChain
+from symchain.chains.hitting import mean_times
+from symchain.chains.journeys import independent_pairs
+from symchain.chains.kernel import Law
+from symchain.chains.longrun import only_law
+from symchain.chains.simulation import chooser, stepper
+from symchain.chains.structure import phases
+from symchain.errors import NoAnswerError
+from symchain.formats import objects
+from symchain.render.labels import quoted
+
+
+class MarkovChain(FiniteChain):
+    """A finite Markov chain in discrete time, with rational or symbolic entries.
+
+    `P` is a list of rows, a mapping `{from: {to: probability}}`, a SymPy, NumPy, SciPy or pandas matrix, or text.
+    `assume` narrows the region of the parameters. `by_column` takes a matrix whose columns sum to 1, and `normalize`
+    rescales rows of counts or rounded decimals.
+
+    >>> weather = MarkovChain([["1 - a", "a"], ["b", "1 - b"]], states=["dry", "rainy"])
+    >>> weather.stationary_distribution()["rainy"]
+    a/(a + b)
+    """
+
+    _clock = "discrete"
+
+    def __init__(
+        self,
+        P: Any,
+        states: Iterable[Hashable] | None = None,
+        assume: Any = None,
+        *,
+        by_column: bool = False,
+        normalize: bool = False,
+    ) -> None:
+        self._build(P, states, assume, by_column, normalize)
+
+    @classmethod
+    def from_graph(cls, graph: Any, assume: Any = None) -> Self:
+        """The random walk on a NetworkX graph, or on undirected `(u, v)` or `(u, v, weight)` edges.
+
+        >>> MarkovChain.from_graph([("a", "b"), ("b", "c", 2)]).stationary_distribution().tolist()
+        [1/6, 1/2, 1/3]
+        """
+        return cls._from_table(objects.from_edges(graph), assume, normalize=True)
+
+    @classmethod
+    def from_higher_order(
+        cls, table: Mapping[Any, Mapping[Hashable, Any]], assume: Any = None, *, normalize: bool = False
+    ) -> Self:
+        """A process that remembers its last few values, `{(older, newer): {next: p}}`, as a chain on those tuples."""
+        return cls._from_table(objects.from_histories(table), assume, normalize)
+
+    def _periods(self) -> set[int]:
+        return {phases(self._kernel, members)[0] for members in self._kernel.classes} - {0}
+
+    def _cycle_of(self, state: Any) -> tuple[int, dict[int, int]]:
+        i = self._kernel.states.position(state)
+        period, phase = phases(self._kernel, next(members for members in self._kernel.classes if i in members))
+        if not period:
+            raise NoAnswerError(f"The chain never returns to {quoted(state)}, so that state has no period.")
+        return period, phase
+
+    @query
+    def period(self, state: Any = None) -> int:
+        """The greatest common divisor of the possible return times. Without a state, all that have one must agree.
+
+        >>> sc.models.ehrenfest(4).period()
+        2
+        """
+        if state is not None:
+            return self._cycle_of(state)[0]
+        if len(periods := self._periods()) > 1:
+            raise NoAnswerError(f"The classes have different periods: {sorted(periods)}. Name a state.")
+        return periods.pop()
+
+    @query
+    def is_aperiodic(self) -> bool:
+        """Whether every state that can be returned to has period 1."""
+        return self._periods() == {1}
+
+    @query
+    def is_regular(self) -> bool:
+        """Whether some power of P has only positive entries: the chain is irreducible and aperiodic."""
+        return len(self._kernel.classes) == 1 and self._periods() == {1}
+
+    @query
+    def cyclic_classes(self, state: Any = None) -> list[frozenset[Hashable]]:
+        """The sets that the chain passes through in turn, within the class of `state` or the only recurrent one."""
+        kernel = self._kernel
+        if state is None and len(kernel.closed) > 1:
+            raise NoAnswerError("There are several recurrent classes, each with its own cycle. Name a state.")
+        period, phase = phases(kernel, kernel.closed[0]) if state is None else self._cycle_of(state)
+        turns: list[list[int]] = [[] for _ in range(period)]
+        for i, turn in phase.items():
+            turns[turn].append(i)
+        return [frozenset(kernel.labels(members)) for members in turns]
+
+    @query
+    def is_doubly_stochastic(self) -> Truth:
+        """Whether the columns sum to 1 as well: a bool, or the condition on the parameters."""
+        kernel = self._kernel
+        columns = transpose(kernel.moves, kernel.size)
+        return all_zero(
+            kernel.region, [kernel.field.sum(c.values()) - total for c, total in zip(columns, kernel.totals)]
+        )
+
+    @query
+    def entropy_rate(self) -> sympy.Expr:
+        """The mean uncertainty of the next step in the long run, in nats. Divide by log(2) for bits.
+
+        >>> MarkovChain([["1/2", "1/2"], [1, 0]]).entropy_rate()
+        2*log(2)/3
+        """
+        kernel = self._kernel
+        law = only_law(kernel, "The entropy rate depends on the start", "Build the chain of one class")
+        weights: dict[sympy.Expr, Law] = {}
+        for i in kernel.closed[0]:
+            for entry in kernel.row(i).values():
+                value = kernel.value(entry)
+                for part, count in prime_powers(value) if value.is_Rational else [(value, 1)]:
+                    weights[part] = weighted_sum([(count, {i: entry})], weights.get(part, {}))
+        return sympy.Add(*(-kernel.value(law.mean(by_state)) * sympy.log(part) for part, by_state in weights.items()))
+
+    @query
+    def mean_meeting_time(self, a: Any, b: Any) -> sympy.Expr:
+        """The mean time until two independent copies, started at the states or laws `a` and `b`, are in one state.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/2", "1/2"]]).mean_meeting_time(0, 1)
+        2
+        """
+        between, first = read_start(self._kernel, a)
+        kernel, second = read_start(between, b)
+        starts = [(i, j) for i in first for j in second]
+        pairs, places = independent_pairs(kernel, starts)
+        chances = (kernel.field.embed(first[i], between.field) * second[j] for i, j in starts)
+        law = weighted_sum((chance, {place: 1}) for chance, place in zip(chances, places))
+        return kernel.value(mixed(pairs, law, mean_times(pairs, {0}, law.keys())))
+
+    def simulate(self, length: int, start: Any, seed: Any = None) -> list[Hashable]:
+        """A random path of `length` states, the first being the start. Equal seeds give equal paths."""
+        length = read_steps(length, "The length")
+        limits.check("path_length", length, "The length of the path")
+        kernel, law = read_start(self._kernel, start)
+        source = random.Random(seed)
+        step = stepper(kernel, source)
+        path = [chooser(kernel, law, source)()]
+        while len(path) < length:
+            path.append(step(path[-1]))
+        return kernel.labels(path[:length])

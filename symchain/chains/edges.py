@@ -1,0 +1,44 @@
+"""Whether an answer found inside the region also holds on an edge of it, where a transition vanishes."""
+
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import sympy
+
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+from symchain.chains.inference import Edge
+from symchain.render.printers import as_text
+from symchain.results.domain import restricted
+from symchain.results.labelled import Labelled
+
+
+def agrees(inside: Any, there: Any, edge: Region) -> bool:
+    """Whether the answer `inside`, taken on the edge, is the answer that the chain built `there` gives."""
+    if isinstance(inside, Labelled) and isinstance(there, Labelled):
+        first, second = ([answer.condition, answer.tolist()] for answer in (inside, there))
+        return inside._axes() == there._axes() and agrees(first, second, edge)
+    if isinstance(inside, list | tuple) and isinstance(there, list | tuple):
+        return len(inside) == len(there) and all(agrees(a, b, edge) for a, b in zip(inside, there))
+    if is_dataclass(inside) and type(inside) is type(there):
+        return all(agrees(getattr(inside, part.name), getattr(there, part.name), edge) for part in fields(inside))
+    if isinstance(inside, sympy.Expr) and isinstance(there, sympy.Expr):
+        value = edge.resolved(edge.applied(inside))
+        if any(x.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo) for x in (value, there)):
+            return bool(value == there and (value is not sympy.nan or inside is sympy.nan))
+        try:
+            return edge.sign_of(value - there) == Sign.ZERO
+        except ZeroDivisionError:
+            return False
+    if isinstance(inside, sympy.logic.boolalg.Boolean):
+        value = restricted(inside, edge)
+        return bool(value == there or (not isinstance(value, bool) and edge.applied(value) == there))
+    return bool(inside == there)
+
+
+def refusal(name: str, edge: Edge) -> str:
+    place = " and ".join(as_text(condition.to_sympy()) for condition in edge)
+    return (
+        f"The assumptions admit {place}, where a transition vanishes and the answer to {name} changes. "
+        "Make the inequality strict, and use subs to ask about that edge."
+    )

@@ -1,0 +1,79 @@
+"""The region on which a model is valid: each entry that is not identically zero is positive."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import sympy
+
+from symchain import limits
+from symchain.algebra.conditions import Condition
+from symchain.algebra.equalities import EmptyRegion
+from symchain.algebra.functions import RationalFunction, irreducible_factors
+from symchain.algebra.regions import Region
+from symchain.algebra.relations import describe
+from symchain.errors import ModelError
+from symchain.render.printers import as_text
+
+Key = TypeVar("Key")
+Edge = tuple[Condition, ...]  # the equations that hold on it
+
+
+def positive_region(
+    region: Region, entries: Mapping[Key, sympy.Expr], where: Callable[[Key], str], assumed: Region | None = None
+) -> tuple[Region, list[Edge]]:
+    """The part of `region` with positive entries, and the edges that `assumed` admits although one vanishes there."""
+    faces = _faces(assumed) if assumed else []
+    conditions: dict[Key, list[Condition]] = {}
+    vanishing: dict[Region, None] = {}
+    for key, value in entries.items():
+        zero_on = [face for face in faces if _is_zero(face, value)]
+        vanishing.update(dict.fromkeys(zero_on))
+        conditions[key] = _weakly_positive(region, value, zero_on) if zero_on else [Condition(value, ">")]
+    try:
+        narrowed = region.narrowed(condition for group in conditions.values() for condition in group)
+    except EmptyRegion:
+        for key, group in conditions.items():
+            if (smaller := region.where(*group)) is None:
+                bounds = describe(region) if entries[key].free_symbols else sympy.true
+                reason = "is negative" if bounds is sympy.true else f"cannot be positive where {as_text(bounds)}"
+                raise ModelError(
+                    f"{where(key)} is {as_text(entries[key])}, which {reason}. Correct the entries or the assumptions."
+                ) from None
+            region = smaller
+        raise
+    edges = [tuple(c for c in face.conditions if c.relation == "==") for face in vanishing]
+    return narrowed, [edge for edge in edges if narrowed.where(*edge) is not None]
+
+
+def _faces(assumed: Region) -> list[Region]:
+    """Every edge and corner that non-strict inequalities admit."""
+    found: dict[frozenset[tuple[sympy.Symbol, sympy.Expr]], Region] = {}
+    pending = [assumed] if any(condition.relation == ">=" for condition in assumed.conditions) else []
+    while pending:
+        for face in pending.pop().oracle.faces():
+            if face is None:
+                raise ModelError("An assumption with ≤ or ≥ has an edge that cannot be solved for. Make it < or >.")
+            if (key := frozenset(face.solved.items())) not in found:
+                found[key] = face
+                pending.append(face)
+                limits.check("edges", len(found), "The number of edges that the assumptions admit", "Use < for ≤")
+    return list(found.values())
+
+
+def _is_zero(face: Region, value: sympy.Expr) -> bool:
+    if face.applied(value).has(sympy.nan, sympy.zoo, sympy.I):
+        return False
+    face = face.including([value])
+    try:
+        return face.is_zero(face.element(value))
+    except ZeroDivisionError:
+        return False
+
+
+def _weakly_positive(region: Region, value: sympy.Expr, faces: list[Region]) -> list[Condition]:
+    """Only the factors that vanish on an admitted edge may be zero."""
+    element = region.element(value)
+    assert isinstance(element, RationalFunction)
+    factors = [region.field.polynomial(factor) for factor in irreducible_factors(element.numerator)]  # type: ignore[attr-defined]
+    strict = [factor for factor in factors if not any(_is_zero(face, factor) for face in faces)]
+    return [Condition(value, ">="), *(Condition(factor, "!=") for factor in strict)]

@@ -1,0 +1,60 @@
+"""Times that need a larger chain: until every state has been seen, and until two copies meet."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import sympy
+
+from symchain.algebra.fields import Element
+from symchain.chains.base import ChainBase, query
+from symchain.chains.hitting import ByState, Wanted, from_start, mean_times
+from symchain.chains.kernel import Kernel
+from symchain.results import Vector
+
+DONE = "done"
+
+
+def cover_times(kernel: Kernel, wanted: Wanted) -> ByState:
+    """A hitting time of the chain that also remembers, as a bit mask, which states it has seen."""
+    everything = (1 << kernel.size) - 1
+
+    def node(i: int, seen: int = 0) -> Hashable:
+        return DONE if seen | 1 << i == everything else (i, seen | 1 << i)
+
+    def step(state: Any) -> Iterator[tuple[Hashable, Element]]:
+        if state != DONE:
+            yield from ((node(j, state[1]), weight) for j, weight in kernel.moves[state[0]].items())
+
+    # Only from the first class can every other be reached, and one recurrent class must come last.
+    first = kernel.laplacian.graph.components()[-1] if len(kernel.closed) == 1 else []
+    starts = [i for i in first if wanted is None or i in wanted]
+    memory = kernel.explored([DONE, *map(node, starts)], step)
+    places = {i: memory.states.position(node(i)) for i in starts}
+    times = mean_times(memory, {0}, places.values())
+    return lambda i: times(places[i]) if i in places else sympy.oo
+
+
+def independent_pairs(kernel: Kernel, starts: list[tuple[int, int]]) -> tuple[Kernel, list[int]]:
+    """Two independent copies until they meet, at position 0; and the position of each unordered start."""
+
+    def node(i: int, j: int) -> Hashable:
+        return DONE if i == j else (min(i, j), max(i, j))
+
+    def step(state: Any) -> Iterator[tuple[Hashable, Element]]:
+        if state != DONE:
+            first, second = map(kernel.row, state)
+            yield from ((node(i, j), a * b) for i, a in first.items() for j, b in second.items())
+
+    pairs = kernel.explored([DONE, *(node(*start) for start in starts)], step)
+    return pairs, [pairs.states.position(node(*start)) for start in starts]
+
+
+class Covering(ChainBase):
+    @query
+    def mean_cover_time(self, start: Any = None) -> sympy.Expr | Vector:
+        """The mean time until every state has been visited. The work may double with each state.
+
+        >>> MarkovChain.from_graph([(0, 1), (1, 2), (2, 3), (3, 0)]).mean_cover_time(0)
+        6
+        """
+        return from_start(self._kernel, start, cover_times)

@@ -1,0 +1,164 @@
+"""Stationary laws, limits and time averages."""
+
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+import sympy
+
+from symchain.algebra.fields import Element
+from symchain.algebra.linear import Values, weighted_sum
+from symchain.algebra.relations import all_zero, solutions
+from symchain.algebra.textbook import tidy
+from symchain.chains.absorption import class_probabilities, final_classes
+from symchain.chains.arguments import by_state, read_reward, read_start
+from symchain.chains.base import ChainBase, query
+from symchain.chains.kernel import Kernel, Law, StationaryLaw
+from symchain.chains.structure import phases
+from symchain.errors import ModelError, NoAnswerError
+from symchain.render.labels import listing
+from symchain.render.printers import as_text
+from symchain.results import Matrix, Vector
+
+
+def closed_classes_text(kernel: Kernel) -> str:
+    return listing(frozenset(kernel.labels(members)) for members in kernel.closed)
+
+
+def only_law(kernel: Kernel, what: str, way_out: str) -> StationaryLaw:
+    if len(kernel.closed) > 1:
+        raise NoAnswerError(f"{what}: {closed_classes_text(kernel)} are separate recurrent classes. {way_out}.")
+    return kernel.law(0)
+
+
+def _averaged(kernel: Kernel, ends: Values, j: int) -> Element:
+    """The long-run share of state j, given the probability of ending in each class."""
+    place = kernel.home.get(j)
+    return ends[place] * kernel.law(place)[j] if place is not None and place in ends else kernel.field.zero
+
+
+def _no_limit(kernel: Kernel, place: int, way_out: str) -> NoAnswerError:
+    members = kernel.closed[place]
+    return NoAnswerError(
+        f"The limit does not exist: the class {{{listing(kernel.labels(members))}}} has period "
+        f"{phases(kernel, members)[0]}. {way_out}."
+    )
+
+
+def _require_aperiodic(kernel: Kernel, way_out: str) -> None:
+    for place, members in enumerate(kernel.closed):
+        if phases(kernel, members)[0] > 1:
+            raise _no_limit(kernel, place, way_out)
+
+
+def _imbalances(kernel: Kernel, law: Law, place: int) -> list[Element]:
+    """Differences between the masses that go round a periodic class out of step. A limit needs them all zero."""
+    period, phase = phases(kernel, kernel.closed[place])
+    if period == 1:
+        return []
+
+    def node(i: int, time: int) -> Hashable:
+        return (phase[i] - time) % period if i in phase else None if i in kernel.home else (i, time % period)
+
+    def step(state: Any) -> Iterator[tuple[Hashable, Element]]:
+        if isinstance(state, tuple):
+            yield from ((node(j, state[1] + 1), weight) for j, weight in kernel.row(state[0]).items())
+
+    clocked = kernel.explored([*range(period), *(node(i, 0) for i in law)], step)
+    ends = final_classes(clocked, weighted_sum((w, {clocked.states.position(node(i, 0)): 1}) for i, w in law.items()))
+    masses: list[Element] = [ends.get(offset, kernel.field.zero) for offset in range(period)]
+    return [mass - masses[0] for mass in masses[1:]]
+
+
+class LongRun(ChainBase):
+    @query
+    def stationary_distribution(self) -> Vector:
+        """The law that one step leaves unchanged, if there is only one.
+
+        >>> MarkovChain([["1 - p", "p"], ["q", "1 - q"]]).stationary_distribution().tolist()
+        [q/(p + q), p/(p + q)]
+        """
+        law = only_law(self._kernel, "The stationary law is not unique", "Call stationary_distributions() for one each")
+        return self._kernel.vector(law.__getitem__)
+
+    @query
+    def stationary_distributions(self) -> list[Vector]:
+        """One stationary law for each recurrent class. Every other one is a mixture of these."""
+        kernel = self._kernel
+        return [kernel.vector(lambda i, c=place: kernel.law(c)[i]) for place in range(len(kernel.closed))]  # type: ignore[misc]
+
+    @query
+    def limiting_distribution(self, start: Any = None) -> Vector:
+        """The limit of the law at time n. Without a start it must be the same from every state.
+
+        A periodic class has a limit only if its mass arrives evenly over the cycle. Where the parameters decide that,
+        the result has a `condition`.
+        """
+        kernel, average = self._kernel, "time_average_matrix() always exists"
+        if start is None:
+            stationary = only_law(kernel, "The limit depends on the start", "Give a start")
+            _require_aperiodic(kernel, average)
+            return kernel.vector(stationary.__getitem__)
+        kernel, law = read_start(kernel, start)
+        ends = final_classes(kernel, law)
+        imbalances: list[Element] = []
+        condition = True
+        for place in sorted(ends):
+            if found := _imbalances(kernel, law, place):
+                imbalances += found
+                if (condition := all_zero(kernel.region, imbalances)) is False:
+                    raise _no_limit(kernel, place, average)
+        return kernel.vector(lambda j: _averaged(kernel, ends, j), condition=condition)
+
+    @query
+    def limiting_matrix(self) -> Matrix:
+        """The limit of P^n or exp(Qt), which exists unless a recurrent class is periodic."""
+        _require_aperiodic(self._kernel, "time_average_matrix() always exists")
+        return self.time_average_matrix()
+
+    @query
+    def time_average_matrix(self) -> Matrix:
+        """The long-run share of time in each state, from each start.
+
+        >>> MarkovChain([[0, 1], [1, 0]]).time_average_matrix().tolist()
+        [[1/2, 1/2], [1/2, 1/2]]
+        """
+        kernel, ends = self._kernel, class_probabilities(self._kernel)
+        return kernel.matrix(lambda i, j: _averaged(kernel, ends[i], j))
+
+    @query
+    def solve_for(self, parameter: Any, stationary: Any) -> list[sympy.Expr]:
+        """The values of a parameter, within the assumptions, at which the stationary law is `stationary`.
+
+        A mapping may give some states only. A value may be a formula in the other parameters.
+
+        >>> MarkovChain([[0.5, 0.5], ["p", "1 - p"]]).solve_for("p", stationary={0: 0.2})
+        [1/8]
+        """
+        symbol = self._kernel.region.parameter(parameter)
+        given = by_state(self._kernel, stationary, "the stationary law")
+        kernel, wanted = read_reward(self._kernel, stationary, "the stationary law")
+        if len(given) == kernel.size:
+            if not kernel.region.is_zero(kernel.field.sum(wanted.values()) - 1):
+                raise ModelError("The stationary law must sum to 1. Correct it, or give some states only.")
+            flows = weighted_sum((mass, kernel.moves[i] | {i: -kernel.totals[i]}) for i, mass in wanted.items())
+            equations = list(flows.values())
+        else:
+            law = only_law(kernel, "The stationary law is not unique", "Give a value for every state")
+            equations = [law[i] - wanted.get(i, kernel.field.zero) for i in given]
+        values = {_value_of(kernel, symbol, equations) for equations in solutions(kernel.region, equations, symbol)}
+        return sorted(values, key=lambda value: (0, value.evalf()) if value.is_number else (1, str(value)))
+
+
+def _value_of(kernel: Kernel, symbol: sympy.Symbol, equations: list[Any]) -> sympy.Expr:
+    try:
+        region = kernel.region.narrowed(equations)
+    except ModelError:
+        region = kernel.region
+    fixed = region.solved.keys() - kernel.region.solved.keys()
+    value = region.applied(symbol)
+    if len(fixed) == len(equations) and (value.is_number or fixed == {symbol}):
+        return value if value.is_number else tidy(kernel.region, value)
+    if not equations:
+        raise NoAnswerError(f"That law is stationary for every value of {symbol}.")
+    found = " and ".join(as_text(equation.to_sympy()) for equation in equations)
+    raise NoAnswerError(f"That law is stationary where {found}, which does not fix {symbol} alone. Call subs first.")

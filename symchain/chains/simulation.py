@@ -1,0 +1,25 @@
+"""Random paths."""
+
+import random
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+
+from symchain.chains.kernel import Kernel, Law
+from symchain.errors import ModelError
+
+
+def chooser(kernel: Kernel, law: Law, source: random.Random) -> Callable[[], int]:
+    """A function that draws a state with probability proportional to its weight."""
+    states = sorted(law)
+    total = kernel.field.sum(law.values())
+    bounds = list(accumulate(float(kernel.value(law[i] / total)) for i in states))
+    return lambda: source.choices(states, cum_weights=bounds)[0]
+
+
+def stepper(kernel: Kernel, source: random.Random) -> Callable[[int], int]:
+    """A function from a state to a random next one. A continuous chain jumps."""
+    if open_names := [symbol.name for symbol in kernel.region.symbols if kernel.region.applied(symbol).free_symbols]:
+        raise ModelError(f"A simulation needs numbers. Call subs to give values to {', '.join(open_names)}.")
+    draw = cache(lambda i: chooser(kernel, kernel.row(i) if kernel.discrete else kernel.moves[i], source))
+    return lambda i: draw(i)()

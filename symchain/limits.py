@@ -1,0 +1,56 @@
+"""Every size limit. Assign to one to change it: `symchain.limits.states = 5_000_000`.
+
+FLINT cannot be interrupted, and aborts the interpreter when memory runs out, so sizes are checked before the work.
+"""
+
+from symchain.errors import LimitError
+
+text_length = 1_000_000
+"""Characters in one typed value."""
+
+nesting = 100
+"""Depth of the brackets, powers and functions in one typed value."""
+
+exponent = 10_000
+"""A decimal exponent, the argument of a factorial, or the degree of a typed power."""
+
+number_bits = 10_000_000
+"""Bits in one exact number that a power produces."""
+
+polynomial_terms = 1_000_000
+"""Terms in one polynomial that a power produces."""
+
+answer_bits = 4_000_000_000
+"""Bits in a whole k-step matrix or law."""
+
+states = 1_000_000
+"""States of one chain, including those built for a cover or meeting time."""
+
+rule_states = 200_000
+"""States that a rule may reach. A rule that never ends is stopped here."""
+
+rule_formulas = 10_000
+"""Different formulas that a rule may give."""
+
+rule_bytes = 200_000_000
+"""Memory in the states and numbers that a rule gives."""
+
+transitions = 20_000_000
+"""Non-zero entries of one chain."""
+
+edges = 300
+"""Edges and corners that the non-strict inequalities of `assume=` admit. Each answer is checked on all of them."""
+
+path_length = 100_000_000
+"""States in one simulated path."""
+
+file_bytes = 500_000_000
+"""Size of a file that is read."""
+
+
+def check(name: str, size: float, what: str, mend: str = "") -> None:
+    """Refuse `what`, whose size is `size`, if that is over the limit called `name`."""
+    limit = globals()[name]
+    if size > limit:
+        way_out = f"{mend}, or raise" if mend else "If that is intended, raise"
+        raise LimitError(f"{what} is over the limit of {limit:,}. {way_out} symchain.limits.{name}.")

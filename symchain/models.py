@@ -1,0 +1,132 @@
+"""The named chains of a first course."""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from symchain.algebra.conditions import Condition, as_list
+from symchain.algebra.numbers import Rational
+from symchain.algebra.values import read_values
+from symchain.chains import MarkovChain
+from symchain.chains.arguments import read_steps
+from symchain.errors import ModelError
+from symchain.formats.table import Table, check_size, collected, from_mapping
+from symchain.results import Index
+
+__all__ = ["coupon_collector", "ehrenfest", "gamblers_ruin", "moran", "patterns", "wright_fisher"]
+
+
+def _size(N: Any) -> int:
+    size = read_steps(N, "N")
+    if size < 1:
+        raise ModelError("N must be at least 1.")
+    check_size(size + 1, 0)
+    return size
+
+
+def _on_counts(size: int, row: Callable[[int], Mapping[int, Any]], assume: Any = None) -> MarkovChain:
+    rows = [{j: value for j, value in row(i).items() if 0 <= j <= size} for i in range(size + 1)]
+    return MarkovChain(Table(Index(range(size + 1)), rows), assume=assume)
+
+
+def gamblers_ruin(N: int, p: Any = "1/2", q: Any = None, assume: Any = None) -> MarkovChain:
+    """A fortune on 0..N that rises by 1 with probability p and falls with q = 1 - p, until it is 0 or N.
+
+    If `q` is given, the fortune stays put with the rest of the probability.
+
+    >>> gamblers_ruin(3, "p").hitting_probability(3, start=1)
+    p**2/(p**2 - p + 1)
+    """
+    size = _size(N)
+    up, *rest = read_values([p] if q is None else [p, q])
+    down = rest[0] if rest else 1 - up
+    stay = 1 - up - down
+    return _on_counts(size, lambda i: {i: 1} if i in (0, size) else {i - 1: down, i: stay, i + 1: up}, assume)
+
+
+def ehrenfest(N: int) -> MarkovChain:
+    """The number of N balls in one of two urns, when at each step a random ball changes urn."""
+    size = _size(N)
+    return _on_counts(size, lambda i: {i - 1: Rational(i, size), i + 1: Rational(size - i, size)})
+
+
+def coupon_collector(N: int) -> MarkovChain:
+    """The number of the N equally likely kinds of coupon that have been collected."""
+    size = _size(N)
+    return _on_counts(size, lambda i: {i: Rational(i, size), i + 1: Rational(size - i, size)})
+
+
+def wright_fisher(N: int) -> MarkovChain:
+    """The copies of an allele among N genes, when each generation is drawn from the last with replacement."""
+    size = _size(N)
+    check_size(size + 1, (size + 1) ** 2 * max(1, size // 200))  # an entry has about N digits
+
+    def row(i: int) -> dict[int, Rational]:
+        share = Rational(i, size)
+        return {j: math.comb(size, j) * share**j * (1 - share) ** (size - j) for j in range(size + 1)}
+
+    return _on_counts(size, row)
+
+
+def moran(N: int, fitness: Any = 1, assume: Any = None) -> MarkovChain:
+    """The mutants among N, when one individual chosen by fitness reproduces and one chosen uniformly dies.
+
+    >>> moran(2, fitness="r").hitting_probability(2, start=1)
+    r/(r + 1)
+    """
+    size = _size(N)
+    (r,) = read_values([fitness])
+    if r.is_number and not r.is_positive:
+        raise ModelError(f"The fitness is {r}. It must be positive.")
+
+    def row(i: int) -> dict[int, sympy.Expr]:
+        if i in (0, size):
+            return {i: sympy.S.One}
+        down = sympy.Rational(i * (size - i), size) / (r * i + size - i)
+        return {i - 1: down, i: 1 - (1 + r) * down, i + 1: r * down}
+
+    return _on_counts(size, row, [Condition(r, ">"), *as_list(assume)])
+
+
+def patterns(words: Iterable[Sequence[Hashable]] | str, letters: Any, assume: Any = None) -> MarkovChain:
+    """Independent letters drawn until one of the words appears. A state is the longest prefix now matched.
+
+    `letters` maps each letter to its probability, or lists equally likely ones. The chain starts at `""`, or at `()`
+    if the words are tuples, and each word absorbs.
+
+    >>> patterns(["HH"], {"H": "p", "T": "1 - p"}).mean_hitting_time("HH", start="")
+    (p + 1)/p**2
+    """
+    if not isinstance(letters, Mapping):
+        letters = dict.fromkeys(letters, Rational(1, len(set(letters)) or 1))
+    goals: list[Any] = [words] if isinstance(words, str) else [w if isinstance(w, str) else tuple(w) for w in words]
+    if not goals or not all(goals) or len(set(map(type, goals))) > 1:
+        raise ModelError("Give at least one word and no empty one: all as text, or all as tuples of letters.")
+    textual = isinstance(goals[0], str)
+    pieces = {str(letter) if textual else (letter,): chance for letter, chance in letters.items()}
+    for word in goals:
+        for place in range(len(word)):
+            if word[place : place + 1] not in pieces:
+                raise ModelError(f"The word {word!r} has the letter {word[place]!r}. Give that letter a probability.")
+    if any(len(piece) != 1 for piece in pieces):
+        raise ModelError("In text a letter is one character. For longer ones, give the words as tuples.")
+    for letter, chance in zip(letters, read_values(letters.values())):
+        if chance.is_negative:  # once added to those of other letters, it would go unnoticed
+            raise ModelError(f"The letter {letter!r} has probability {chance}. It cannot be negative.")
+    prefixes = {word[:length] for word in goals for length in range(len(word) + 1)}
+
+    def after(seen: Any) -> Any:
+        endings = [seen[place:] for place in range(len(seen) + 1) if seen[place:] in prefixes]
+        return next((ending for ending in endings if ending in goals), endings[0])
+
+    rank = {word[:length]: None for length in range(max(map(len, goals)) + 1) for word in goals}
+    states = [prefix for prefix in rank if prefix not in goals and not any(_contains(prefix, word) for word in goals)]
+    rows = {state: collected((after(state + piece), chance) for piece, chance in pieces.items()) for state in states}
+    rows |= {word: {word: 1} for word in goals}
+    return MarkovChain(from_mapping(rows), assume=assume)
+
+
+def _contains(sequence: Any, word: Any) -> bool:
+    return any(sequence[place : place + len(word)] == word for place in range(len(sequence)))

@@ -1,0 +1,1 @@
+"""Expressions, tables and documents as text, Markdown and LaTeX."""

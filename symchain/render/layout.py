@@ -1,0 +1,129 @@
+"""The order and grouping in which a textbook writes an expression, whatever the notation."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import sympy
+
+
+class Product(NamedTuple):
+    negative: bool
+    above: list[sympy.Expr]
+    below: list[sympy.Expr]
+
+
+def _is_algebraic(term: sympy.Expr) -> bool:
+    """Whether the term is a product of powers of parameters and surds."""
+    return all(
+        factor.is_Atom or (factor.is_Pow and factor.base.is_Atom and factor.exp.is_Rational and factor.exp > 0)
+        for factor in sympy.Mul.make_args(term)
+    )
+
+
+def content(total: sympy.Expr) -> sympy.Rational:
+    """The number that a polynomial is written with in front: 2(1 - p), (1 + √5)/2."""
+    coefficients = [term.as_coeff_Mul()[0] for term in total.args]
+    if not all(c.is_Rational for c in coefficients) or not all(map(_is_algebraic, total.args)):
+        return sympy.S.One
+    denominators = [c.q for c in coefficients]
+    if min(denominators) == 1 and total.free_symbols and len(coefficients) == 2 and 1 in total.args:
+        return sympy.S.One  # 1 - p/2
+    return sympy.Rational(math.gcd(*(c.p for c in coefficients)), math.lcm(*denominators))
+
+
+def ordered_terms(total: sympy.Expr) -> list[sympy.Expr]:
+    """Rising powers, then what decays, slowest first. A positive term leads where the sum is short."""
+    terms = sorted(total.args, key=_term_key)
+    if is_negative(terms[0]) and len(terms) <= 4:
+        leader = next((term for term in terms if not is_negative(term)), terms[0])
+        terms.remove(leader)
+        terms.insert(0, leader)
+    return terms
+
+
+def is_negative(term: sympy.Expr) -> bool:
+    return bool(term.as_coeff_Mul()[0].is_extended_negative)
+
+
+def _term_key(term: sympy.Expr) -> tuple[Any, ...]:
+    decay, degree, names, others = 0.0, 0.0, [], []
+    for factor in sympy.Mul.make_args(term.as_coeff_Mul()[1]):
+        base, exponent = factor.as_base_exp()
+        if base.is_Symbol and exponent.is_Rational:
+            degree += exponent.p / exponent.q
+            names.append((base.name, -exponent.p / exponent.q))
+        elif factor != 1:
+            decay += _decay(base, exponent)
+            others.append(sympy.default_sort_key(factor))
+    return decay, degree, sorted(names), others
+
+
+def _decay(base: sympy.Expr, exponent: sympy.Expr) -> float:
+    """Positive for a factor with a variable exponent, and larger for one that dies sooner."""
+    if isinstance(base, sympy.KroneckerDelta):
+        return math.inf
+    if exponent.is_number and base is not sympy.E:
+        return 0
+    rate = (exponent * sympy.log(abs(base)) if base.is_number else exponent).xreplace(
+        dict.fromkeys(exponent.free_symbols, sympy.S.One)
+    )
+    size = abs(rate.evalf(5))
+    return 1e-9 + (float(size) if size.is_Number and size.is_finite else 1)
+
+
+def product(expression: sympy.Expr) -> Product:
+    """A product or a power as a fraction, each side in reading order."""
+    coefficient, rest = expression.as_coeff_Mul()
+    above, below = [], []
+    for factor in sympy.Mul.make_args(rest):
+        base, exponent = factor.as_base_exp()
+        if base.is_Add and exponent.is_Integer and (scale := content(base)) != 1:
+            coefficient, base = coefficient * scale**exponent, sympy.Add(*(term / scale for term in base.args))
+            factor = sympy.Pow(base, exponent, evaluate=False) if exponent != 1 else base
+        if factor.is_Pow and exponent.is_Rational and exponent < 0:
+            below.append(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))
+        elif factor != 1:
+            above.append(factor)
+    size = abs(coefficient)
+    top, bottom = (sympy.Integer(size.p), sympy.Integer(size.q)) if size.is_Rational else (size, sympy.S.One)
+    return Product(
+        is_negative(coefficient),
+        [top] * (top is not sympy.S.One or not above) + sorted(above, key=_factor_key),
+        [bottom] * (bottom != 1) + sorted(below, key=_factor_key),
+    )
+
+
+def _factor_key(factor: sympy.Expr) -> tuple[Any, ...]:
+    base, exponent = factor.as_base_exp()
+    if base is sympy.E or not exponent.is_number:
+        return 3, "", 0, sympy.default_sort_key(factor)
+    if base.is_Symbol:
+        return 1, base.name, 0, ()
+    rank = 0 if factor.is_number and base.is_Atom else 2 if base.is_Add else 4
+    return rank, "", len(base.args), sympy.default_sort_key(factor)
+
+
+def chains(conjunction: Any) -> list[list[Any]]:
+    """The parts of a conjunction, with bounds on one thing joined: [0, "<", p, "<", 1]."""
+    links: list[list[Any]] = []
+    others = []
+    for part in sorted(conjunction.args, key=lambda part: (sorted(map(str, part.free_symbols)), len(str(part)))):
+        if getattr(part, "rel_op", None) in ("<", "<=", ">", ">="):
+            links.append([part.lts, "<=" if "=" in part.rel_op else "<", part.gts])
+        else:
+            others.append([part])
+    joined: list[list[Any]] = []
+    for link in links:
+        for chain in joined:
+            if chain[-1] == link[0] and not link[0].is_number:
+                chain += link[1:]
+                break
+            if chain[0] == link[-1] and not link[-1].is_number:
+                chain[:0] = link[:-1]
+                break
+        else:
+            joined.append(link)
+    flipped = {"<": ">", "<=": ">="}
+    return [[c[2], flipped[c[1]], c[0]] if len(c) == 3 and c[0].is_number else c for c in joined] + others

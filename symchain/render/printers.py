@@ -1,0 +1,233 @@
+"""An expression in textbook form: as Unicode text, as ASCII that reads back, or as LaTeX."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import Any, ClassVar
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.str import StrPrinter
+
+from symchain.algebra.numbers import digits
+from symchain.render import layout
+from symchain.render.labels import escape_latex
+from symchain.syntax.names import GREEK, SUBSCRIPTS, spelling
+
+_LOWERED = str.maketrans("0123456789", SUBSCRIPTS)
+_RAISED = str.maketrans("0123456789n", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ")
+_NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
+
+
+class _Textbook:
+    """What the notations share. It comes before a SymPy printer, which handles everything else."""
+
+    relations: ClassVar[dict[str, str]]
+    conjunction: str
+    disjunction: str
+    _print: Any
+
+    def bracketed(self, text: str) -> str:
+        return f"({text})"
+
+    def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
+        raise NotImplementedError
+
+    def fraction(self, parts: layout.Product) -> str:
+        raise NotImplementedError
+
+    def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
+        raise NotImplementedError
+
+    def factors(self, factors: list[sympy.Expr], bare: bool = False) -> str:
+        """One side of a fraction; `bare` leaves the brackets off a lone sum."""
+        texts = [self.terms(factor) if factor.is_Add else self._print(factor) for factor in factors]
+        if bare and len(factors) == 1:
+            return texts[0]
+        return self.side(factors, [self.bracketed(text) if f.is_Add else text for f, text in zip(factors, texts)])
+
+    def terms(self, total: sympy.Expr) -> str:
+        first, *rest = layout.ordered_terms(total)
+        signed = (
+            f" - {self._summand(-term)}" if layout.is_negative(term) else f" + {self._summand(term)}" for term in rest
+        )
+        return self._print(first) + "".join(signed)
+
+    def _summand(self, term: sympy.Expr) -> str:
+        return self.bracketed(self.terms(term)) if term.is_Add else self._print(term)
+
+    def base(self, base: sympy.Expr) -> str:
+        plain = base.is_Symbol or base.is_NumberSymbol or (base.is_Integer and base >= 0) or isinstance(base, sympy.Abs)
+        return self._print(base) if plain else self.bracketed(self._print(base))
+
+    def _print_Add(self, total: sympy.Expr, order: object = None) -> str:
+        return self.terms(total) if layout.content(total) == 1 else self._print_Mul(total)
+
+    def _print_Mul(self, expression: sympy.Expr) -> str:
+        parts = layout.product(expression)
+        return "-" * parts.negative + (self.fraction(parts) if parts.below else self.factors(parts.above))
+
+    def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
+        if power.exp.is_Rational and power.exp < 0:
+            return self._print_Mul(power)
+        if power.base.is_Integer and power.base > 0 and power.exp.is_Mul and layout.is_negative(power.exp):
+            return self.raised(1 / power.base, -power.exp)
+        return self.raised(power.base, power.exp)
+
+    def _print_Integer(self, number: sympy.Integer) -> str:
+        return digits(number.p)
+
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        return digits(number.p) if number.q == 1 else self._print_Mul(number)
+
+    def _print_Relational(self, relation: Any) -> str:
+        return self._chain([relation.lhs, relation.rel_op, relation.rhs])
+
+    def _chain(self, parts: list[Any]) -> str:
+        if len(parts) == 1 and isinstance(parts[0], sympy.Or):
+            return self.bracketed(self._print(parts[0]))
+        return " ".join(self.relations.get(p, p) if isinstance(p, str) else self._print(p) for p in parts)
+
+    def _print_And(self, condition: Any) -> str:
+        return self.conjunction.join(map(self._chain, layout.chains(condition)))
+
+    def _print_Or(self, condition: Any) -> str:
+        texts = [(self._print(part), part) for part in condition.args]
+        return self.disjunction.join(self.bracketed(text) if self.conjunction in text else text for text, _ in texts)
+
+
+class _Ascii(_Textbook, StrPrinter):
+    relations: ClassVar[dict[str, str]] = {"==": "="}
+    conjunction, disjunction = " and ", " or "
+
+    def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
+        return "*".join(texts)
+
+    def fraction(self, parts: layout.Product) -> str:
+        below = self.factors(parts.below)
+        return f"{self.factors(parts.above)}/{below if len(parts.below) == 1 else self.bracketed(below)}"
+
+    def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
+        return f"sqrt({self._print(base)})" if exponent == sympy.S.Half else f"{self.base(base)}^{self.base(exponent)}"
+
+    def _print_Exp1(self, _: sympy.Expr) -> str:
+        return "exp(1)"
+
+    def _print_Function(self, call: sympy.Expr) -> str:
+        return f"{call.func.__name__}({', '.join(map(self._print, call.args))})"
+
+
+class _Unicode(_Ascii):
+    relations: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
+
+    def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
+        """Factors stand side by side, with a dot only where they would run together."""
+        joined = texts[0]
+        for left, right, text in zip(factors, factors[1:], texts[1:]):
+            tight = self._is_compact(left) and (self._is_compact(right) or (left.is_Integer and text[0] in "√e"))
+            joined += text if tight and not text[0].isdigit() else f"·{text}"
+        return joined
+
+    def _is_compact(self, factor: sympy.Expr) -> bool:
+        base, exponent = factor.as_base_exp()
+        if not exponent.is_Integer or base is sympy.E:
+            return False
+        return base.is_Add or base.is_Integer or len(self._print(base).rstrip(SUBSCRIPTS)) == 1
+
+    def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
+        if exponent == sympy.S.Half:
+            return f"√{self.base(base)}"
+        text = self._print(exponent)
+        return self.base(base) + (
+            text.translate(_RAISED) if text.isdigit() or text == "n" else f"^{self.base(exponent)}"
+        )
+
+    def _print_Symbol(self, symbol: sympy.Symbol) -> str:
+        if not (parts := _NAME.fullmatch(spelling(symbol.name))):
+            return symbol.name
+        stem, number, word = parts.groups("")
+        return GREEK.get(stem, stem) + number.translate(_LOWERED) + f"_{word}" * bool(word)
+
+    _print_Dummy = _print_Symbol
+
+    def _print_exp(self, call: sympy.Expr) -> str:
+        return f"e^{self.base(call.exp)}"
+
+    def _print_Exp1(self, _: sympy.Expr) -> str:
+        return "e"
+
+    def _print_Pi(self, _: sympy.Expr) -> str:
+        return "π"
+
+    def _print_Infinity(self, _: sympy.Expr) -> str:
+        return "∞"
+
+    def _print_NegativeInfinity(self, _: sympy.Expr) -> str:
+        return "-∞"
+
+    def _print_NaN(self, _: sympy.Expr) -> str:
+        return "undefined"
+
+    def _print_Abs(self, call: sympy.Expr) -> str:
+        return f"|{self._print(call.args[0])}|"
+
+    def _print_log(self, call: sympy.Expr) -> str:
+        return f"ln({self._print(call.args[0])})"
+
+    def _print_Piecewise(self, cases: sympy.Expr) -> str:
+        lines = (
+            f"{self._print(value)} {'otherwise' if condition is sympy.true else 'if ' + self._print(condition)}"
+            for value, condition in cases.args
+        )
+        return "{" + "; ".join(lines) + "}"
+
+
+class _Latex(_Textbook, LatexPrinter):
+    relations: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
+    conjunction, disjunction = r",\ ", r" \text{ or } "
+
+    def bracketed(self, text: str) -> str:
+        return rf"\left({text}\right)" if r"\frac" in text or r"\begin" in text or r"\sum" in text else f"({text})"
+
+    def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
+        joined = texts[0]
+        for left, text in pairwise(texts):
+            wordy = left.startswith(r"\mathit") or text.startswith(r"\mathit")
+            joined += (r" \cdot " if text[0].isdigit() else r"\," if wordy else " ") + text
+        return joined
+
+    def fraction(self, parts: layout.Product) -> str:
+        return rf"\frac{{{self.factors(parts.above, bare=True)}}}{{{self.factors(parts.below, bare=True)}}}"
+
+    def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
+        if exponent.is_Rational and exponent.p == 1:
+            return rf"\sqrt{f'[{exponent.q}]' * (exponent.q > 2)}{{{self._print(base)}}}"
+        return f"{self.base(base)}^{{{self._print(exponent)}}}"
+
+    def _print_Symbol(self, symbol: sympy.Symbol, style: str = "") -> str:
+        if not (parts := _NAME.fullmatch(spelling(symbol.name))):
+            return rf"\text{{{escape_latex(symbol.name)}}}"
+        stem, number, word = parts.groups("")
+        index = number or word.replace("_", ",")
+        head = f"\\{stem}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
+        return f"{head}_{{{index}}}" if index else head
+
+    _print_Dummy = _print_Symbol
+
+    def _print_NaN(self, _: sympy.Expr) -> str:
+        return r"\text{undefined}"
+
+
+def as_text(expression: Any) -> str:
+    """For people: `p²(2 - p)/(1 - p + p²)`."""
+    return _Unicode({"full_prec": True}).doprint(expression)
+
+
+def as_ascii(expression: Any) -> str:
+    """For files: `p^2*(2 - p)/(1 - p + p^2)`."""
+    return _Ascii({"full_prec": True}).doprint(expression)
+
+
+def as_latex(expression: Any) -> str:
+    return _Latex({"ln_notation": True, "full_prec": True}).doprint(expression)

@@ -1,0 +1,7 @@
+"""Answers with labels. They carry the region on which they hold."""
+
+from symchain.results.index import Index
+from symchain.results.matrix import Matrix
+from symchain.results.vector import Vector
+
+__all__ = ["Index", "Matrix", "Vector"]

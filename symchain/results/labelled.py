@@ -1,0 +1,156 @@
+"""What `Vector` and `Matrix` share: entries that are worked out when first needed, and their region."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, Self
+
+import sympy
+
+from symchain.algebra.regions import Region
+from symchain.algebra.relations import Truth, describe
+from symchain.algebra.textbook import common_denominator, tidy
+from symchain.errors import ModelError
+from symchain.render.grids import Grid
+from symchain.render.printers import as_latex, as_text
+from symchain.results.domain import Domain
+
+MOST_ROWS_SHOWN = 40
+MOST_COLUMNS_SHOWN = 20
+_MOST_OPERATIONS_TO_DRAW_OUT = 4_000
+
+
+class Labelled(ABC):
+    _entry: Callable[[Any], sympy.Expr]
+    _known: dict[Any, sympy.Expr]
+    _domain: Domain
+
+    def _hold(self, entry: Callable[[Any], sympy.Expr], domain: Domain) -> None:
+        self._entry, self._known, self._domain = entry, {}, domain
+
+    def _at(self, place: Any) -> sympy.Expr:
+        if place not in self._known:
+            self._known[place] = self._entry(place)
+        return self._known[place]
+
+    @abstractmethod
+    def _places(self) -> Iterable[Any]: ...
+
+    @abstractmethod
+    def _axes(self) -> tuple[tuple[Hashable, ...], ...]: ...
+
+    @abstractmethod
+    def tolist(self) -> list[Any]: ...
+
+    @abstractmethod
+    def grid(self, whole: bool = False) -> Grid:
+        """The table that is printed: unless `whole`, only the first rows and columns of a large one."""
+
+    def map(self, change: Callable[[sympy.Expr], sympy.Expr], domain: Domain | None = None) -> Self:
+        """The same labels, with a function applied to each entry."""
+        result = object.__new__(type(self))
+        vars(result).update(vars(self))
+        result._hold(lambda place: change(self._at(place)), domain or self._domain)
+        return result
+
+    @property
+    def condition(self) -> Truth:
+        """Where in the model's region the answer exists: `True` if everywhere."""
+        return self._domain.condition
+
+    @property
+    def assumptions(self) -> Any:
+        """The region of the model that gave this answer, as a SymPy condition."""
+        return describe(self._domain.region)
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return {symbol for place in self._places() for symbol in self._at(place).free_symbols}
+
+    def subs(self, *values: Any, **named: Any) -> Self:
+        """Give parameters values, all at once and by name: `subs({"p": "1/3"})` or `subs(p="1/3")`.
+
+        A value outside the region is refused, since the answer may be another there; use the model's `subs`.
+        """
+        domain, substitute = self._domain.substituted(values, named)
+        return self.map(substitute, domain)
+
+    def evalf(self, digits: int = 15) -> Self:
+        """The entries as decimals."""
+        return self.map(lambda value: value.evalf(digits), self._domain.as_written())
+
+    def to_sympy(self) -> sympy.ImmutableMatrix:
+        """A SymPy matrix without the labels; a vector becomes a row."""
+        shape = [1, *map(len, self._axes())][-2:]
+        return sympy.ImmutableMatrix(*shape, [self._at(place) for place in self._places()])
+
+    def to_numpy(self, dtype: Any = None) -> Any:
+        """An array of floats or, while there are parameters, of SymPy expressions."""
+        import numpy
+
+        array = numpy.array([self._at(place) for place in self._places()], dtype=object)
+        if self.free_symbols and dtype not in (None, object):
+            raise ModelError(
+                f"The entries depend on {', '.join(sorted(map(str, self.free_symbols)))}. Call subs first."
+            )
+        return array.reshape([len(axis) for axis in self._axes()]).astype(
+            dtype or (object if self.free_symbols else float)
+        )
+
+    def latex(self) -> str:
+        """A labelled array for maths mode, with the common denominator drawn out."""
+        return self._latex(whole=True)
+
+    def _latex(self, whole: bool) -> str:
+        proviso = "" if self.condition is True else rf" \quad\text{{if }} {as_latex(self.condition)}"
+        return self.grid(whole).latex() + proviso
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self._latex(whole=False)}$"
+
+    def text(self, whole: bool = True) -> str:
+        """The table as it is printed, but in full."""
+        return self.grid(whole).text() + ("" if self.condition is True else f"\nif {as_text(self.condition)}")
+
+    def __repr__(self) -> str:
+        return self.text(whole=False)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, list):
+            return self.tolist() == other
+        if not isinstance(other, Labelled):
+            return NotImplemented
+        return self._axes() == other._axes() and self.tolist() == other.tolist()
+
+    def __hash__(self) -> int:
+        return hash(self._axes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        known = {place: self._at(place) for place in self._places()}
+        return vars(self) | {"_known": known, "_entry": None}
+
+    def _total(self, values: Iterable[sympy.Expr]) -> sympy.Expr:
+        total = sympy.Add(*values)
+        return total if total.has(sympy.Float) else tidy(self._domain.region, total)
+
+    def _grid(
+        self, rows: Sequence[Hashable], columns: Sequence[Hashable] | None, cells: list[list[sympy.Expr]], cut: str
+    ) -> Grid:
+        values = {cell for row in cells for cell in row if cell.is_finite is not False and cell is not sympy.nan}
+        if self._domain.in_field and len(values - {0}) > 0 and sum(map(len, cells)) > 1:
+            scaled, denominator = _drawn_out(self._domain.region, [c for row in cells for c in row if c in values])
+            return Grid(rows, columns, [[scaled.get(cell, cell) for cell in row] for row in cells], denominator, cut)
+        return Grid(rows, columns, cells, cut=cut)
+
+
+def _drawn_out(region: Region, cells: list[sympy.Expr]) -> tuple[dict[sympy.Expr, sympy.Expr], sympy.Expr]:
+    """Each entry's numerator over the common denominator, unless they share too little for that to be shorter."""
+    values = list(set(cells))
+    if sum(sympy.count_ops(value) for value in values if not value.is_Rational) <= _MOST_OPERATIONS_TO_DRAW_OUT:
+        numerators, denominator = common_denominator(region, values)
+        scaled = dict(zip(values, numerators))
+        length = {value: len(as_text(value)) for value in {*values, *numerators}}
+        if sum(length[scaled[cell]] for cell in cells) < sum(length[cell] for cell in cells):
+            return scaled, denominator
+    return {}, sympy.S.One

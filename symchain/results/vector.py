@@ -1,0 +1,101 @@
+"""A value for each state."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from typing import Any
+
+import sympy
+
+from symchain.algebra.regions import Region
+from symchain.algebra.values import read_values
+from symchain.render.grids import Grid
+from symchain.results.domain import Domain
+from symchain.results.index import Index
+from symchain.results.labelled import MOST_ROWS_SHOWN, Labelled
+
+
+class Vector(Labelled):
+    """Like a read-only pandas Series: `v[state]` looks up, and iteration gives the values.
+
+    >>> law = Vector({"dry": "2/3", "rainy": "1/3"})
+    >>> law["dry"], sum(law)
+    (2/3, 1)
+    """
+
+    _index: Index
+
+    def __init__(self, values: Mapping[Hashable, Any]) -> None:
+        entries = read_values(values.values(), infinite=True)
+        self._index = Index(values.keys())
+        symbols = {symbol for entry in entries for symbol in entry.free_symbols}
+        self._hold(entries.__getitem__, Domain(Region().including(symbols)))
+
+    @classmethod
+    def lazy(cls, index: Index, entry: Callable[[int], sympy.Expr], domain: Domain) -> Vector:
+        """The vector whose entry at each position is worked out when it is first needed."""
+        vector = object.__new__(cls)
+        vector._index = index
+        vector._hold(entry, domain)
+        return vector
+
+    def _places(self) -> Iterable[int]:
+        return range(len(self))
+
+    def _axes(self) -> tuple[tuple[Hashable, ...], ...]:
+        return (self._index.labels,)
+
+    def __getitem__(self, state: Any) -> sympy.Expr:
+        return self._at(self._index.position(state))
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._index
+
+    def __iter__(self) -> Iterator[sympy.Expr]:
+        return map(self._at, self._places())
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def __eq__(self, other: object) -> bool:
+        return self.to_dict() == other if isinstance(other, dict) else super().__eq__(other)
+
+    __hash__ = Labelled.__hash__
+
+    def get(self, state: Any, default: Any = None) -> Any:
+        return self[state] if state in self._index else default
+
+    def select(self, states: Iterable[Hashable]) -> Vector:
+        """The entries of these states, in the order given."""
+        places = [self._index.position(state) for state in states]
+        return Vector.lazy(self._index.select(places), lambda i: self._at(places[i]), self._domain)
+
+    def keys(self) -> list[Hashable]:
+        return list(self._index.labels)
+
+    def values(self) -> list[sympy.Expr]:
+        return list(self)
+
+    def tolist(self) -> list[sympy.Expr]:
+        return list(self)
+
+    def items(self) -> list[tuple[Hashable, sympy.Expr]]:
+        return list(zip(self._index.labels, self))
+
+    def to_dict(self) -> dict[Hashable, sympy.Expr]:
+        return dict(self.items())
+
+    def sum(self) -> sympy.Expr:
+        """The total in lowest terms; Python's own `sum` leaves a sum of formulas as it is."""
+        return self._total(self)
+
+    def to_pandas(self) -> Any:
+        """A Series of the exact values."""
+        import pandas
+
+        return pandas.Series(self.tolist(), index=pandas.Index(self.keys(), tupleize_cols=False), dtype=object)
+
+    def grid(self, whole: bool = False) -> Grid:
+        shown = self._index.labels[: None if whole else MOST_ROWS_SHOWN]
+        cut = f"... ({len(self):,} entries in all)" if len(shown) < len(self) else ""
+        return self._grid(shown, None, [[self._at(position)] for position in range(len(shown))], cut)

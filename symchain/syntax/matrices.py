@@ -1,0 +1,66 @@
+"""A typed matrix to the texts of its cells: `[.6 .4; .7 .3]`, nested lists, lines, or a LaTeX environment."""
+
+import re
+
+from symchain.errors import ParseError
+
+_ENVIRONMENT = re.compile(
+    r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}(?P<body>.*?)\\end\{", re.DOTALL
+)
+_ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
+_WRAPPER = re.compile(r"(?:(?:\w+\.)?(?:Matrix|matrix|array))\((.*)\)", re.DOTALL)
+# A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
+_CELL_GAP = re.compile(r"(?<![-+−*/^·×\s])\s+(?![*/^·×%\s]|[-+−]\s)")
+_ROW_GAP = re.compile(r"[;\n]")
+_LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def split_matrix(text: str) -> list[list[str]]:
+    if environment := _ENVIRONMENT.search(text):
+        body = re.sub(r"\\hline|(?<!\\)%(?<!\d%).*", "", environment["body"])
+        lines = re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body)
+        return [[cell.strip() for cell in line.split("&")] for line in lines if line.strip()]
+    if "\\begin" in text:
+        raise ParseError(r"Cannot read this LaTeX. Write \begin{pmatrix} ... \end{pmatrix}, or bmatrix or array.")
+    text = _ASSIGNMENT.sub("", text).strip().removesuffix(";")
+    if wrapped := _WRAPPER.fullmatch(text):
+        text = wrapped[1].strip()
+    body = _unbracketed(text)
+    rows = _split(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP)
+    return [split_cells(_unbracketed(row)) for row in (row.strip().strip(",") for row in rows) if row]
+
+
+def split_cells(row: str, commas: bool = True) -> list[str]:
+    """The cells of one row, which are separated by commas or, where there are none, by spaces."""
+    cells = _split(row, re.compile(",")) if commas else [row]
+    if len(cells) == 1:
+        cells = _split(row.strip(), _CELL_GAP)
+    return [cell.strip().strip("'\"") for cell in cells]
+
+
+def _unbracketed(text: str) -> str:
+    """The text without one pair of brackets that encloses all of it."""
+    text = text.strip()
+    enclosed = text[:1] in _CLOSERS and text[-1] == _CLOSERS[text[0]] and all(_depths(text)[1:-1])
+    return text[1:-1].strip() if enclosed else text
+
+
+def _depths(text: str) -> list[int]:
+    """How many brackets are open before each character, and at the end."""
+    depths = [0]
+    for character in text:
+        depths.append(depths[-1] + (character in "([{") - (character in ")]}"))
+    return depths
+
+
+def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+    """Split at the separators that are outside all brackets."""
+    depths, parts, start = _depths(text), [], 0
+    if depths[-1] or min(depths) < 0:
+        raise ParseError(f"The brackets in {text[:60]!r} do not match. Close each one that is opened.")
+    for match in separator.finditer(text):
+        if not depths[match.start()]:
+            parts.append(text[start : match.start()])
+            start = match.end()
+    return [*parts, text[start:]]
