@@ -12,6 +12,9 @@ from flint import fmpq_mat, fmpz_mat
 
 from symchain.algebra.fields import RATIONALS, Field, Integral
 
+# Updates per pivot, per unknown left. Measured on grids and random graphs: 0.5 to 1 is best, and 8 takes twice as long.
+_FILL_FOR_DIXON = 0.7
+
 Method = Literal["auto", "sparse", "dense"]
 Row = dict[int, Integral]
 Numerators = dict[int, Row]  # by unknown, then by the negative key of the right-hand side
@@ -65,7 +68,7 @@ def _eliminate(field: Field, rows: list[Row], last: Collection[int], finish: boo
         k = entry[-1]
         if current[k] is not entry:
             continue
-        if field is RATIONALS and not finish and _dixon_is_faster(len(rows) - len(pivots), entry[1], entry[2]):
+        if field is RATIONALS and not finish and entry[1] > _FILL_FOR_DIXON * (len(rows) - len(pivots)):
             break
         current[k] = None
         pivots.append(k)
@@ -79,10 +82,6 @@ def _eliminate(field: Field, rows: list[Row], last: Collection[int], finish: boo
             current[i] = entry = priority(i)
             heapq.heappush(queue, entry)
     return pivots
-
-
-def _dixon_is_faster(size: int, updates: int, bits: int) -> bool:
-    return updates > 8 * size
 
 
 def _combined(field: Field, row: Row, pivot_row: Row, k: int) -> Row:

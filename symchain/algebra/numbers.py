@@ -16,7 +16,7 @@ from symchain.errors import ModelError
 Rational: TypeAlias = fmpq
 
 _FRACTION = re.compile(r"-?[0-9]+(?:/0*[1-9][0-9]*)?")
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))(?:[eE][-+]?[0-9]{1,4})?")
 # (digits taken literally, largest denominator recognised, relative rounding error), by bytes in the float.
 # The error allows for a few operations, and for the 15 digits to which spreadsheets print a double.
 _FLOATS = {8: (12, 10**6, 5e-15), 4: (6, 10**3, 2e-7), 2: (3, 10, 1e-3)}

@@ -71,7 +71,7 @@ def rounded_law(given: Mapping[int, Any], law: Law, total: Element, region: Regi
     miss = region.field.expression(total - 1)
     if not error or not miss.is_Rational or abs(miss) > error * (2 + len(law) ** 0.5):
         return None
-    typed: dict[int, Any] = {j: numbers.rational(value) for j, value in given.items()}
+    typed: dict[int, Any] = {j: numbers.rational(str(value)) for j, value in given.items()}
     if all(value is not None for value in typed.values()) and sum(typed.values()) == 1:
         return {j: region.element(value) for j, value in typed.items() if value}
     return {j: value / total for j, value in law.items()}
@@ -89,7 +89,7 @@ class _Rows:
 
     def _shown(self, element: Element) -> str:
         value = textbook(self.region, element)
-        if value.is_Rational and 20 < value.q < 10**25 and 10**25 % value.q == 0:
+        if value.is_Rational and 4 < value.q < 10**25 and 10**25 % value.q == 0:
             return str(sympy.Float(value, 30)).rstrip("0")
         return f"{as_text(value):.200}"
 

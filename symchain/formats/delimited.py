@@ -15,7 +15,7 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*%?")
 
 
 def read(text: str) -> Table:
-    lines, notes = encoding.split_notes(text.splitlines())
+    lines, notes = encoding.split_notes(re.split(r"\r\n?|\n", text))
     lines = [re.sub(r"^\s*(?:# |sep=.\s*$)", "", line) for line in lines]
     grid = _grid(lines)
     cells = [Line(number, [cell.strip() for cell in row]) for number, row in grid]

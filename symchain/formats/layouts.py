@@ -109,7 +109,7 @@ class _Layout:
             return self._edges(self.body, columns)
         if height == width > 1 and len(head) == width - 1:  # R leaves out the corner
             head = ["", *head]
-        if height == width > 1 and self._has_both_labels(head):
+        if height == width == len(head) > 1 and self._has_both_labels(head):
             return self._labelled(head[1:])
         if height == width and not self._has_named_ends():
             return self._matrix(self.lines, None)

@@ -1,0 +1,1 @@
+"""symchain beside its peers: `python -m tests.benchmarks --help`. Nothing here is a test."""

@@ -1,0 +1,64 @@
+import pytest
+import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symchain as sc
+from symchain.render.labels import label_latex
+from symchain.render.printers import as_ascii, as_latex, as_text
+from symchain.syntax import Scope
+
+SYMBOLS = sympy.symbols("p q lambda mu_1 rate n")
+POINT = dict(zip(SYMBOLS, (sympy.Rational(k, 17) for k in (3, 5, 7, 11, 13, 34))))
+
+
+def grown(parts):
+    pairs = st.tuples(parts, parts)
+    return (
+        pairs.map(lambda x: x[0] + x[1])
+        | pairs.map(lambda x: x[0] - x[1])
+        | pairs.map(lambda x: x[0] * x[1])
+        | pairs.filter(lambda x: x[1].xreplace(POINT) != 0).map(lambda x: x[0] / x[1])
+        | parts.map(lambda x: x**2)
+        | parts.map(lambda x: sympy.exp(-x))
+        | parts.map(lambda x: sympy.sqrt(1 + x**2))
+        | parts.map(lambda x: x ** SYMBOLS[-1])
+    )
+
+
+numbers = st.fractions(-3, 3, max_denominator=4).map(sympy.Rational)
+expressions = st.recursive(st.sampled_from([*SYMBOLS, sympy.sqrt(2)]) | numbers, grown, max_leaves=6)
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(expressions, st.sampled_from([as_text, as_ascii, as_latex]))
+def test_what_is_printed_reads_back(expression, printer):
+    read, value = (
+        x.xreplace(POINT).evalf(30) for x in (Scope(declared=SYMBOLS).value(printer(expression)), expression)
+    )
+    assert abs(read - value) <= 1e-20 * (1 + abs(value))
+
+
+@pytest.mark.parametrize(
+    ("text", "plain", "latex"),
+    [
+        ("p^2 - p + 1", "1 - p + p²", "1 - p + p^{2}"),
+        ("2 - 2p", "2(1 - p)", "2 (1 - p)"),
+        ("(1 - p)/2", "(1 - p)/2", r"\frac{1 - p}{2}"),
+        ("q^2 + p q + p^2", "p² + pq + q²", "p^{2} + p q + q^{2}"),
+        ("mu - lambda", "μ - λ", r"\mu - \lambda"),
+        ("badC mu_1", "badC·μ₁", r"\mathit{badC}\,\mu_{1}"),
+    ],
+)
+def test_layout(text, plain, latex):
+    assert (sc.pretty(text), sc.latex(text)) == (plain, latex)
+
+
+def test_bounds_are_chained():
+    assert sc.pretty(sympy.And(*Scope().conditions("t > s, s > 0, p <= 1, p > 0"))) == "0 < p ≤ 1 and 0 < s < t"
+
+
+def test_a_label_stays_text():
+    assert label_latex(r"50% R&D_#1 {\x}") == r"\text{50\% R\&D\_\#1 \{\textbackslash{}x\}}"
+    assert "[bold]x" in str(sc.Vector({"[bold]x": 1}))
+    assert "\x1b" not in str(sc.Vector({"\x1b[31m": 1}))

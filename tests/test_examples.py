@@ -1,0 +1,52 @@
+"""Every example in a docstring or in the manual gives what it shows."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import sympy
+from click.testing import CliRunner
+
+import symchain as sc
+from symchain.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MODULES = [importlib.import_module(found.name) for found in pkgutil.walk_packages(sc.__path__, "symchain.")]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def examples():
+    names = {"sc": sc, "sympy": sympy} | {name: getattr(sc, name) for name in sc.__all__}
+    for module in MODULES:
+        yield from (test for test in doctest.DocTestFinder().find(module, extraglobs=names) if test.examples)
+    for page in PAGES:
+        text = page.read_text(encoding="utf-8").replace("\n```", "\n\n```")
+        if (test := doctest.DocTestParser().get_doctest(text, {"sc": sc}, page.name, str(page), 0)).examples:
+            yield test
+
+
+@pytest.mark.parametrize("example", examples(), ids=lambda test: test.name)
+def test_python_example(example, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    report = []
+    outcome = doctest.DocTestRunner(optionflags=FLAGS).run(example, out=report.append)
+    assert not outcome.failed, "".join(report)
+
+
+SESSIONS = [
+    session
+    for page in PAGES
+    for session in re.findall(r"```console\n\$ symchain (.*?)\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+]
+
+
+@pytest.mark.parametrize(("command", "shown"), SESSIONS, ids=[command for command, _ in SESSIONS])
+def test_command_example(command, shown, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    output = CliRunner().invoke(main, shlex.split(command)).output
+    assert doctest.OutputChecker().check_output(shown, output, FLAGS), output
