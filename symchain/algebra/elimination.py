@@ -6,6 +6,7 @@ problem and 0 in the others. The matrix is a non-singular M-matrix, so a diagona
 
 import heapq
 from collections.abc import Collection, Iterable
+from itertools import repeat
 from typing import Literal
 
 from flint import fmpq_mat, fmpz_mat
@@ -100,9 +101,9 @@ def _combined(field: Field, row: Row, pivot_row: Row, k: int) -> Row:
 
 
 def _dixon(rows: list[Row], unknowns: list[int]) -> tuple[Numerators, Integral]:
-    sides = sorted({j for i in unknowns for j in rows[i] if j < 0})
+    sides = sorted(j for j in set().union(*(rows[i] for i in unknowns)) if j < 0)
     matrix, right = (
-        fmpq_mat(fmpz_mat(len(unknowns), len(columns), [rows[i].get(j, 0) for i in unknowns for j in columns]))
+        fmpq_mat(fmpz_mat([list(map(rows[i].get, columns, repeat(0))) for i in unknowns]))
         for columns in (unknowns, sides)
     )
     numerators, denominator = matrix.solve(-right).numer_denom()

@@ -158,8 +158,10 @@ def _pruned(conditions: list[Condition]) -> list[Condition]:
     for condition in sorted(conditions, key=lambda c: -sympy.count_ops(c.difference)):
         near = [c for c in kept if c is not condition and c.symbols & condition.symbols]
         near = [c for c in kept if c is not condition and any(c.symbols & other.symbols for other in near)]
-        if condition.difference.is_Symbol or not condition.symbols <= set().union(*(c.symbols for c in near)):
+        if not condition.symbols <= set().union(*(c.symbols for c in near)):
             continue
+        if condition.difference.is_Symbol and not any(c.left == condition.left for c in near):
+            continue  # p > 0 is worth saying, unless a chain such as 0 < s < p says it
         near.sort(key=lambda c: sympy.count_ops(c.difference))
         if Region().narrowed(near[:_MOST_CONDITIONS_TO_PRUNE]).decides(condition):
             kept.remove(condition)

@@ -22,7 +22,7 @@ from symchain.results import Vector
 def by_state(kernel: Kernel, values: Any, what: str) -> dict[int, Any]:
     """Values given as a mapping from states, or as a list in state order."""
     if hasattr(values, "items"):
-        return {kernel.states.position(state): value for state, value in values.items()}
+        return kernel.states.keyed(values)
     if isinstance(values, sympy.MatrixBase) and 1 in values.shape:
         values = list(values)
     if isinstance(values, str | set | frozenset) or not isinstance(values, Iterable):

@@ -9,7 +9,7 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.conditions import Condition, read_conditions
 from symchain.algebra.equalities import EmptyRegion
-from symchain.algebra.fields import RATIONALS, Element
+from symchain.algebra.fields import Element
 from symchain.algebra.linear import transpose
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
@@ -97,10 +97,9 @@ class _Rows:
         return all(self.region.is_zero(self.region.field.sum(row.values()) - target) for row in rows)
 
     def refuse_negative_numbers(self, cells: Cells) -> None:
-        zero = RATIONALS.zero
         for i, row in enumerate(cells.rows):
             for j, cell in row.items():
-                if type(cell) is not Formula and cell < zero and (self.discrete or i != j):
+                if type(cell) is not Formula and cell.p < 0 and (self.discrete or i != j):
                     self._refuse_other_kind()
                     raise ModelError(
                         f"T{cells.where(i, j)[1:]} is {self._shown(self.rows[i][j])}. "

@@ -71,8 +71,9 @@ def write(table: Table, delimiter: str = ",") -> str:
         notes.append(f"label {encoding.state_to_cell(name)}: {' '.join(map(str, members)) or 'none'}")
     output = io.StringIO()
     output.writelines(f"# {note}\n" for note in notes)
-    writer = csv.writer(output, delimiter=delimiter, lineterminator="\n")
     names, rows = [encoding.state_to_cell(state) for state in table.states.labels], encoding.entry_texts(table)
+    quoting = csv.QUOTE_ALL if re.search("[;|]", "".join(names)) else csv.QUOTE_MINIMAL  # or they pass for separators
+    writer = csv.writer(output, delimiter=delimiter, lineterminator="\n", quoting=quoting)
     if len(names) <= _MOST_STATES_AS_MATRIX:
         writer.writerow(["from\\to", *names])
         writer.writerows([name, *(row.get(j, "0") for j in range(len(names)))] for name, row in zip(names, rows))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Literal
 
 import sympy
@@ -80,11 +81,11 @@ def from_mapping(mapping: Mapping[Any, Any], states: Iterable[Hashable] | None =
     for label, row in mapping.items():
         if not hasattr(row, "items"):
             raise ModelError(f"The row of state {quoted(label)} is {row!r:.40}. Give a mapping from states to values.")
-    met = dict.fromkeys([*mapping, *(target for row in mapping.values() for target, _ in row.items())])
-    index = Index(met) if states is None else listed_states(states)
+    met = chain(mapping, *(row.keys() for row in mapping.values()))
+    index = Index(dict.fromkeys(met)) if states is None else listed_states(states)
     rows: list[dict[int, Any]] = [{} for _ in index.labels]
     for label, row in mapping.items():
-        rows[index.position(label)] = {index.position(target): value for target, value in row.items()}
+        rows[index.position(label)] = index.keyed(row)
     return Table(index, rows)
 
 

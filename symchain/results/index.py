@@ -57,6 +57,13 @@ class Index:
         hint = f"Did you mean {quoted(names[close[0]])}?" if close else f"The states are {listing(self.labels, True)}."
         raise UnknownState(f"There is no state {quoted(label)}. {hint}")
 
+    def keyed(self, values: Any) -> dict[int, Any]:
+        """A mapping from labels as one from positions."""
+        try:
+            return {self._positions[label]: value for label, value in values.items()}
+        except KeyError:
+            return {self.position(label): value for label, value in values.items()}
+
     def positions(self, labels: Any) -> set[int]:
         """One state or several: an existing label, a string or a tuple is one."""
         if labels in self or isinstance(labels, str | tuple) or not isinstance(labels, Iterable):
