@@ -8,22 +8,28 @@ from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormE
 
 if TYPE_CHECKING:
     from symchain import models
-    from symchain.chains import MarkovChain
+    from symchain.chains import ContinuousChain, MarkovChain
     from symchain.display import latex, pretty
+    from symchain.distances import total_variation
     from symchain.files import read
-    from symchain.results import Matrix, Vector
+    from symchain.results import Distribution, Matrix, Vector
 
 # Loaded on first use, so that `symchain --help` need not wait for SymPy.
 _HOMES = {
+    "ContinuousChain": "chains",
+    "Distribution": "results",
     "MarkovChain": "chains",
     "Matrix": "results",
     "Vector": "results",
     "latex": "display",
     "pretty": "display",
     "read": "files",
+    "total_variation": "distances",
 }
 
 __all__ = [
+    "ContinuousChain",
+    "Distribution",
     "LimitError",
     "MarkovChain",
     "Matrix",
@@ -38,6 +44,7 @@ __all__ = [
     "models",
     "pretty",
     "read",
+    "total_variation",
 ]
 
 

@@ -38,6 +38,15 @@ rule_bytes = 200_000_000
 transitions = 20_000_000
 """Non-zero entries of one chain."""
 
+spectral_states = 400
+"""States that take part in one closed form in time."""
+
+moment_order = 200
+"""Order of a moment of a passage time."""
+
+precision_bits = 200_000
+"""Working precision with which `numeric()` tries to make every digit right."""
+
 edges = 300
 """Edges and corners that the non-strict inequalities of `assume=` admit. Each answer is checked on all of them."""
 

@@ -7,10 +7,9 @@ from typing import Any
 import sympy
 
 from symchain.algebra.conditions import Condition, as_list
-from symchain.algebra.numbers import Rational
-from symchain.algebra.values import read_values
+from symchain.algebra.numbers import Rational, rounding_error
+from symchain.algebra.values import read_count, read_values
 from symchain.chains import MarkovChain
-from symchain.chains.arguments import read_steps
 from symchain.errors import ModelError
 from symchain.formats.table import Table, check_size, collected, from_mapping
 from symchain.results import Index
@@ -19,7 +18,7 @@ __all__ = ["coupon_collector", "ehrenfest", "gamblers_ruin", "moran", "patterns"
 
 
 def _size(N: Any) -> int:
-    size = read_steps(N, "N")
+    size = read_count(N, "N")
     if size < 1:
         raise ModelError("N must be at least 1.")
     check_size(size + 1, 0)
@@ -43,6 +42,8 @@ def gamblers_ruin(N: int, p: Any = "1/2", q: Any = None, assume: Any = None) -> 
     up, *rest = read_values([p] if q is None else [p, q])
     down = rest[0] if rest else 1 - up
     stay = 1 - up - down
+    if stay.is_Rational and abs(stay) < rounding_error(p) + rounding_error(q):
+        up, down, stay = p, q, 0  # floats that sum to 1 but for rounding are mended as in any row
     return _on_counts(size, lambda i: {i: 1} if i in (0, size) else {i - 1: down, i: stay, i + 1: up}, assume)
 
 

@@ -59,3 +59,21 @@ def at(value, point):
     if isinstance(value, bool | sympy.logic.boolalg.Boolean) and not isinstance(value, sympy.Symbol):
         return bool(sympy.sympify(value).xreplace(point))
     return value.xreplace(point) if isinstance(value, sympy.Basic) else value
+
+
+@st.composite
+def awkward_matrices(draw):
+    """Lazy paths, cycles and their products: Jordan blocks, zero eigenvalues, and complex pairs that repeat."""
+
+    def piece(size):
+        stay = draw(st.sampled_from([0, sympy.Rational(1, 2), sympy.Rational(1, 3)]))
+        last = draw(st.integers(0, size - 1))
+        shift = sympy.Matrix(size, size, lambda i, j: int(j == (i + 1 if i + 1 < size else last)))
+        return stay * sympy.eye(size) + (1 - stay) * shift
+
+    first = piece(draw(st.integers(2, 5)))
+    if first.rows > 3:
+        return first
+    other, half = piece(2), sympy.Rational(1, 2)
+    lazy = half * (sympy.kronecker_product(first, sympy.eye(2)) + sympy.kronecker_product(sympy.eye(first.rows), other))
+    return draw(st.sampled_from([first, sympy.Matrix(sympy.kronecker_product(first, other)), sympy.Matrix(lazy)]))

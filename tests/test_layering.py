@@ -18,6 +18,7 @@ LAYERS = [
     "formats",
     "chains",
     "models",
+    "distances",
     "display",
     "files",
     "cli",

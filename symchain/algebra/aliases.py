@@ -9,7 +9,8 @@ import sympy
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
 from symchain.algebra.cells import over_rationals
-from symchain.algebra.fields import RationalFunctions, polynomial_expression
+from symchain.algebra.conversion import polynomial_expression
+from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.functions import Polynomial, coefficients, variables
 from symchain.algebra.regions import Region
 

@@ -8,9 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy
-from sympy.core.evalf import PrecisionExhausted
 
-from symchain.algebra import numbers
+from symchain.algebra import balls, numbers
 from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.functions import Polynomial, RationalFunction, whole
 from symchain.algebra.generators import PIECEWISE, Generator, find_generators
@@ -21,17 +20,19 @@ from symchain.errors import NoClosedFormError
 if TYPE_CHECKING:
     from symchain.algebra.regions import Region
 
-_MOST_DIGITS = 3_000
+_MOST_BITS = 4_000
 _MOST_OPERATIONS_TO_SIMPLIFY = 150
 
 
 def numeric_sign(constant: sympy.Expr) -> Sign:
-    """The sign of a number that is not zero; ANY if thousands of digits cannot tell it from zero."""
-    with suppress(PrecisionExhausted, TypeError, ValueError):
-        roots = {root: root.eval_rational(n=200) for root in constant.atoms(sympy.CRootOf) if root.is_real}
-        value = constant.xreplace(roots).evalf(5, strict=True, maxn=_MOST_DIGITS)
-        if value.is_Float and abs(value) > (sympy.Rational(1, 10**150) if roots else 0):
-            return Sign.of(value)
+    """The sign of a real number; ANY if a thousand digits cannot tell it from zero."""
+    if constant.is_Rational:
+        return Sign.of(constant) if constant else Sign.ANY
+    for bits in balls.rising_precisions(10, _MOST_BITS):
+        with balls.precision(bits), suppress(balls.Imprecise):
+            value = balls.ball(constant)
+            if 0 in value.imag and (value.real > 0 or value.real < 0):
+                return Sign.of(value.real)
     return Sign.ANY
 
 

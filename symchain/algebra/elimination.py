@@ -9,9 +9,7 @@ from collections.abc import Collection, Iterable
 from itertools import repeat
 from typing import Literal
 
-from flint import fmpq_mat, fmpz_mat
-
-from symchain.algebra.fields import RATIONALS, Field, Integral
+from symchain.algebra.fields import Field, Integral
 
 # Updates per pivot, per unknown left. Measured on grids and random graphs: 0.5 to 1 is best, and 8 takes twice as long.
 _FILL_FOR_DIXON = 0.7
@@ -32,16 +30,16 @@ def solve_block(
     remaining = sorted(set(range(size)).difference(pivots), key=lambda i: i in (wanted or ()))
     known: Numerators = {}
     denominator = field.integral([field.one])[1]
-    if remaining and field is RATIONALS:
-        known, denominator = _dixon(rows, remaining)
+    if remaining and field.has_matrices:
+        known, denominator = _solve_dense(field, rows, remaining)
     elif remaining:
-        _bareiss(rows, remaining)
+        bareiss(rows, remaining)
         pivots += remaining
     return _back_substitute(field, rows, pivots, known, denominator, range(size) if wanted is None else wanted)
 
 
 def _is_dense(field: Field, size: int, row_length: float) -> bool:
-    if field is RATIONALS:
+    if field.has_matrices:
         return size < 12 or row_length * row_length > 4 * size
     return size > 2 and row_length > 0.7 * size
 
@@ -69,7 +67,7 @@ def _eliminate(field: Field, rows: list[Row], last: Collection[int], finish: boo
         k = entry[-1]
         if current[k] is not entry:
             continue
-        if field is RATIONALS and not finish and entry[1] > _FILL_FOR_DIXON * (len(rows) - len(pivots)):
+        if field.has_matrices and not finish and entry[1] > _FILL_FOR_DIXON * (len(rows) - len(pivots)):
             break
         current[k] = None
         pivots.append(k)
@@ -87,10 +85,7 @@ def _eliminate(field: Field, rows: list[Row], last: Collection[int], finish: boo
 
 def _combined(field: Field, row: Row, pivot_row: Row, k: int) -> Row:
     """The row with unknown k eliminated."""
-    pivot, multiple = pivot_row[k], row.pop(k)
-    shared = field.common_factor((pivot, multiple))
-    if shared != 1:
-        pivot, multiple = pivot / shared, multiple / shared
+    pivot, multiple = field.cancelled(pivot_row[k], row.pop(k))
     if pivot != 1:
         row = {j: value * pivot for j, value in row.items()}
     multiple = -multiple
@@ -100,17 +95,14 @@ def _combined(field: Field, row: Row, pivot_row: Row, k: int) -> Row:
     return field.primitive(row)
 
 
-def _dixon(rows: list[Row], unknowns: list[int]) -> tuple[Numerators, Integral]:
+def _solve_dense(field: Field, rows: list[Row], unknowns: list[int]) -> tuple[Numerators, Integral]:
     sides = sorted(j for j in set().union(*(rows[i] for i in unknowns)) if j < 0)
-    matrix, right = (
-        fmpq_mat(fmpz_mat([list(map(rows[i].get, columns, repeat(0))) for i in unknowns]))
-        for columns in (unknowns, sides)
-    )
-    numerators, denominator = matrix.solve(-right).numer_denom()
-    return {i: dict(zip(sides, values)) for i, values in zip(unknowns, numerators.tolist())}, denominator
+    matrix = [list(map(rows[i].get, unknowns, repeat(0))) for i in unknowns]
+    numerators, denominator = field.solved(matrix, [[-rows[i].get(j, 0) for j in sides] for i in unknowns])
+    return {i: dict(zip(sides, values)) for i, values in zip(unknowns, numerators)}, denominator
 
 
-def _bareiss(rows: list[Row], unknowns: list[int]) -> None:
+def bareiss(rows: list[Row], unknowns: list[int]) -> None:
     """Fraction-free elimination: every entry is a minor, so the previous pivot divides it and no gcd is needed."""
     previous = None
     for place, k in enumerate(unknowns):
@@ -148,8 +140,8 @@ def _back_substitute(
         for j, coefficient in rows[k].items():
             for side, value in current(j).items() if j != k else ():
                 totals[side] = totals[side] - coefficient * value if side in totals else -coefficient * value
-        reduced = field.primitive({k: rows[k][k]} | totals)
-        if (growth := reduced.pop(k)) != 1:
+        growth, reduced = field.divided(rows[k][k], totals)
+        if growth != 1:
             denominator = denominator * growth
         known[k], over[k] = reduced, denominator
     return {i: current(i) for i in wanted}, denominator

@@ -7,15 +7,16 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
 import sympy
-from flint import fmpq, fmpq_mat, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mat, fmpz_mat, fmpz_mpoly_ctx
 
 from symchain import limits
 from symchain.algebra import numbers
+from symchain.algebra.conversion import polynomial_expression
 from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, quotient, variables, whole
 from symchain.algebra.generators import Generator, expanded_logarithm, find_generators, powers
 
@@ -27,6 +28,8 @@ class Field(ABC):
     zero: Element
     one: Element
     generators: tuple[Generator, ...] = ()
+    has_matrices = False
+    """Whether FLINT has dense matrices for it, and so `matrix` and `solved` work."""
 
     @abstractmethod
     def element(self, value: sympy.Expr | numbers.Rational) -> Element:
@@ -74,6 +77,26 @@ class Field(ABC):
                 return result
         return row
 
+    def cancelled(self, a: Integral, b: Integral) -> tuple[Integral, Integral]:
+        """Two members in the same ratio, without a common factor."""
+        shared = a.gcd(b)
+        return (a, b) if shared == 1 else (a / shared, b / shared)
+
+    def divided(self, pivot: Integral, row: dict[int, Integral]) -> tuple[Integral, dict[int, Integral]]:
+        """The row over the pivot in lowest terms: the denominator, and the numerators."""
+        key = min(row, default=0) - 1
+        reduced = self.primitive({key: pivot} | row)
+        return reduced.pop(key), reduced
+
+    def matrix(self, rows: list[list[Element]]) -> Any:
+        raise NotImplementedError
+
+    def solved(
+        self, matrix: list[list[Integral]], right: list[list[Integral]]
+    ) -> tuple[list[list[Integral]], Integral]:
+        """The solution of a dense system, as numerators over one denominator."""
+        raise NotImplementedError
+
     def sum(self, elements: Iterable[Element]) -> Element:
         return sum(elements, self.zero)
 
@@ -87,6 +110,7 @@ class Field(ABC):
 class Rationals(Field):
     zero = fmpq(0)
     one = fmpq(1)
+    has_matrices = True
 
     def element(self, value: sympy.Expr | numbers.Rational) -> Element:
         return value if type(value) is fmpq else fmpq(value.p, value.q)
@@ -103,6 +127,16 @@ class Rationals(Field):
 
     def bits(self, element: Element) -> int:
         return element.height_bits()
+
+    def matrix(self, rows: list[list[Element]]) -> Any:
+        return fmpq_mat(rows)
+
+    def solved(
+        self, matrix: list[list[Integral]], right: list[list[Integral]]
+    ) -> tuple[list[list[Integral]], Integral]:
+        """FLINT uses Dixon's p-adic lifting, but for the smallest systems."""
+        numerators, denominator = fmpq_mat(fmpz_mat(matrix)).solve(fmpq_mat(fmpz_mat(right))).numer_denom()
+        return numerators.tolist(), denominator
 
 
 RATIONALS = Rationals()
@@ -235,15 +269,6 @@ def field_of(expressions: Iterable[sympy.Expr]) -> Field:
     """The smallest field that holds the expressions."""
     generators = find_generators(expressions)
     return RationalFunctions(generators) if generators else RATIONALS
-
-
-def polynomial_expression(polynomial: Polynomial, symbols: Sequence[sympy.Expr]) -> sympy.Expr:
-    return sympy.Add(
-        *(
-            sympy.Mul(numbers.to_sympy(coefficient), *(x ** int(k) for x, k in zip(symbols, monomial) if k))
-            for monomial, coefficient in polynomial.terms()
-        )
-    )
 
 
 def bounded_power(element: RationalFunction, exponent: int) -> RationalFunction:

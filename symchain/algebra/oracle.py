@@ -108,7 +108,9 @@ class Oracle:
         """The alternatives `parameter = value` under which an irreducible polynomial is zero, if any are found."""
         field = self._field
         for symbol, constant, slope in sorted(linear_parameters(field, factor), key=lambda c: c[0] != subject):
-            if any(self._evidently_nonzero(part) for part in (slope, constant)):
+            # The two coefficients are coprime, so in one variable they have no zero in common.
+            alone = len({*variables(slope), *variables(constant)}) == 1
+            if alone or any(self._evidently_nonzero(part) for part in (slope, constant)):
                 return [Condition(symbol, "==", field.expression(field.fraction(-constant, slope)))]
         used = field.used(whole(factor))
         if all(generator.is_constant for generator in used):

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from flint import fmpq_mat
-
 from symchain import limits
 from symchain.algebra.fields import RATIONALS, Element, Field
 from symchain.algebra.linear import Values, weighted_sum
@@ -16,21 +14,21 @@ def times(vectors: Rows, rows: Rows, field: Field) -> list[Values]:
     """Each sparse vector times the matrix."""
     size = len(rows)
     sparse_work = sum(len(rows[i]) for vector in vectors for i in vector)
-    if field is RATIONALS and sparse_work > size * (4 * size + len(vectors) * (4 + size / 100)):
-        product = _dense(vectors, size) * _dense(rows, size)
-        return [{j: value for j, value in enumerate(row) if value} for row in product.tolist()]
+    if field.has_matrices and sparse_work > size * (4 * size + len(vectors) * (4 + size / 100)):
+        product = field.matrix(dense(vectors, size)) * field.matrix(dense(rows, size))
+        return [{j: value for j, value in enumerate(row) if not value.is_zero()} for row in product.tolist()]
     return [weighted_sum((value, rows[i]) for i, value in vector.items()) for vector in vectors]
 
 
-def _dense(rows: Rows, width: int) -> fmpq_mat:
-    return fmpq_mat(len(rows), width, [row.get(j, 0) for row in rows for j in range(width)])
+def dense(rows: Rows, width: int) -> list[list[Element]]:
+    return [[row.get(j, 0) for j in range(width)] for row in rows]
 
 
 def advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Values]:
     """Each sparse vector times the matrix to the power `steps`: step by step, or by squaring if that is less work."""
     result = [dict(vector) for vector in vectors]
     size = len(rows)
-    squaring_work = steps.bit_length() * size * size * (1 + size / 100 if field is RATIONALS else size)
+    squaring_work = steps.bit_length() * size * size * (1 + size / 100 if field.has_matrices else size)
     if steps * len(vectors) * sum(map(len, rows)) <= 4 * squaring_work:
         for done in range(1, steps + 1):
             result = times(result, rows, field)

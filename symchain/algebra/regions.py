@@ -20,6 +20,8 @@ from symchain.algebra.values import read_values
 from symchain.errors import ModelError
 from symchain.syntax import name_key
 
+_MOST_CASED_ATOMS = 6
+
 
 class Region:
     """The values of the parameters at which all `conditions` hold. `Region()` has no parameters.
@@ -69,6 +71,9 @@ class Region:
             return self
         region = self._changed(conditions, ())
         if not region.oracle.is_flat():
+            cased = [condition.left for condition in region.remaining if condition.left.has(*PIECEWISE)]
+            if 0 < len(sympy.Tuple(*cased).atoms(*PIECEWISE)) <= _MOST_CASED_ATOMS and not region.branches(cased[0]):
+                raise EmptyRegion("The assumptions contradict each other.")
             return region
         # Weak inequalities such as p >= 1/2 and p <= 1/2 can leave points without leaving room.
         faces = list(region.oracle.faces())

@@ -74,7 +74,18 @@ def balanced(region: Region, polynomial: Polynomial, relation: str) -> Condition
             left, right = (lone, rest) if rising else (rest, lone)
         else:
             left, right = (side / abs(polynomial.leading_coefficient()) for side in (left, right))
-    return Condition(field.expression(left), relation, field.expression(right))
+    return _without_exponential(Condition(field.expression(left), relation, field.expression(right)))
+
+
+def _without_exponential(condition: Condition) -> Condition:
+    """exp(-beta) < 1 as beta > 0."""
+    sides = condition.left, condition.right
+    for direction, (power, bound) in ((1, sides), (-1, sides[::-1])):
+        if isinstance(power, sympy.exp) and bound.is_Rational and bound > 0:
+            scale, rest = power.exp.as_coeff_Mul()
+            ends = (rest, sympy.log(bound) / scale)[:: direction if scale > 0 else -direction]
+            return Condition(ends[0], condition.relation, ends[1])
+    return condition
 
 
 def comparison(region: Region, element: Element, relation: str) -> Truth:

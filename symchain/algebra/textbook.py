@@ -101,6 +101,9 @@ def _merged(group: list[Polynomial], bounds: Sequence[Polynomial], aliases: Alia
     rest = [factor for factor in group if factor not in kept]
     if len(rest) > 1:
         product = math.prod(rest[1:], start=rest[0])
-        if aliases.length(product) < sum(map(aliases.length, rest)):
+        plain = all(abs(coefficient) == 1 for coefficient in product.coeffs()[:-1])
+        if aliases.length(product) < sum(map(aliases.length, rest)) and (
+            plain or aliases.length(product) < len(product)
+        ):
             rest = [product]
     return kept + rest

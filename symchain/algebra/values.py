@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from symchain import limits
 from symchain.algebra import numbers
 from symchain.errors import ModelError
 from symchain.syntax import Scope
@@ -34,6 +35,20 @@ def read_value(value: Any, scope: Scope, infinite: bool = False) -> sympy.Expr:
     ):
         raise ModelError(f"{value} takes a root of a negative number. Put a real number in its place.")
     return expression
+
+
+def read_count(value: Any, what: str) -> int:
+    (count,) = read_values([value])
+    if not count.is_Integer or count < 0 or isinstance(value, bool):
+        raise ModelError(f"{what} must be a whole number, 0 or more, but it is {value}.")
+    return int(count)
+
+
+def read_digits(value: Any) -> int:
+    if not (digits := read_count(value, "digits")):
+        raise ModelError("digits must be at least 1.")
+    limits.check("precision_bits", 4 * digits + 100, f"The precision in bits for {digits:,} digits")
+    return digits
 
 
 def read_values(

@@ -7,7 +7,7 @@ import sympy
 
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import Values, weighted_sum
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase, heavy_query
 from symchain.chains.hitting import from_start, mean_times
 from symchain.chains.kernel import Kernel, Law, in_batches
 from symchain.chains.structure import class_label
@@ -43,7 +43,7 @@ def visits(kernel: Kernel) -> Callable[[int], Law]:
 
 
 class Absorption(ChainBase):
-    @query
+    @heavy_query
     def fundamental_matrix(self) -> Matrix:
         """The mean time spent in each transient state, from each: (I - T)^-1, or (-T)^-1 in continuous time.
 
@@ -53,7 +53,7 @@ class Absorption(ChainBase):
         kernel, row = self._kernel, visits(self._kernel)
         return kernel.matrix(lambda i, j: row(i).get(j, kernel.field.zero), kernel.transient, kernel.transient)
 
-    @query
+    @heavy_query
     def expected_visits(self) -> Matrix:
         """The mean time ever spent in each state, from each. Time 0 counts; a recurrent state in reach gives `oo`."""
         kernel, row = self._kernel, visits(self._kernel)
@@ -68,7 +68,7 @@ class Absorption(ChainBase):
 
         return kernel.matrix(entry)
 
-    @query
+    @heavy_query
     def absorption_probabilities(self) -> Matrix:
         """From each transient state, the probability of ending in each recurrent class.
 
@@ -82,7 +82,7 @@ class Absorption(ChainBase):
         classes = Index(class_label(kernel, members) for members in kernel.closed)
         return kernel.matrix(lambda i, place: ends[i].get(place, kernel.field.zero), kernel.transient, classes)
 
-    @query
+    @heavy_query
     def mean_absorption_time(self, start: Any = None) -> sympy.Expr | Vector:
         """The mean time until a recurrent class is entered. Without a start, a `Vector` over the transient states.
 

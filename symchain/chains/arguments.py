@@ -1,4 +1,4 @@
-"""The arguments of queries: starts, rewards and numbers of steps."""
+"""The arguments of queries: starts and rewards."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -8,12 +8,11 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.fields import Element
 from symchain.algebra.signs import Sign
-from symchain.algebra.values import read_values
 from symchain.chains.cells import Cells
 from symchain.chains.inference import positive_region
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.validation import rounded_law
-from symchain.errors import ModelError
+from symchain.errors import ModelError, NoAnswerError
 from symchain.render.labels import quoted
 from symchain.render.printers import as_text
 from symchain.results import Vector
@@ -35,7 +34,7 @@ def by_state(kernel: Kernel, values: Any, what: str) -> dict[int, Any]:
 
 def _cells(kernel: Kernel, given: Mapping[int, Any], what: str) -> Cells:
     cells = Cells([given], lambda _, j: f"{what} at {quoted(kernel.states.labels[j])}")
-    cells.parse((), kernel.region.symbols)
+    cells.parse((), kernel.exact.region.symbols)
     return cells
 
 
@@ -43,20 +42,20 @@ def read_reward(kernel: Kernel, reward: Any, what: str = "the reward") -> tuple[
     """A function of the state, a mapping (0 where it is silent) or a list; and the kernel in a field that holds it."""
     if callable(reward) and not isinstance(reward, sympy.Basic):
         reward = [reward(state) for state in kernel.states.labels]
-    region, (values,), _ = _cells(kernel, by_state(kernel, reward, what), what).elements(kernel.region)
-    return kernel.over(region), values
+    region, (values,), _ = _cells(kernel, by_state(kernel, reward, what), what).elements(kernel.exact.region)
+    return kernel.adopted(region, values)
 
 
 def read_start(kernel: Kernel, start: Any) -> tuple[Kernel, Law]:
     """A state or a law, as a law; and the kernel on the region where that law is valid."""
     if isinstance(start, sympy.Basic) and hasattr(start, "pspace"):
-        start = _finite_density(start)
+        start = finite_density(start)
     if start in kernel.states or isinstance(start, str | tuple) or not isinstance(start, Iterable | sympy.MatrixBase):
         return kernel, {kernel.states.position(start): kernel.field.one}
     what = "the starting law"
     given = by_state(kernel, start, what)
     cells = _cells(kernel, given, what)
-    region, (law,), formulas = cells.elements(kernel.region)
+    region, (law,), formulas = cells.elements(kernel.exact.region)
     for i, weight in law.items():
         if not isinstance(cells.rows[0][i], numbers.Rational):
             continue
@@ -71,11 +70,11 @@ def read_start(kernel: Kernel, start: Any) -> tuple[Kernel, Law]:
             )
         law = mended
     if not isinstance(start, Vector):  # an earlier answer is known to be a law
-        region, _ = positive_region(region, formulas, lambda formula: f"T{cells.where(*formula.place)[1:]}")
-    return kernel.over(region), law
+        region, _ = positive_region(region, formulas, lambda formula: f"T{cells.where(*formula.place)[1:]}", region)
+    return kernel.adopted(region, law)
 
 
-def _finite_density(variable: Any) -> Mapping[Any, Any]:
+def finite_density(variable: Any) -> Mapping[Any, Any]:
     from sympy.stats import density  # already loaded by whoever made the variable
 
     if not variable.pspace.is_Finite:
@@ -84,17 +83,15 @@ def _finite_density(variable: Any) -> Mapping[Any, Any]:
     return dict(getattr(law, "dict", law))
 
 
-def read_steps(steps: Any, what: str = "The number of steps") -> int:
-    (value,) = read_values([steps])
-    if not value.is_Integer or value < 0 or isinstance(steps, bool):
-        raise ModelError(f"{what} must be a whole number, 0 or more, but it is {as_text(value)}.")
-    return int(value)
-
-
 def mixed(kernel: Kernel, law: Law, value: Callable[[int], Element]) -> Element:
     """The mean under a law of values that may be infinite."""
     values = {i: value(i) for i in law}
     if unbounded := [x for x in values.values() if isinstance(x, sympy.Expr)]:
+        if all(Sign.ZERO in kernel.region.sign(law[i]) for i, x in values.items() if isinstance(x, sympy.Expr)):
+            raise NoAnswerError(
+                "The mean is infinite unless a starting probability vanishes, which the assumptions admit. "
+                "Make the inequality strict, and use subs to ask about that edge."
+            )
         return sympy.Add(*unbounded)
     if len(law) == 1:
         return next(iter(values.values()))

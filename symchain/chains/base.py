@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from os import PathLike
 from types import MappingProxyType
 from typing import Any, ClassVar, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
@@ -14,6 +14,8 @@ import sympy
 from symchain.algebra.conditions import as_list
 from symchain.algebra.relations import describe
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import read_digits
+from symchain.chains.approximation import on_balls
 from symchain.chains.edges import agrees, refusal
 from symchain.chains.inference import Edge
 from symchain.chains.kernel import Kernel
@@ -24,6 +26,7 @@ from symchain.formats.table import Clock, Table
 from symchain.render.printers import as_text
 from symchain.results import Matrix
 from symchain.results.domain import assignments
+from symchain.results.rounding import approximated, rounded
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
@@ -38,23 +41,48 @@ class Origin(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-def query(method: Callable[Concatenate[Model, Arguments], Answer]) -> Callable[Concatenate[Model, Arguments], Answer]:
-    """Marks a question to a chain. Its answer is checked on every edge that the assumptions admit."""
+Query = Callable[Concatenate[Model, Arguments], Answer]
 
+
+def query(method: Query[Model, Arguments, Answer]) -> Query[Model, Arguments, Answer]:
+    """Marks a question to a chain. It is answered exactly, and then rounded if the chain is numeric."""
+    return _marked(method, on_balls_first=False)
+
+
+def heavy_query(method: Query[Model, Arguments, Answer]) -> Query[Model, Arguments, Answer]:
+    """Marks a question that a numeric chain first tries in ball arithmetic. It must compute in the kernel's field."""
+    return _marked(method, on_balls_first=True)
+
+
+def _marked(method: Any, on_balls_first: bool) -> Any:
     @wraps(method)
-    def checked(chain: Model, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
+    def answered(chain: ChainBase, /, *args: Any, **kwargs: Any) -> Any:
+        if chain._edges or chain._digits:  # the method may run several times, and an iterator can be read only once
+            args = tuple(map(_reusable, args))
+            kwargs = {name: _reusable(value) for name, value in kwargs.items()}
+        if digits := chain._digits:
+            exactly = partial(method, chain, *args, **kwargs)
+            if not on_balls_first:
+                return rounded(exactly(), digits)
+            return approximated(
+                lambda: method(chain._with(_kernel=on_balls(chain._kernel, digits)), *args, **kwargs), exactly, digits
+            )
         answer = method(chain, *args, **kwargs)
         for edge in chain._edges:
             try:
                 there = chain._on_edge(edge)
-                same = agrees(answer, method(there, *args, **kwargs), there._kernel.region)
+                same = agrees(answer, answered(there, *args, **kwargs), there._kernel.region)
             except SymchainError:
                 same = False
             if not same:
                 raise NoAnswerError(refusal(method.__name__, edge))
         return answer
 
-    return checked
+    return answered
+
+
+def _reusable(argument: Any) -> Any:
+    return list(argument) if isinstance(argument, Iterator) else argument
 
 
 class ChainBase:
@@ -63,8 +91,16 @@ class ChainBase:
     _source: Table | Origin
     _edges: list[Edge]
 
-    def _build(
-        self, matrix: Any, states: Iterable[Hashable] | None, assume: Any, by_column: bool, normalize: bool
+    _digits: int | None = None
+
+    def __init__(
+        self,
+        matrix: Any,
+        states: Iterable[Hashable] | None = None,
+        assume: Any = None,
+        *,
+        by_column: bool = False,
+        normalize: bool = False,
     ) -> None:
         table = objects.tabulate(matrix, states)
         table = table.transposed() if by_column else table
@@ -73,15 +109,29 @@ class ChainBase:
 
     @classmethod
     def _from_table(cls, table: Table, assume: Any = None, normalize: bool = False) -> Self:
-        chain = object.__new__(cls)
-        chain._build(table, None, assume, False, normalize)
-        return chain
+        return cls(table, assume=assume, normalize=normalize)
+
+    def _with(self, **changes: Any) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), **changes)
+        return twin
 
     def _derived(self, kind: type[Model], kernel: Kernel, method: str, *arguments: Any) -> Model:
         """The chain that `method` makes from this one. It inherits the region, and infers nothing from its entries."""
         chain = object.__new__(kind)
-        chain._kernel, chain._source, chain._edges = kernel, Origin(self, method, arguments), self._edges
+        chain._kernel, chain._source = kernel, Origin(self, method, arguments)
+        chain._edges, chain._digits = self._edges, self._digits
         return chain
+
+    def numeric(self, digits: int = 30) -> Self:
+        """The same chain, answering in `sympy.Float`s that are right to this many digits.
+
+        >>> ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]]).numeric(10).mixing_time("1/100")
+        2.603...
+        """
+        if names := sorted(map(str, self._kernel.parameters)):
+            raise ModelError(f"A numeric model needs numbers. Call subs to give values to {', '.join(names)}.")
+        return self._with(_digits=read_digits(digits), _edges=[])
 
     @classmethod
     def from_rule(cls, start: Any, step: Callable[[Any], Any], assume: Any = None, *, normalize: bool = False) -> Self:
@@ -101,7 +151,8 @@ class ChainBase:
     @property
     def matrix(self) -> Matrix:
         """The transition matrix P, or the generator Q."""
-        return self._kernel.matrix(self._kernel.entry)
+        matrix = self._kernel.matrix(self._kernel.entry)
+        return matrix.evalf(self._digits) if self._digits else matrix.as_written()
 
     @property
     def parameters(self) -> list[sympy.Symbol]:
@@ -134,7 +185,7 @@ class ChainBase:
         """
         given = self._kernel.region.read_substitution(values, named)
         try:
-            return self._rebuilt(given, ())
+            return self._rebuilt(given, ())._with(_digits=self._digits)
         except ModelError as error:
             raise ModelError(f"At {assignments(given)}: {error}") from None
 
@@ -184,8 +235,8 @@ class ChainBase:
     def __reduce__(self) -> tuple[Any, ...]:
         source = self._source
         if isinstance(source, Origin):
-            return getattr(source.parent, source.method), source.arguments
-        return self._from_table, (source,)
+            return getattr(source.parent, source.method), source.arguments, {"_digits": self._digits}
+        return self._from_table, (source,), {"_digits": self._digits}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, ChainBase):
@@ -206,6 +257,7 @@ class ChainBase:
 
     def __repr__(self) -> str:
         region = "" if self.assumptions is sympy.true else f", for {as_text(self.assumptions)}"
+        region += f", to {self._digits} digits" if self._digits else ""
         return f"{type(self).__name__} on {len(self):,} state{'s' * (len(self) > 1)}{region}\n{self.matrix!r}"
 
     def latex(self) -> str:

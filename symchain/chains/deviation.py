@@ -12,7 +12,7 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import NOTHING, Values
 from symchain.chains.absorption import class_probabilities
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase, heavy_query
 from symchain.chains.hitting import mean_times, return_time
 from symchain.chains.kernel import Kernel, Law, in_batches
 from symchain.errors import NoAnswerError
@@ -44,7 +44,7 @@ def potentials(kernel: Kernel, ends: dict[int, Values]) -> Callable[[int, int], 
 
 
 class Deviation(ChainBase):
-    @query
+    @heavy_query
     def group_inverse(self) -> Matrix:
         """The group inverse of I - P, or of -Q: the time spent in each state beyond its long-run share."""
         kernel = self._kernel
@@ -61,7 +61,7 @@ class Deviation(ChainBase):
 
         return kernel.matrix(entry)
 
-    @query
+    @heavy_query
     def mean_first_passage_times(self) -> Matrix:
         """The mean time from each state to each other one, with the mean return times on the diagonal.
 
@@ -84,7 +84,7 @@ class Deviation(ChainBase):
 
         return kernel.matrix(entry)
 
-    @query
+    @heavy_query
     def kemeny_constant(self) -> sympy.Expr:
         """The mean time to a state drawn from the stationary law, counting 0 for the start. No start changes it.
 

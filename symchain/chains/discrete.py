@@ -1,6 +1,5 @@
 """Chains in discrete time, and the questions that only they answer."""
 
-import random
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Self
 
@@ -10,21 +9,22 @@ from symchain import limits
 from symchain.algebra.generators import prime_powers
 from symchain.algebra.linear import transpose, weighted_sum
 from symchain.algebra.relations import Truth, all_zero
-from symchain.chains.arguments import mixed, read_start, read_steps
+from symchain.algebra.textbook import common_denominator
+from symchain.algebra.values import read_count
+from symchain.chains.arguments import read_start
 from symchain.chains.base import query
+from symchain.chains.coupling import Coupling
 from symchain.chains.finite import FiniteChain
-from symchain.chains.hitting import mean_times
-from symchain.chains.journeys import independent_pairs
 from symchain.chains.kernel import Law
 from symchain.chains.longrun import only_law
-from symchain.chains.simulation import chooser, stepper
+from symchain.chains.simulation import chooser, seeded, stepper
 from symchain.chains.structure import phases
 from symchain.errors import NoAnswerError
 from symchain.formats import objects
 from symchain.render.labels import quoted
 
 
-class MarkovChain(FiniteChain):
+class MarkovChain(FiniteChain, Coupling):
     """A finite Markov chain in discrete time, with rational or symbolic entries.
 
     `P` is a list of rows, a mapping `{from: {to: probability}}`, a SymPy, NumPy, SciPy or pandas matrix, or text.
@@ -47,7 +47,7 @@ class MarkovChain(FiniteChain):
         by_column: bool = False,
         normalize: bool = False,
     ) -> None:
-        self._build(P, states, assume, by_column, normalize)
+        super().__init__(P, states, assume, by_column=by_column, normalize=normalize)
 
     @classmethod
     def from_graph(cls, graph: Any, assume: Any = None) -> Self:
@@ -134,29 +134,17 @@ class MarkovChain(FiniteChain):
                 value = kernel.value(entry)
                 for part, count in prime_powers(value) if value.is_Rational else [(value, 1)]:
                     weights[part] = weighted_sum([(count, {i: entry})], weights.get(part, {}))
-        return sympy.Add(*(-kernel.value(law.mean(by_state)) * sympy.log(part) for part, by_state in weights.items()))
-
-    @query
-    def mean_meeting_time(self, a: Any, b: Any) -> sympy.Expr:
-        """The mean time until two independent copies, started at the states or laws `a` and `b`, are in one state.
-
-        >>> MarkovChain([["1/2", "1/2"], ["1/2", "1/2"]]).mean_meeting_time(0, 1)
-        2
-        """
-        between, first = read_start(self._kernel, a)
-        kernel, second = read_start(between, b)
-        starts = [(i, j) for i in first for j in second]
-        pairs, places = independent_pairs(kernel, starts)
-        chances = (kernel.field.embed(first[i], between.field) * second[j] for i, j in starts)
-        law = weighted_sum((chance, {place: 1}) for chance, place in zip(chances, places))
-        return kernel.value(mixed(pairs, law, mean_times(pairs, {0}, law.keys())))
+        shares = [kernel.value(law.mean(by_state)) for by_state in weights.values()]
+        shares, below = common_denominator(kernel.region, shares) if shares else ([], 1)
+        logarithms = (part.exp if isinstance(part, sympy.exp) else sympy.log(part) for part in weights)
+        return sympy.Add(*(-(share * logarithm) for share, logarithm in zip(shares, logarithms))) / below
 
     def simulate(self, length: int, start: Any, seed: Any = None) -> list[Hashable]:
         """A random path of `length` states, the first being the start. Equal seeds give equal paths."""
-        length = read_steps(length, "The length")
+        length = read_count(length, "The length")
         limits.check("path_length", length, "The length of the path")
         kernel, law = read_start(self._kernel, start)
-        source = random.Random(seed)
+        source = seeded(seed)
         step = stepper(kernel, source)
         path = [chooser(kernel, law, source)()]
         while len(path) < length:

@@ -3,19 +3,24 @@
 from typing import Any, Self
 
 from symchain.chains.absorption import Absorption
+from symchain.chains.covering import Covering
 from symchain.chains.deviation import Deviation
 from symchain.chains.hitting import Hitting
-from symchain.chains.journeys import Covering
 from symchain.chains.kernel import Kernel
 from symchain.chains.longrun import LongRun
+from symchain.chains.mixing import Mixing
+from symchain.chains.passage import Passage
 from symchain.chains.paths import Paths
 from symchain.chains.reversibility import Reversal
 from symchain.chains.rewards import Rewards
+from symchain.chains.spectrum import Spectrum
 from symchain.chains.structure import Structure
 from symchain.chains.summary import Summary, summarize
 
 
-class FiniteChain(Structure, LongRun, Absorption, Hitting, Deviation, Covering, Rewards, Paths, Reversal):
+class FiniteChain(
+    Structure, LongRun, Absorption, Hitting, Deviation, Covering, Rewards, Paths, Passage, Spectrum, Mixing, Reversal
+):
     """A chain on finitely many states, in discrete or continuous time."""
 
     def make_absorbing(self, states: Any) -> Self:

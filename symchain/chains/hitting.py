@@ -9,7 +9,7 @@ from symchain.algebra.fields import Element
 from symchain.algebra.linear import NOTHING
 from symchain.algebra.signs import Sign
 from symchain.chains.arguments import mixed, read_start
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase, heavy_query
 from symchain.chains.kernel import Kernel
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.labels import listing, quoted
@@ -109,7 +109,7 @@ def _times_given_hit(kernel: Kernel, target: set[int], start: Any) -> sympy.Expr
 
 
 class Hitting(ChainBase):
-    @query
+    @heavy_query
     def hitting_probability(self, target: Any, start: Any = None, avoid: Any = None) -> sympy.Expr | Vector:
         """The probability of ever reaching `target`, and of doing so before `avoid`. Time 0 counts.
 
@@ -122,7 +122,7 @@ class Hitting(ChainBase):
             raise ModelError(f"{quoted(states.labels[min(both)])} is both a target and to be avoided. Keep it in one.")
         return from_start(self._kernel, start, lambda kernel, wanted: probabilities(kernel, goal, taboo, wanted))
 
-    @query
+    @heavy_query
     def mean_hitting_time(self, target: Any, start: Any = None, given_hit: bool = False) -> sympy.Expr | Vector:
         """The mean time until `target`: 0 from inside it, and `oo` if it can be missed, unless `given_hit`.
 
@@ -135,12 +135,12 @@ class Hitting(ChainBase):
             return _times_given_hit(self._kernel, goal, start)
         return from_start(self._kernel, start, lambda kernel, wanted: mean_times(kernel, goal, wanted))
 
-    @query
+    @heavy_query
     def return_probability(self, state: Any) -> sympy.Expr:
         """The probability of being at `state` again after the first step or jump; 1 for a recurrent state."""
         return self._kernel.value(1 - escape(self._kernel, self._kernel.states.position(state)))
 
-    @query
+    @heavy_query
     def mean_return_time(self, state: Any) -> sympy.Expr:
         """The mean time from `state` until it is next entered; `oo` for a transient state.
 

@@ -6,16 +6,17 @@ from typing import TypeVar
 import sympy
 
 from symchain import limits
-from symchain.algebra.conditions import Condition
+from symchain.algebra.conditions import Condition, cases_of
 from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.functions import RationalFunction, irreducible_factors
+from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
 from symchain.errors import ModelError
 from symchain.render.printers import as_text
 
 Key = TypeVar("Key")
-Edge = tuple[Condition, ...]  # the equations that hold on it
+Edge = tuple[Condition, ...]  # the conditions that hold on it
 
 
 def positive_region(
@@ -32,10 +33,15 @@ def positive_region(
     try:
         narrowed = region.narrowed(condition for group in conditions.values() for condition in group)
     except EmptyRegion:
+        if idle := _idle_parts(region, entries):
+            weak = [Condition(value, ">=" if key in idle else ">") for key, value in entries.items()]
+            if (narrowed := region.where(*weak)) is not None:  # type: ignore[assignment]
+                return narrowed, [part for parts in idle.values() for part in parts if narrowed.where(*part)]
         for key, group in conditions.items():
             if (smaller := region.where(*group)) is None:
                 bounds = describe(region) if entries[key].free_symbols else sympy.true
                 reason = "is negative" if bounds is sympy.true else f"cannot be positive where {as_text(bounds)}"
+                reason += " (e and pi are the constants)" * bool(entries[key].atoms(sympy.NumberSymbol))
                 raise ModelError(
                     f"{where(key)} is {as_text(entries[key])}, which {reason}. Correct the entries or the assumptions."
                 ) from None
@@ -43,6 +49,17 @@ def positive_region(
         raise
     edges = [tuple(c for c in face.conditions if c.relation == "==") for face in vanishing]
     return narrowed, [edge for edge in edges if narrowed.where(*edge) is not None]
+
+
+def _idle_parts(region: Region, entries: Mapping[Key, sympy.Expr]) -> dict[Key, list[Edge]]:
+    """Where an entry such as 1 - Min(1, w) is zero throughout. If not all can be positive at once, these are edges."""
+    found: dict[Key, list[Edge]] = {}
+    for key, value in entries.items():
+        for atom in value.atoms(*PIECEWISE):
+            for formula, conditions in cases_of(atom):
+                if _is_zero(region, value.xreplace({atom: formula})):
+                    found.setdefault(key, []).append(tuple(conditions))
+    return found
 
 
 def _faces(assumed: Region) -> list[Region]:

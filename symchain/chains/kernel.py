@@ -8,10 +8,11 @@ from functools import cached_property
 import sympy
 
 from symchain import limits
-from symchain.algebra.fields import Element, Integral
+from symchain.algebra.fields import Element, Integral, RationalFunctions
 from symchain.algebra.linear import Laplacian
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
+from symchain.algebra.resolvents import Resolvent
 from symchain.algebra.textbook import textbook
 from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
@@ -41,21 +42,47 @@ class Kernel:
         self.totals = totals or [self.field.sum(row.values()) for row in moves]
         self.laplacian = Laplacian(self.field, moves, self.totals)
         self.size = len(moves)
+        self.exact = self
         self._laws: dict[int, StationaryLaw] = {}
+
+    def converted(self, convert: Callable[[Element], Element]) -> tuple[list[Law], list[Element]]:
+        """The moves and totals in another field. Entries that were one object still are."""
+        known: dict[int, Element] = {}
+
+        def moved(element: Element) -> Element:
+            if id(element) not in known:
+                known[id(element)] = convert(element)
+            return known[id(element)]
+
+        return [{j: moved(weight) for j, weight in row.items()} for row in self.moves], list(map(moved, self.totals))
 
     def over(self, region: Region) -> Kernel:
         """The same chain on a region with more parameters or conditions."""
         if region is self.region:
             return self
-        known: dict[int, Element] = {}
+        moves, totals = self.converted(lambda element: region.field.embed(element, self.field))
+        return Kernel(self.states, region, moves, self.discrete, totals)
 
-        def moved(element: Element) -> Element:
-            if id(element) not in known:
-                known[id(element)] = region.field.embed(element, self.field)
-            return known[id(element)]
+    def adopted(self, region: Region, values: Law) -> tuple[Kernel, Law]:
+        """This chain and some values, which were read on a widening of the exact region, in one field."""
+        return self.over(region), values
 
-        moves = [{j: moved(weight) for j, weight in row.items()} for row in self.moves]
-        return Kernel(self.states, region, moves, self.discrete, [moved(total) for total in self.totals])
+    def symbols_in(self, elements: Iterable[Element]) -> set[sympy.Symbol]:
+        """The parameters that the elements depend on, with those that an equation ties to them."""
+        if not isinstance(self.field, RationalFunctions):
+            return set()
+        distinct = {id(element): element for element in elements}.values()
+        found = {symbol for x in distinct for g in self.field.used(x) for symbol in g.expression.free_symbols}
+        return found | {symbol for symbol, value in self.region.solved.items() if value.free_symbols & found}
+
+    @cached_property
+    def parameters(self) -> set[sympy.Symbol]:
+        """Those in the entries. The region may have more, such as times that an assumption orders."""
+        return self.symbols_in(weight for row in self.moves for weight in row.values())
+
+    @cached_property
+    def resolvent(self) -> Resolvent:
+        return Resolvent(self.region, self.rows, self.discrete)
 
     def diagonal(self, i: int) -> Element:
         return self.field.one - self.totals[i] if self.discrete else -self.totals[i]
@@ -129,7 +156,10 @@ class Kernel:
 
     def value(self, element: Element) -> sympy.Expr:
         """An element on its way out. `oo` and `nan`, which no field holds, pass through."""
-        return element if isinstance(element, sympy.Expr) else textbook(self.region, element)
+        return element if isinstance(element, sympy.Expr) else self._outgoing(element)
+
+    def _outgoing(self, element: Element) -> sympy.Expr:
+        return textbook(self.region, element)
 
     def vector(
         self, entry: Callable[[int], Element], over: Sequence[int] | None = None, condition: Truth = True

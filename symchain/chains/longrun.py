@@ -11,7 +11,7 @@ from symchain.algebra.relations import all_zero, solutions
 from symchain.algebra.textbook import tidy
 from symchain.chains.absorption import class_probabilities, final_classes
 from symchain.chains.arguments import by_state, read_reward, read_start
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase, heavy_query, query
 from symchain.chains.kernel import Kernel, Law, StationaryLaw
 from symchain.chains.structure import phases
 from symchain.errors import ModelError, NoAnswerError
@@ -36,6 +36,11 @@ def _averaged(kernel: Kernel, ends: Values, j: int) -> Element:
     return ends[place] * kernel.law(place)[j] if place is not None and place in ends else kernel.field.zero
 
 
+def time_averages(kernel: Kernel) -> Matrix:
+    ends = class_probabilities(kernel)
+    return kernel.matrix(lambda i, j: _averaged(kernel, ends[i], j))
+
+
 def _no_limit(kernel: Kernel, place: int, way_out: str) -> NoAnswerError:
     members = kernel.closed[place]
     return NoAnswerError(
@@ -50,11 +55,11 @@ def _require_aperiodic(kernel: Kernel, way_out: str) -> None:
             raise _no_limit(kernel, place, way_out)
 
 
-def _imbalances(kernel: Kernel, law: Law, place: int) -> list[Element]:
-    """Differences between the masses that go round a periodic class out of step. A limit needs them all zero."""
+def phase_masses(kernel: Kernel, law: Law, place: int) -> list[Element]:
+    """The masses that end up going round a class out of step with each other. A limit needs them to be equal."""
     period, phase = phases(kernel, kernel.closed[place])
     if period == 1:
-        return []
+        return [kernel.field.one]
 
     def node(i: int, time: int) -> Hashable:
         return (phase[i] - time) % period if i in phase else None if i in kernel.home else (i, time % period)
@@ -65,12 +70,11 @@ def _imbalances(kernel: Kernel, law: Law, place: int) -> list[Element]:
 
     clocked = kernel.explored([*range(period), *(node(i, 0) for i in law)], step)
     ends = final_classes(clocked, weighted_sum((w, {clocked.states.position(node(i, 0)): 1}) for i, w in law.items()))
-    masses: list[Element] = [ends.get(offset, kernel.field.zero) for offset in range(period)]
-    return [mass - masses[0] for mass in masses[1:]]
+    return [ends.get(offset, kernel.field.zero) for offset in range(period)]
 
 
 class LongRun(ChainBase):
-    @query
+    @heavy_query
     def stationary_distribution(self) -> Vector:
         """The law that one step leaves unchanged, if there is only one.
 
@@ -86,7 +90,7 @@ class LongRun(ChainBase):
         kernel = self._kernel
         return [kernel.vector(lambda i, c=place: kernel.law(c)[i]) for place in range(len(kernel.closed))]  # type: ignore[misc]
 
-    @query
+    @heavy_query
     def limiting_distribution(self, start: Any = None) -> Vector:
         """The limit of the law at time n. Without a start it must be the same from every state.
 
@@ -103,29 +107,28 @@ class LongRun(ChainBase):
         imbalances: list[Element] = []
         condition = True
         for place in sorted(ends):
-            if found := _imbalances(kernel, law, place):
-                imbalances += found
+            first, *others = phase_masses(kernel, law, place)
+            if others:
+                imbalances += [mass - first for mass in others]
                 if (condition := all_zero(kernel.region, imbalances)) is False:
                     raise _no_limit(kernel, place, average)
         return kernel.vector(lambda j: _averaged(kernel, ends, j), condition=condition)
 
-    @query
+    @heavy_query
     def limiting_matrix(self) -> Matrix:
         """The limit of P^n or exp(Qt), which exists unless a recurrent class is periodic."""
         _require_aperiodic(self._kernel, "time_average_matrix() always exists")
-        return self.time_average_matrix()
+        return time_averages(self._kernel)
 
-    @query
+    @heavy_query
     def time_average_matrix(self) -> Matrix:
         """The long-run share of time in each state, from each start.
 
         >>> MarkovChain([[0, 1], [1, 0]]).time_average_matrix().tolist()
         [[1/2, 1/2], [1/2, 1/2]]
         """
-        kernel, ends = self._kernel, class_probabilities(self._kernel)
-        return kernel.matrix(lambda i, j: _averaged(kernel, ends[i], j))
+        return time_averages(self._kernel)
 
-    @query
     def solve_for(self, parameter: Any, stationary: Any) -> list[sympy.Expr]:
         """The values of a parameter, within the assumptions, at which the stationary law is `stationary`.
 
@@ -144,6 +147,7 @@ class LongRun(ChainBase):
             equations = list(flows.values())
         else:
             law = only_law(kernel, "The stationary law is not unique", "Give a value for every state")
+            self.stationary_distribution()  # refuses if the formulas fail on an admitted edge
             equations = [law[i] - wanted.get(i, kernel.field.zero) for i in given]
         values = {_value_of(kernel, symbol, equations) for equations in solutions(kernel.region, equations, symbol)}
         return sorted(values, key=lambda value: (0, value.evalf()) if value.is_number else (1, str(value)))
@@ -161,4 +165,4 @@ def _value_of(kernel: Kernel, symbol: sympy.Symbol, equations: list[Any]) -> sym
     if not equations:
         raise NoAnswerError(f"That law is stationary for every value of {symbol}.")
     found = " and ".join(as_text(equation.to_sympy()) for equation in equations)
-    raise NoAnswerError(f"That law is stationary where {found}, which does not fix {symbol} alone. Call subs first.")
+    raise NoAnswerError(f"That law is stationary where {found}, which could not be solved for {symbol} alone.")

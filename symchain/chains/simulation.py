@@ -1,12 +1,22 @@
 """Random paths."""
 
+import numbers
 import random
 from collections.abc import Callable
 from functools import cache
 from itertools import accumulate
+from typing import Any
 
 from symchain.chains.kernel import Kernel, Law
 from symchain.errors import ModelError
+
+
+def seeded(seed: Any) -> random.Random:
+    if isinstance(seed, numbers.Integral):
+        return random.Random(int(seed))
+    if seed is not None and not isinstance(seed, str | float | bytes):
+        raise ModelError(f"The seed must be a number or text, not {seed!r:.40}.")
+    return random.Random(seed)
 
 
 def chooser(kernel: Kernel, law: Law, source: random.Random) -> Callable[[], int]:

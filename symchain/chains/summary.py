@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.decimals import decimal
 from symchain.chains.kernel import Kernel
 from symchain.chains.structure import class_label, phases
 from symchain.errors import NoAnswerError
@@ -15,6 +16,7 @@ from symchain.render.labels import label_text, listing
 from symchain.render.printers import as_text
 from symchain.results.labelled import MOST_COLUMNS_SHOWN, MOST_ROWS_SHOWN
 
+_MOST_STATES_FOR_SPECTRUM = 10
 _MOST_STATES_FOR_VECTORS = 1_000  # a larger chain is reported from one start
 
 
@@ -53,8 +55,12 @@ class _Report:
             if self.whole or len(as_text(value)) < 400
             else [f"a long {'formula' if value.free_symbols else 'fraction'}"]
         )
-        decimal = [" ≈ ", value.evalf(6)] if value.is_number and value.is_finite and not value.is_Integer else []
-        self.blocks.append(Line(f"{words}: ", *shown, *decimal))
+        roughly = (
+            [" ≈ ", decimal(value, 6)]
+            if value.is_number and value.is_finite and not (value.is_Integer or value.is_Float)
+            else []
+        )
+        self.blocks.append(Line(f"{words}: ", *shown, *roughly))
 
     def fits(self, count: int, most: int) -> bool:
         return self.whole or count <= most
@@ -94,6 +100,18 @@ class _Report:
             if (answer := self.ask(name)) is not None:
                 verdict = ["yes" if answer else "no"] if isinstance(answer, bool) else ["only if ", answer]
                 self.blocks.append(Line(f"{name[3:].replace('_', ' ')}: ", *verdict))
+
+    def in_time(self) -> None:
+        """The eigenvalues, where they are short enough to read."""
+        kernel, chain = self.kernel, self.chain
+        if kernel.size > _MOST_STATES_FOR_SPECTRUM or kernel.size == 1 or not _is_light(kernel):
+            return
+        values = self.ask("eigenvalues", lambda: [x for x, count in chain.eigenvalues().items() for _ in range(count)])
+        if chain._digits is None and any(value.has(sympy.CRootOf, sympy.Tuple) for value in values):
+            if kernel.parameters:
+                return
+            values = [decimal(value, 6) if value.has(sympy.CRootOf, sympy.Tuple) else value for value in values]
+        self.blocks += [Heading("Eigenvalues"), Line(*[part for value in values for part in (", ", value)][1:])]
 
     def absorption(self) -> None:
         kernel = self.kernel
@@ -157,6 +175,7 @@ def summarize(chain: Any, start: Any, whole: bool) -> Summary:
         report.absorption()
     if small:
         report.long_run()
+        report.in_time()
     if start is not None or chain.labels or 0 not in kernel.home:
         initial = kernel.states.positions(list(chain.labels.get("init", ()))) or {0}
         report.from_start(kernel.states.labels[min(initial)] if start is None else start)

@@ -22,6 +22,12 @@ from symchain.formats.table import Table
 from symchain.render.labels import quoted
 from symchain.render.printers import as_ascii, as_text
 
+_EPSILON = 2**-53
+
+
+class OtherClock(ModelError):
+    """The matrix is that of the other kind of chain."""
+
 
 class Validated(NamedTuple):
     kernel: Kernel
@@ -66,15 +72,35 @@ def validate(table: Table, discrete: bool) -> Validated:
 
 
 def rounded_law(given: Mapping[int, Any], law: Law, total: Element, region: Region) -> Law | None:
-    """A law that misses 1 only because it was given in floats, made exact; None if it misses by more."""
-    error = max((numbers.rounding_error(numbers.as_cell(value)) for value in given.values()), default=0)
+    """A law that misses 1 only because it was given in floats, made exact; None if it misses by more.
+
+    One entry takes up the error, so that those typed as short decimals keep their values.
+    """
     miss = region.field.expression(total - 1)
-    if not error or not miss.is_Rational or abs(miss) > error * (2 + len(law) ** 0.5):
+    if not law or not miss.is_Rational or abs(miss) > 0.01:
+        return None
+    errors = {j: numbers.rounding_error(numbers.as_cell(value)) for j, value in given.items()}
+    error = max(*errors.values(), _EPSILON * any(isinstance(value, float) for value in given.values()))
+    if abs(miss) > error * (2 + len(law) ** 0.5):
         return None
     typed: dict[int, Any] = {j: numbers.rational(str(value)) for j, value in given.items()}
-    if all(value is not None for value in typed.values()) and sum(typed.values()) == 1:
+    if all(value is not None and value >= 0 for value in typed.values()) and sum(typed.values()) == 1:
         return {j: region.element(value) for j, value in typed.items() if value}
-    return {j: value / total for j, value in law.items()}
+    sizes = {j: numbers.rational(numbers.as_cell(given[j])) for j in law}
+    kept: dict[int, Any] = {
+        j: size for j, size in sizes.items() if size is not None and not _is_residue(size, len(law))
+    }
+    if not kept:
+        return None
+    law = {j: value for j, value in law.items() if j in kept or sizes[j] is None}
+    loose = [j for j, size in kept.items() if errors[j] and size.q > 10**6 and float(size) > 1e6 * abs(miss)]
+    chosen = max(loose or kept, key=kept.__getitem__)
+    return law | {chosen: law[chosen] + 1 - region.field.sum(law.values())}
+
+
+def _is_residue(size: numbers.Rational, entries: int) -> bool:
+    """Whether this is what floats leave of 1 - 0.7 - 0.3: a few units in the last place of numbers near 1."""
+    return abs(float(size)) < 8 * _EPSILON and (size < 0 or (entries > 2 and (float(size) * 2**58).is_integer()))
 
 
 class _Rows:
@@ -100,11 +126,17 @@ class _Rows:
         for i, row in enumerate(cells.rows):
             for j, cell in row.items():
                 if type(cell) is not Formula and cell.p < 0 and (self.discrete or i != j):
+                    if self.discrete and _is_residue(cell, 0) and self._rounded(i) is not None:
+                        continue  # dropped with the rest of the row's rounding
                     self._refuse_other_kind()
                     raise ModelError(
                         f"T{cells.where(i, j)[1:]} is {self._shown(self.rows[i][j])}. "
                         f"A {'probability' if self.discrete else 'rate'} cannot be negative: correct that entry."
                     )
+
+    def _rounded(self, i: int) -> Law | None:
+        total = self.region.field.sum(self.rows[i].values())
+        return None if total == 1 else rounded_law(self.table.rows[i], self.rows[i], total, self.region)
 
     def settle(self) -> list[Element]:
         """Check or rescale each row, and fill `moves`. Gives the totals off the diagonal."""
@@ -135,18 +167,18 @@ class _Rows:
             if i not in given or self.table.normalize or (miss.is_Rational and abs(miss) < error * (2 + len(row))):
                 self.repaired += [i] * (i in given)
                 return row | {i: row.get(i, self.target) - total}
-        elif self.table.normalize and not self.region.is_zero(total):
-            return {j: weight / total for j, weight in row.items()}
-        elif (law := rounded_law(given, row, total, self.region)) is not None:
+        elif (law := self._rounded(i)) is not None:
             self.repaired.append(i)
             return law
+        elif self.table.normalize and not self.region.is_zero(total):
+            return {j: weight / total for j, weight in row.items()}
         self._refuse_row(i, total)
 
     def _refuse_other_kind(self) -> None:
         field = self.region.field
         if self._sums_to(self.rows, field.one - self.target) and any(self.rows):
             name = "a generator: use ContinuousChain" if self.discrete else "a transition matrix: use MarkovChain"
-            raise ModelError(f"Every row sums to {int(not self.discrete)}, so this looks like {name}.")
+            raise OtherClock(f"Every row sums to {int(not self.discrete)}, so this looks like {name}.")
 
     def _refuse_row(self, i: int, total: Element) -> NoReturn:
         self._refuse_other_kind()

@@ -20,6 +20,10 @@ _ENDINGS = {".json": "json", ".md": "markdown", ".tex": "latex"}
 @click.option("--start", metavar="STATE", help="Also report from this state.")
 @click.option("--by-column", is_flag=True, help="The columns sum to 1, not the rows.")
 @click.option("--normalize", is_flag=True, help="Rescale rows of counts or rounded decimals.")
+@click.option("--continuous", is_flag=True, default=None, help="The entries are rates, with or without a diagonal.")
+@click.option(
+    "--digits", type=click.IntRange(min=1), metavar="N", help="Answer in decimals that are right to N digits."
+)
 @click.option("--whole", is_flag=True, help="Print large tables in full.")
 @click.option(
     "--format",
@@ -35,6 +39,8 @@ def analyze(
     start: str | None,
     by_column: bool,
     normalize: bool,
+    continuous: bool | None,
+    digits: int | None,
     whole: bool,
     form: str | None,
     output: str | None,
@@ -53,9 +59,10 @@ def analyze(
     form = form or _ENDINGS.get(Path(output or "").suffix.lower(), "text")
     with working("Solving"):
         table = paths.parse_table(_standard_input()) if file == "-" else paths.read_table(file)
-        chain = files.from_table(table, list(assume), by_column=by_column, normalize=normalize)
+        chain = files.from_table(table, list(assume), by_column=by_column, normalize=normalize, continuous=continuous)
         if values:
             chain = chain.subs([tuple(map(str.strip, value.split("=", 1))) for value in values])
+        chain = chain.numeric(digits) if digits else chain
         state = start if start is None or start in chain.states else encoding.state_from_cell(start)
         summary = chain.summary(state, whole or (form == "json" and len(chain) <= 100))
         if form == "json":

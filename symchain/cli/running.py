@@ -13,6 +13,7 @@ from symchain.errors import SymchainError
 # The library's messages name its arguments; here the way out is an option.
 _OPTIONS = {
     r"normalize=True": "--normalize",
+    r"numeric\(\)": "--digits",
     r"by_column=True": "--by-column",
     r'assume="': '--assume "',
     r"\bCall subs\b": "Use --set",

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from functools import partial
 
 from symchain.errors import ParseError
 from symchain.formats import encoding
@@ -11,34 +12,37 @@ from symchain.formats.table import Table
 from symchain.syntax import split_cells
 
 _MOST_STATES_AS_MATRIX = 200
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*%?")
 
 
 def read(text: str) -> Table:
     lines, notes = encoding.split_notes(re.split(r"\r\n?|\n", text))
-    lines = [re.sub(r"^\s*(?:# |sep=.\s*$)", "", line) for line in lines]
-    grid = _grid(lines)
+    lines = [re.sub(r"^\s*(?:# |sep=.\s*$|```\w*\s*$)", "", line) for line in lines]
+    mark, grid = _grid(lines)
     cells = [Line(number, [cell.strip() for cell in row]) for number, row in grid]
-    return encoding.with_notes(from_grid(cells, _as_value), notes)
+    return encoding.with_notes(from_grid(cells, partial(_as_value, mark)), notes)
 
 
-def _as_value(cell: str) -> str:
+def _as_value(separator: str, cell: str) -> str:
     """A comma that did not separate cells is a decimal comma."""
+    if separator != ";" and _THOUSANDS.fullmatch(cell):
+        raise ParseError(f"The comma in {cell} may mark decimals or thousands. Write it with a point, or with neither.")
     return cell.replace(",", ".") if "," in cell and _DECIMAL_COMMA.fullmatch(cell) else cell
 
 
-def _grid(lines: list[str]) -> list[tuple[int, list[str]]]:
-    """The rows with their line numbers, split by the separator that most lines have outside quotes and brackets."""
+def _grid(lines: list[str]) -> tuple[str, list[tuple[int, list[str]]]]:
+    """The separator that most lines have outside quotes and brackets, and the rows with their line numbers."""
     sample = [re.sub(r'"[^"]*"|\([^()]*\)', "", line) for line in lines if line.strip()][-200:]
     counts = {mark: sum(mark in line.strip(" ") for line in sample) for mark in "\t;,|"}
     mark = max(counts, key=counts.__getitem__)
     if 2 * counts[mark] < len(sample) or not sample:
-        return [(number, _spaced(line)) for number, line in enumerate(lines, 1)]
+        return " ", [(number, _spaced(line)) for number, line in enumerate(lines, 1)]
     if mark == "|":  # a Markdown table
         lines = ["" if re.fullmatch(r"[-|: ]*", line) else line for line in lines]
     reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
     try:
-        return [(reader.line_num, _rejoined(row, mark)) for row in reader]
+        return mark, [(reader.line_num, _rejoined(row, mark)) for row in reader]
     except csv.Error as error:
         raise ParseError(f"Line {reader.line_num} cannot be read: {error}. Save long entries as JSON.") from None
 

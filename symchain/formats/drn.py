@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from symchain.algebra.generators import find_generators
 from symchain.errors import ModelError, ParseError
 from symchain.formats import encoding
 from symchain.formats.table import Clock, Table, check_size, named_states
@@ -90,6 +91,9 @@ def _labels(text: str) -> Iterator[str]:
 
 def write(table: Table) -> str:
     size, continuous = len(table.rows), table.clock == "continuous"
+    for generator in find_generators({value for row in table.rows for value in row.values()}):
+        if not generator.expression.is_Symbol:
+            raise ModelError(f"DRN holds only rational functions, not {generator.expression}. Save the chain as JSON.")
     named: list[list[str]] = [[] for _ in range(size)]
     for name, members in ({"init": [0]} | dict(table.labels)).items():  # Storm needs an initial state
         if '"' in name or not name.isprintable():

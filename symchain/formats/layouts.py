@@ -1,9 +1,12 @@
 """What a grid of cells holds: a matrix, with or without labels, or a list of edges, perhaps under a title."""
 
+import math
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from symchain.algebra.numbers import rational
 from symchain.errors import ParseError
 from symchain.formats.encoding import state_from_cell
 from symchain.formats.table import Table, from_mapping, named_states
@@ -11,6 +14,7 @@ from symchain.render.labels import listing
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+|\s*/\s*\d+)?\s*%?")
 _ARITHMETIC = re.compile(r"[\d\w)]\s*[+*^]\s*[\w(]|^\d+\s*[-−/]|^[-−]")
+_TOTALS = {"total", "totals", "sum", "all", "row sum", "row total"}
 _MOST_TITLE_LINES = 12
 _EDGE_COLUMNS = (
     {"from", "source", "src", "state", "current", "origin", "start", "i", "fromstate", "currentstate"},
@@ -31,7 +35,7 @@ def from_grid(lines: Sequence[Line], value: Callable[[str], str]) -> Table:
     faults: list[ParseError] = []
     for skipped in range(min(len(lines), _MOST_TITLE_LINES + 1)):
         try:
-            return _Layout(_trimmed(lines[skipped:]), value).table()
+            return _Layout(_without_margins(_trimmed(lines[skipped:])), value).table()
         except _Misfit as fault:
             faults.append(ParseError(str(fault)))
         if not _is_title(lines[skipped]):
@@ -89,12 +93,50 @@ def _is_footnote(line: Line, above: Line) -> bool:
 
 
 def _trimmed(lines: Sequence[Line]) -> list[Line]:
-    """Without the columns at either side that are empty throughout."""
+    """Without the columns that are empty throughout, unless the matrix needs them to be square."""
     used = [j for line in lines for j, cell in enumerate(line.cells) if cell]
     first, last = min(used), max(used)
+    gaps = set(range(first, last)).difference(used)
+    if gaps and (len(set(used)) >= len(lines) or not any(map(_is_value, lines[0].cells))):
+        return _trimmed([Line(line.number, [c for j, c in enumerate(line.cells) if j not in gaps]) for line in lines])
     if max(len(line.cells) for line in lines) == len(lines) and last - first + 1 < len(lines):
         return list(lines)  # square as it stands: a state that is never entered has an empty column
     return [Line(line.number, line.cells[first : last + 1]) for line in lines]
+
+
+def _without_margins(lines: list[Line]) -> list[Line]:
+    """A table under a header of words, with its names first and without totals, remarks, units and empty columns."""
+    head, body = lines[0].cells, lines[1:]
+    named = [name.casefold() for name in head]
+    if any(map(_is_value, head)) or any(len(line.cells) != len(head) for line in body) or not body:
+        return lines
+    columns = list(zip(*(line.cells for line in body)))
+    first = max(range(len(head)), key=lambda j: len({cell.casefold() for cell in columns[j] if cell} & set(named)))
+    names = {cell.casefold() for cell in columns[first]}
+
+    def matters(name: str, cells: Sequence[str], across: Collection[str]) -> bool:
+        if name.casefold() in _TOTALS:
+            return name.casefold() in across and not _has_margin_sums(body, head.index(name) if name in head else -1)
+        return (bool(name) and name.casefold() in across) or any(map(_is_number, cells))
+
+    kept = [j for j in range(len(head)) if j != first and matters(head[j], columns[j], names)]
+    rows = [line for line in body if matters(line.cells[first], [line.cells[j] for j in kept], named)]
+    if len(kept) < 2 or {named[j] for j in kept} != {line.cells[first].casefold() for line in rows}:
+        return lines
+    if not any(_is_number(line.cells[j]) for line in rows for j in kept):
+        return lines  # the words may all be parameters
+    return [Line(line.number, [line.cells[j] for j in (first, *kept)]) for line in (lines[0], *rows)]
+
+
+def _has_margin_sums(lines: Sequence[Line], column: int) -> bool:
+    """Whether in each line this column is the sum of the other numbers, so that "Total" is no state."""
+    for line in lines:
+        sizes = [
+            float(rational(cell.replace(",", ".").rstrip("% ")) or 0) if _is_number(cell) else 0 for cell in line.cells
+        ]
+        if line.cells[column] and not math.isclose(sum(sizes), 2 * sizes[column], rel_tol=0.01):
+            return False
+    return True
 
 
 class _Layout:
@@ -110,7 +152,8 @@ class _Layout:
         if height == width > 1 and len(head) == width - 1:  # R leaves out the corner
             head = ["", *head]
         if height == width == len(head) > 1 and self._has_both_labels(head):
-            return self._labelled(head[1:])
+            table = self._labelled(head[1:])
+            return table.transposed() if re.fullmatch(r"to\W+from", head[0], re.IGNORECASE) else table
         if height == width and not self._has_named_ends():
             return self._matrix(self.lines, None)
         if height == width + 1 and all(head) and len(set(head)) == width and _are_names(head):
@@ -196,13 +239,16 @@ class _Layout:
         mapping: dict[Hashable, dict[Hashable, str]] = {}
         for line in lines:
             source, target, value = (line.cells[j] if j < len(line.cells) else "" for j in columns)
+            if source.casefold() in _TOTALS and not target:
+                continue
             if not (source and target and value) or len(line.cells) > max(len(self.head), 3):
                 raise ParseError(f"Line {line.number} should give a state, the next state and a value. Correct it.")
             row = mapping.setdefault(state_from_cell(source), {})
             if (state := state_from_cell(target)) in row:
                 raise ParseError(f"Line {line.number} repeats the move from {source} to {target}. Keep one.")
             row[state] = self.value(value)
-        return from_mapping(mapping)
+        table = from_mapping(mapping)
+        return replace(table, clock="continuous") if "rate" in map(str.casefold, self.head) else table
 
 
 def _states(names: list[str]) -> list[Hashable]:

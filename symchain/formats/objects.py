@@ -1,5 +1,6 @@
 """Python objects to a `Table`. Those of other libraries are known by their methods, so none is imported."""
 
+import re
 import sys
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any
@@ -10,6 +11,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_values
 from symchain.errors import ModelError, SymchainError
+from symchain.formats.encoding import state_from_cell
 from symchain.formats.table import Table, collected, from_mapping, from_rows, named_states
 from symchain.render.labels import listing, quoted
 from symchain.results import Index, Matrix
@@ -22,7 +24,7 @@ def tabulate(matrix: Any, states: Iterable[Hashable] | None = None) -> Table:
     if isinstance(matrix, str):
         if matrix.lower().endswith((".csv", ".tsv", ".json", ".drn", ".txt", ".xlsx")):
             raise ModelError(f"{matrix!r} looks like the name of a file. Open it with symchain.read.")
-        return from_rows(split_matrix(matrix), states)
+        return from_text(matrix, states)
     if hasattr(matrix, "tocoo"):
         return _from_sparse(matrix, states)
     if isinstance(matrix, Mapping):
@@ -36,6 +38,21 @@ def tabulate(matrix: Any, states: Iterable[Hashable] | None = None) -> Table:
     if not isinstance(matrix, Iterable) or isinstance(matrix, set | bytes):
         raise ModelError(f"{matrix!r:.40} is not a matrix. Give a list of rows, a mapping, an array or text.")
     return from_rows(list(matrix), states)
+
+
+def from_text(text: str, states: Iterable[Hashable] | None = None) -> Table:
+    """A typed matrix. One with an empty corner has labels along its sides, as `latex()` writes them."""
+    rows, factor = split_matrix(text)
+    margin = int(len(rows) > 1 and not rows[0][0])
+    cells = [[f"({factor})*({cell})" if factor else cell for cell in row[margin:]] for row in rows[margin:]]
+    if not margin:
+        return from_rows(cells, states)
+    down, across = ([_latex_label(name) for name in names] for names in ([row[0] for row in rows[1:]], rows[0][1:]))
+    return _from_labelled(cells, down, across, states)
+
+
+def _latex_label(cell: str) -> Hashable:
+    return "" if cell == r"\varnothing" else state_from_cell(re.sub(r"^\\text\{(.*)\}$|\\([%&_#$])", r"\1\2", cell))
 
 
 def _array_rows(array: Any) -> Any:
@@ -125,13 +142,17 @@ def from_edges(graph: Any) -> Table:
     if hasattr(graph, "is_directed"):
         directed, nodes = graph.is_directed(), dict.fromkeys(graph.nodes)
         graph = graph.edges(data="weight", default=1)
+    if len(shape := getattr(graph, "shape", ())) == 2 and shape[0] == shape[1]:
+        raise ModelError("This is a square array. For an adjacency matrix call MarkovChain(A, normalize=True).")
+    graph = graph.tolist() if hasattr(graph, "tolist") else graph
     if isinstance(graph, Mapping | str) or not isinstance(graph, Iterable):
-        raise ModelError("Give a NetworkX graph, or a list of edges (u, v) or (u, v, weight).")
+        raise ModelError("Give the NetworkX graph itself, or a list of edges (u, v) or (u, v, weight).")
     links: dict[Hashable, list[tuple[Hashable, Any]]] = {node: [] for node in nodes}
     for edge in graph:
         if isinstance(edge, Mapping) or not hasattr(edge, "__len__") or len(edge) not in (2, 3):
             raise ModelError(f"{edge!r:.40} is not an edge. Write (u, v) or (u, v, weight).")
         u, v, weight = (*edge, 1)[:3]
+        weight = weight.get("weight", 1) if isinstance(weight, Mapping) else weight
         Index.checked([u]), Index.checked([v])
         links.setdefault(u, []).append((v, weight))
         links.setdefault(v, []).extend([] if directed or u == v else [(u, weight)])

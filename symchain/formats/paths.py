@@ -8,8 +8,8 @@ from pathlib import Path
 from symchain import limits
 from symchain.errors import ModelError, ParseError, SymchainError
 from symchain.formats import delimited, drn, structured
-from symchain.formats.table import Table, from_rows
-from symchain.syntax import split_matrix
+from symchain.formats.objects import from_text
+from symchain.formats.table import Table
 
 _WRITERS: dict[str, Callable[[Table], str]] = {
     ".csv": delimited.write,
@@ -29,7 +29,7 @@ def parse_table(text: str, ending: str = "") -> Table:
     if ending == ".json" or (start == "{" and ending not in _WRITERS):
         return structured.read_json(text)
     if ending not in _WRITERS and (start == "[" or "\\begin{" in text):
-        return from_rows(split_matrix(text))
+        return from_text(text)
     return delimited.read(text)
 
 

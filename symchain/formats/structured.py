@@ -75,7 +75,7 @@ def from_document(document: Any) -> Table:
     if not isinstance(document, dict) or all(_is_row(row) for row in document.values()):
         return _matrix(document, None)
     fields = {_ALIASES.get(key.lower(), key.lower()): value for key, value in document.items()}
-    if fields.get("version", VERSION) not in range(1, VERSION + 1):
+    if str(fields.get("version", VERSION)).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise ParseError(f"The file has format version {fields['version']!r:.20}, which needs a newer symchain.")
     for key in fields.keys() - _KEYS:
         close = get_close_matches(key, _KEYS, n=1)

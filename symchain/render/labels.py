@@ -24,7 +24,7 @@ def label_text(label: Hashable) -> str:
     if isinstance(label, frozenset):
         return "{" + listing(sorted(label, key=_natural)) + "}"
     if isinstance(label, tuple):
-        return "(" + ", ".join(map(label_text, label)) + ")"
+        return "(" + ", ".join(map(label_text, label)) + "," * (len(label) == 1) + ")"
     text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(label))
     return text or "∅"
 

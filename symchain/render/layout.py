@@ -6,6 +6,7 @@ import math
 from typing import Any, NamedTuple
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 
 class Product(NamedTuple):
@@ -17,7 +18,7 @@ class Product(NamedTuple):
 def _is_algebraic(term: sympy.Expr) -> bool:
     """Whether the term is a product of powers of parameters and surds."""
     return all(
-        factor.is_Atom or (factor.is_Pow and factor.base.is_Atom and factor.exp.is_Rational and factor.exp > 0)
+        factor.is_Atom or (factor.is_Pow and factor.exp.is_Rational and factor.exp > 0)
         for factor in sympy.Mul.make_args(term)
     )
 
@@ -30,12 +31,15 @@ def content(total: sympy.Expr) -> sympy.Rational:
     denominators = [c.q for c in coefficients]
     if min(denominators) == 1 and total.free_symbols and len(coefficients) == 2 and 1 in total.args:
         return sympy.S.One  # 1 - p/2
-    return sympy.Rational(math.gcd(*(c.p for c in coefficients)), math.lcm(*denominators))
+    sign = -1 if all(c < 0 for c in coefficients) else 1
+    return sympy.Rational(sign * math.gcd(*(c.p for c in coefficients)), math.lcm(*denominators))
 
 
 def ordered_terms(total: sympy.Expr) -> list[sympy.Expr]:
-    """Rising powers, then what decays, slowest first. A positive term leads where the sum is short."""
+    """Rising powers, then what decays, slowest first. A positive term leads, if need be by falling powers."""
     terms = sorted(total.args, key=_term_key)
+    if is_negative(terms[0]) and not is_negative(terms[-1]) and all(map(_is_algebraic, terms)):
+        return sorted(terms, key=lambda term: (-_term_key(term)[1], is_negative(term)))
     if is_negative(terms[0]) and len(terms) <= 4:
         leader = next((term for term in terms if not is_negative(term)), terms[0])
         terms.remove(leader)
@@ -55,6 +59,7 @@ def _term_key(term: sympy.Expr) -> tuple[Any, ...]:
             degree += exponent.p / exponent.q
             names.append((base.name, -exponent.p / exponent.q))
         elif factor != 1:
+            degree += 100 * (exponent.is_Rational and not base.is_number)  # a radical follows the polynomial part
             decay += _decay(base, exponent)
             others.append(sympy.default_sort_key(factor))
     return decay, degree, sorted(names), others
@@ -95,13 +100,29 @@ def product(expression: sympy.Expr) -> Product:
     )
 
 
+def trailing(parts: Product) -> tuple[Product, list[sympy.Expr]]:
+    """What varies with time follows the fraction, as in λ/(λ + μ)·exp(-t), unless the denominator has some too."""
+    late = [factor for factor in parts.above if _is_late(factor)]
+    if not parts.below or any(map(_is_late, parts.below)) or not late:
+        return parts, []
+    early = [factor for factor in parts.above if not _is_late(factor)]
+    return Product(parts.negative, early or [sympy.S.One], parts.below), late
+
+
+def _is_late(factor: sympy.Expr) -> bool:
+    powers = factor.atoms(sympy.Pow)
+    return factor.has(sympy.exp, sympy.cos, sympy.sin, sympy.Tuple, AppliedUndef) or any(
+        p.exp.free_symbols for p in powers
+    )
+
+
 def _factor_key(factor: sympy.Expr) -> tuple[Any, ...]:
     base, exponent = factor.as_base_exp()
     if base is sympy.E or not exponent.is_number:
         return 3, "", 0, sympy.default_sort_key(factor)
     if base.is_Symbol:
-        return 1, base.name, 0, ()
-    rank = 0 if factor.is_number and base.is_Atom else 2 if base.is_Add else 4
+        return 2.5 if base.name in ("s", "t") else 1, base.name, 0, ()
+    rank = 0 if factor.is_number and base.is_Atom else 2 if base.is_Add or isinstance(base, sympy.Abs) else 4
     return rank, "", len(base.args), sympy.default_sort_key(factor)
 
 

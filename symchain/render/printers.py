@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
@@ -26,6 +27,7 @@ class _Textbook:
     relations: ClassVar[dict[str, str]]
     conjunction: str
     disjunction: str
+    times: str
     _print: Any
 
     def bracketed(self, text: str) -> str:
@@ -48,25 +50,33 @@ class _Textbook:
         return self.side(factors, [self.bracketed(text) if f.is_Add else text for f, text in zip(factors, texts)])
 
     def terms(self, total: sympy.Expr) -> str:
-        first, *rest = layout.ordered_terms(total)
-        signed = (
-            f" - {self._summand(-term)}" if layout.is_negative(term) else f" + {self._summand(term)}" for term in rest
-        )
-        return self._print(first) + "".join(signed)
-
-    def _summand(self, term: sympy.Expr) -> str:
-        return self.bracketed(self.terms(term)) if term.is_Add else self._print(term)
+        first, *rest = map(self._print, layout.ordered_terms(total))
+        return first + "".join(f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in rest)
 
     def base(self, base: sympy.Expr) -> str:
         plain = base.is_Symbol or base.is_NumberSymbol or (base.is_Integer and base >= 0) or isinstance(base, sympy.Abs)
+        plain = plain or isinstance(base, sympy.sin | sympy.cos | sympy.tan | sympy.log)
         return self._print(base) if plain else self.bracketed(self._print(base))
 
     def _print_Add(self, total: sympy.Expr, order: object = None) -> str:
         return self.terms(total) if layout.content(total) == 1 else self._print_Mul(total)
 
     def _print_Mul(self, expression: sympy.Expr) -> str:
-        parts = layout.product(expression)
-        return "-" * parts.negative + (self.fraction(parts) if parts.below else self.factors(parts.above))
+        parts, late = layout.trailing(layout.product(expression))
+        text = self.fraction(parts) if parts.below else self.factors(parts.above)
+        return "-" * parts.negative + text + (self.times + self.factors(late) if late else "")
+
+    def _print_Derivative(self, derivative: sympy.Expr) -> str:
+        function = derivative.expr
+        if isinstance(function, AppliedUndef) and derivative.variables == function.args[:1] == function.args:
+            return f"{self.function_name(function.func.__name__)}'({self._print(function.args[0])})"
+        return super()._print_Derivative(derivative)  # type: ignore[misc]
+
+    def _print_AppliedUndef(self, call: sympy.Expr) -> str:
+        return f"{self.function_name(call.func.__name__)}({', '.join(map(self._print, call.args))})"
+
+    def function_name(self, name: str) -> str:
+        return name
 
     def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
         if power.exp.is_Rational and power.exp < 0:
@@ -100,6 +110,7 @@ class _Textbook:
 class _Ascii(_Textbook, StrPrinter):
     relations: ClassVar[dict[str, str]] = {"==": "="}
     conjunction, disjunction = " and ", " or "
+    times = "*"
 
     def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
         return "*".join(texts)
@@ -120,6 +131,27 @@ class _Ascii(_Textbook, StrPrinter):
 
 class _Unicode(_Ascii):
     relations: ClassVar[dict[str, str]] = {"==": "=", "<=": "≤", ">=": "≥", "!=": "≠"}
+    times = "·"
+    printmethod = "_unicode"  # so that root sums come to the methods below
+
+    def function_name(self, name: str) -> str:
+        stem, *indices = name.split("_")
+        if all(len(index) == 1 and index.isdigit() for index in indices):
+            return stem + "".join(indices).translate(_LOWERED)
+        return f"{stem}[{', '.join(indices)}]"
+
+    def _print_PowerSum(self, total: Any) -> str:
+        x, f, summand, residue = total.parts()
+        return f"Σ[{self._print(x)}: {self._print(f)} = 0] {'Res ' * residue}{self._print(summand)}"
+
+    _print_ExponentialSum = _print_PowerSum
+
+    def _print_Root(self, root: Any) -> str:
+        polynomial, place = root.parts()
+        return f"root{str(place).translate(_LOWERED)}({self._print(polynomial)})"
+
+    def _print_Float(self, number: sympy.Float) -> str:
+        return "0" if number.is_zero else StrPrinter({"full_prec": True}).doprint(number)
 
     def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
         """Factors stand side by side, with a dot only where they would run together."""
@@ -172,6 +204,20 @@ class _Unicode(_Ascii):
     def _print_Abs(self, call: sympy.Expr) -> str:
         return f"|{self._print(call.args[0])}|"
 
+    def _print_ImaginaryUnit(self, _: sympy.Expr) -> str:
+        return "i"
+
+    def _print_ceiling(self, call: sympy.Expr) -> str:
+        return f"⌈{self._print(call.args[0])}⌉"
+
+    def _print_floor(self, call: sympy.Expr) -> str:
+        return f"⌊{self._print(call.args[0])}⌋"
+
+    def _print_MinMaxBase(self, call: sympy.Expr) -> str:
+        return f"{call.func.__name__.lower()}({', '.join(sorted(map(self._print, call.args)))})"
+
+    _print_Min = _print_Max = _print_MinMaxBase
+
     def _print_log(self, call: sympy.Expr) -> str:
         return f"ln({self._print(call.args[0])})"
 
@@ -186,6 +232,13 @@ class _Unicode(_Ascii):
 class _Latex(_Textbook, LatexPrinter):
     relations: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
     conjunction, disjunction = r",\ ", r" \text{ or } "
+    times = r"\,"
+
+    def function_name(self, name: str) -> str:
+        stem, *indices = map(escape_latex, name.split("_"))
+        if all(len(index) == 1 for index in indices):
+            return f"{stem}_{{{''.join(indices)}}}" if indices else stem
+        return stem + "_{" + ",".join(rf"\mathrm{{{index}}}" for index in indices) + "}"
 
     def bracketed(self, text: str) -> str:
         return rf"\left({text}\right)" if r"\frac" in text or r"\begin" in text or r"\sum" in text else f"({text})"

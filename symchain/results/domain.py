@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
 
-from symchain.algebra.conditions import from_sympy
+from symchain import limits
+from symchain.algebra.conditions import Condition, from_sympy
 from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe, truth
@@ -24,6 +25,19 @@ class Domain:
     in_field: bool = True
     """Whether entries may be rewritten as members of a field. A sum of decaying terms keeps its own shape."""
 
+    times: tuple[sympy.Expr, ...] = ()
+    whole_times: bool = False
+
+    def ranging(self, symbols: Iterable[sympy.Symbol]) -> Domain:
+        """With each symbol that is not yet a parameter ranging from 0 upwards."""
+        fresh = (Condition(symbol, ">=") for symbol in symbols if symbol not in self.region.symbols)
+        return replace(self, region=self.region.narrowed(fresh))
+
+    def at_times(self, times: Sequence[sympy.Expr], whole: bool) -> Domain:
+        region = self.ranging({symbol for time in times for symbol in time.free_symbols}).region
+        region = region.narrowed(Condition(time, ">=") for time in times if time.free_symbols)
+        return replace(self, region=region, times=tuple(times), whole_times=whole)
+
     def as_written(self) -> Domain:
         return replace(self, in_field=False)
 
@@ -32,6 +46,11 @@ class Domain:
     ) -> tuple[Domain, Callable[[sympy.Expr], sympy.Expr]]:
         """The domain that is left by the arguments of a `subs`, and the function that carries a value over."""
         values = self.region.read_substitution(arguments, named)
+        times = tuple(time.xreplace(values) for time in self.times)
+        for time in times:
+            if time.is_number and (time < 0 or (self.whole_times and not time.is_Integer)):
+                kind = "a whole number of steps" if self.whole_times else "a time"
+                raise ModelError(f"At {assignments(values)} the time is {as_text(time)}. Give {kind}, 0 or more.")
         try:
             region = self.region.replaced(values)
         except EmptyRegion:
@@ -44,10 +63,31 @@ class Domain:
             raise NoAnswerError(f"This answer exists only if {as_text(self.condition)}, not at {assignments(values)}.")
 
         def substitute(value: sympy.Expr) -> sympy.Expr:
-            value = value.xreplace(values)
-            return tidy(region, value) if self.in_field else region.resolved(region.applied(value))
+            check_powers(value, values)
+            value = region.resolved(region.applied(value.xreplace(values)))
+            if value.has(sympy.acos, sympy.atan2) and all(time.is_Integer and time < 100 for time in times):
+                value = sympy.expand_trig(value)
+            return tidy(region, value) if self.in_field or _is_algebraic(value) else value
 
-        return replace(self, region=region, condition=condition), substitute
+        return replace(self, region=region, condition=condition, times=times), substitute
+
+
+def _is_algebraic(value: sympy.Expr) -> bool:
+    """Whether nothing in the value varies with time or is rounded, and reducing it is quick."""
+    if value.has(sympy.Function, sympy.Float, sympy.Tuple, sympy.Max, sympy.Min):
+        return False
+    return all(power.exp.is_Rational and abs(power.exp) <= 200 for power in value.atoms(sympy.Pow))
+
+
+def check_powers(value: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> None:
+    """Refuse a substitution that would make a power too large to hold."""
+    for part in value.atoms(sympy.Pow):
+        exponent = part.exp.xreplace(values)
+        if exponent.is_Rational and not part.exp.is_Rational and (base := part.base.xreplace(values)).is_Rational:
+            bits = max(abs(base.p), base.q).bit_length() - 1
+            limits.check(
+                "number_bits", bits * abs(exponent.p) // exponent.q, "The size in bits of a power", "Use numeric()"
+            )
 
 
 def restricted(condition: Any, region: Region) -> Truth:

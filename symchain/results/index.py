@@ -68,6 +68,13 @@ class Index:
         """One state or several: an existing label, a string or a tuple is one."""
         if labels in self or isinstance(labels, str | tuple) or not isinstance(labels, Iterable):
             return {self.position(labels)}
+        labels = list(labels)
+        if (
+            labels
+            and all(type(label).__name__ in ("bool", "bool_") for label in labels)
+            and bool not in map(type, self.labels)
+        ):
+            raise ModelError("True and False are not states here. List the states themselves, not a mask.")
         return set(map(self.position, labels))
 
     def select(self, positions: Iterable[int]) -> "Index":

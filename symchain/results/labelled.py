@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import sympy
 
+from symchain.algebra.decimals import decimal
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
@@ -49,10 +50,17 @@ class Labelled(ABC):
 
     def map(self, change: Callable[[sympy.Expr], sympy.Expr], domain: Domain | None = None) -> Self:
         """The same labels, with a function applied to each entry."""
+        return self.refilled(lambda place: change(self._at(place)), domain or self._domain)
+
+    def refilled(self, entry: Callable[[Any], sympy.Expr], domain: Domain) -> Self:
         result = object.__new__(type(self))
         vars(result).update(vars(self))
-        result._hold(lambda place: change(self._at(place)), domain or self._domain)
+        result._hold(entry, domain)
         return result
+
+    def as_written(self) -> Self:
+        """The same entries, printed each in its own form without a common denominator."""
+        return self.map(lambda value: value, self._domain.as_written())
 
     @property
     def condition(self) -> Truth:
@@ -77,8 +85,8 @@ class Labelled(ABC):
         return self.map(substitute, domain)
 
     def evalf(self, digits: int = 15) -> Self:
-        """The entries as decimals."""
-        return self.map(lambda value: value.evalf(digits), self._domain.as_written())
+        """The entries as decimals, in which every digit is right."""
+        return self.map(lambda value: decimal(value, digits), self._domain.as_written())
 
     def to_sympy(self) -> sympy.ImmutableMatrix:
         """A SymPy matrix without the labels; a vector becomes a row."""

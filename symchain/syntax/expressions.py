@@ -185,7 +185,7 @@ def _reciprocal(value: sympy.Expr) -> sympy.Expr:
 
 def as_value(built: Any) -> sympy.Expr:
     if isinstance(built, list):
-        raise Meaningless("a comma stands inside a value. Decimals take a point, as in 0.5")
+        raise Meaningless("a comma stands inside a value. A decimal takes a point, and a range is 0 < a < 1")
     if not isinstance(built, sympy.Expr):
         raise Meaningless("a condition stands where a value is needed")
     return built

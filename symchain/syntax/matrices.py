@@ -5,30 +5,57 @@ import re
 from symchain.errors import ParseError
 
 _ENVIRONMENT = re.compile(
-    r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}(?P<body>.*?)\\end\{", re.DOTALL
+    r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}(?P<body>.*?)\\end\{[^{}]*\}",
+    re.DOTALL,
 )
+_FORMULA_BOUNDARY = re.compile(r"\$|\\[\[\]]|=|\\(?:begin|end|label)\{[^{}]*\}|\n\s*\n")
+_DECORATION = re.compile(r"\\(?:left|right)[()\[\].]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$")
 _ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
-_WRAPPER = re.compile(r"(?:(?:\w+\.)?(?:Matrix|matrix|array))\((.*)\)", re.DOTALL)
-# A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
-_CELL_GAP = re.compile(r"(?<![-+−*/^·×\s])\s+(?![*/^·×%\s]|[-+−]\s)")
+_WRAPPER = re.compile(r"(?:\w+\.)?(?:Matrix|matrix|array)\((.*)\)", re.DOTALL)
+_SCALED = re.compile(r"([^\[\]{};,\n]+?)[\s*×·]*(\[.*\])", re.DOTALL)
 _ROW_GAP = re.compile(r"[;\n]")
 _LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
+# A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
+_CELL_GAP = re.compile(r"(?<![-+−*/^·×\s])\s+(?![*/^·×%\s]|[-+−]\s)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-def split_matrix(text: str) -> list[list[str]]:
-    if environment := _ENVIRONMENT.search(text):
-        body = re.sub(r"\\hline|(?<!\\)%(?<!\d%).*", "", environment["body"])
-        lines = re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body)
-        return [[cell.strip() for cell in line.split("&")] for line in lines if line.strip()]
+def split_matrix(text: str) -> tuple[list[list[str]], str]:
+    """The rows, and the factor written before the matrix, if any."""
     if "\\begin" in text:
-        raise ParseError(r"Cannot read this LaTeX. Write \begin{pmatrix} ... \end{pmatrix}, or bmatrix or array.")
-    text = _ASSIGNMENT.sub("", text).strip().removesuffix(";")
+        return _split_latex(text)
+    text, factor = _ASSIGNMENT.sub("", text).strip().removesuffix(";"), ""
     if wrapped := _WRAPPER.fullmatch(text):
         text = wrapped[1].strip()
+    elif scaled := _SCALED.fullmatch(text):
+        factor, text = scaled.groups()
     body = _unbracketed(text)
-    rows = _split(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP)
-    return [split_cells(_unbracketed(row)) for row in (row.strip().strip(",") for row in rows) if row]
+    rows = (row.strip().strip(",") for row in _split(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP))
+    return [split_cells(_unbracketed(row)) for row in rows if row], _checked_factor(factor)
+
+
+def _split_latex(text: str) -> tuple[list[list[str]], str]:
+    found = list(_ENVIRONMENT.finditer(text))
+    if len(found) != 1:
+        raise ParseError(
+            rf"There are {len(found)} matrices in this LaTeX. Give one, as \begin{{pmatrix}}...\end{{pmatrix}}."
+        )
+    before = _DECORATION.sub("", _FORMULA_BOUNDARY.split(text[: found[0].start()])[-1]).strip()
+    after = _DECORATION.sub("", _FORMULA_BOUNDARY.split(text[found[0].end() :])[0]).strip()
+    if after:
+        raise ParseError(
+            f"Cannot apply '{after:.40}' to the matrix. Give the matrix itself; by_column=True transposes."
+        )
+    body = re.sub(r"\\hline|(?<![\\\d])%.*", "", found[0]["body"])
+    lines = re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body)
+    rows = [[cell.strip() for cell in re.split(r"(?<!\\)&", line)] for line in lines if line.strip()]
+    return rows, _checked_factor(before)
+
+
+def _checked_factor(factor: str) -> str:
+    if len(_split(factor, re.compile("(?<=.)[-+]"))) > 1:
+        raise ParseError(f"Cannot apply '{factor:.40}' to the matrix. Only a factor, such as 1/4, may stand before it.")
+    return factor
 
 
 def split_cells(row: str, commas: bool = True) -> list[str]:

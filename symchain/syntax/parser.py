@@ -99,7 +99,7 @@ def _juxtaposition_fault(left: Node, right: Node) -> str | None:
         left = left.children[-1 if kind_of(left) == "power" else 0]
     while kind_of(right) in ("power", "suffixed"):
         right = right.children[0]
-    if kind_of(right) == "NUMBER" and kind_of(left) == "NUMBER":
+    if kind_of(right) == "NUMBER" and kind_of(left) in ("NUMBER", "NAME"):
         return f"an operator is missing between {left} and {right}"
     if kind_of(left) == "NUMBER" and kind_of(right) == "paired" and right.children[0] == "frac":
         inside = list(right.scan_values(lambda token: token.type not in ("OPEN", "CLOSE", "PAIRED")))

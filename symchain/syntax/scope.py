@@ -85,6 +85,8 @@ class Scope:
         return item.xreplace({symbol: twin for symbol, twin in twins.items() if twin != symbol})
 
     def _build(self, text: str) -> tuple[Any, ...]:
+        if text.strip().casefold() == "n/a" and "a" not in self._declared:
+            raise unreadable(text, 0, "it marks a missing value. Put a number in its place, or write n/(a)")
         tokens = tuple(self._resolve(text))
         meanings = tuple({token.text: self._meaning(token.text) for token in tokens if token.kind == "NAME"}.items())
         return _built(text, tokens, meanings)

@@ -114,11 +114,11 @@ def test_bounds_on_a_list_of_names_apply_to_each():
     ],
 )
 def test_typed_matrices(text):
-    assert split_matrix(text) == [["1-p", "p"], ["1", "0"]]
+    assert split_matrix(text) == ([["1-p", "p"], ["1", "0"]], "")
 
 
 def test_a_space_beside_an_operator_does_not_separate_cells():
-    assert split_matrix("[1 - p p; 2 -2]") == [["1 - p", "p"], ["2", "-2"]]
+    assert split_matrix("[1 - p p; 2 -2]")[0] == [["1 - p", "p"], ["2", "-2"]]
 
 
 PIECES = [*"0129.pe+-*/^()[]{}|,!%<= _", r"\frac", r"\sqrt", "exp", "Min", "ln", "oo", "²", "½", "Piecewise", "True"]

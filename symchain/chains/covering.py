@@ -1,4 +1,4 @@
-"""Times that need a larger chain: until every state has been seen, and until two copies meet."""
+"""The time until every state has been seen."""
 
 from collections.abc import Hashable, Iterator
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from symchain.algebra.fields import Element
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase, heavy_query
 from symchain.chains.hitting import ByState, Wanted, from_start, mean_times
 from symchain.chains.kernel import Kernel
 from symchain.results import Vector
@@ -34,23 +34,8 @@ def cover_times(kernel: Kernel, wanted: Wanted) -> ByState:
     return lambda i: times(places[i]) if i in places else sympy.oo
 
 
-def independent_pairs(kernel: Kernel, starts: list[tuple[int, int]]) -> tuple[Kernel, list[int]]:
-    """Two independent copies until they meet, at position 0; and the position of each unordered start."""
-
-    def node(i: int, j: int) -> Hashable:
-        return DONE if i == j else (min(i, j), max(i, j))
-
-    def step(state: Any) -> Iterator[tuple[Hashable, Element]]:
-        if state != DONE:
-            first, second = map(kernel.row, state)
-            yield from ((node(i, j), a * b) for i, a in first.items() for j, b in second.items())
-
-    pairs = kernel.explored([DONE, *(node(*start) for start in starts)], step)
-    return pairs, [pairs.states.position(node(*start)) for start in starts]
-
-
 class Covering(ChainBase):
-    @query
+    @heavy_query
     def mean_cover_time(self, start: Any = None) -> sympy.Expr | Vector:
         """The mean time until every state has been visited. The work may double with each state.
 

@@ -1,0 +1,76 @@
+"""A law carried forward in time: by powers or a numeric exponential for a given time, and else in closed form."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import sympy
+
+from symchain.algebra import balls
+from symchain.algebra.fields import Element
+from symchain.algebra.linear import weighted_sum
+from symchain.algebra.powers import advanced, dense
+from symchain.algebra.spectral import closed_form
+from symchain.algebra.values import read_values
+from symchain.chains.approximation import BallKernel
+from symchain.chains.kernel import Kernel, Law
+from symchain.errors import ModelError
+from symchain.render.printers import as_text
+from symchain.results.distribution import check_variable
+from symchain.results.domain import Domain
+from symchain.results.rounding import NeedsExact
+
+
+def read_times(kernel: Kernel, times: Iterable[Any]) -> list[sympy.Expr]:
+    exact, given = kernel.exact, list(times)
+    values = read_values(given, exact.region.symbols)
+    for value, typed in zip(values, given):
+        if isinstance(typed, bool):
+            raise ModelError(f"A time must be a number or a symbol, not {typed}.")
+        check_variable(value, exact.parameters, exact.discrete)
+        if not (value.is_Rational and value >= 0):
+            if Domain(exact.region).ranging(value.free_symbols).region.sign_of(value).direction < 0:
+                raise ModelError(f"A time cannot be negative, but this one is {as_text(value)}.")
+    return values
+
+
+def read_time(kernel: Kernel, time: Any) -> sympy.Expr:
+    return read_times(kernel, [time])[0]
+
+
+def domain_in_time(kernel: Kernel, *times: sympy.Expr) -> Domain:
+    """The domain of closed forms at these times."""
+    return Domain(kernel.region, in_field=False).at_times(times, whole=kernel.discrete)
+
+
+def is_direct(kernel: Kernel, time: sympy.Expr) -> bool:
+    """Whether the law at this time lies in the kernel's own field, and needs no closed form."""
+    if isinstance(kernel, BallKernel) and not time.is_number:
+        raise NeedsExact
+    return bool(time.is_Integer and (kernel.discrete or time == 0)) or isinstance(kernel, BallKernel)
+
+
+def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
+    """The laws at a time for which `is_direct` holds."""
+    if kernel.discrete or time == 0:
+        return advanced(laws, kernel.rows, int(time), kernel.field)
+    assert isinstance(kernel, BallKernel)
+    if time not in kernel.exponentials:
+        kernel.exponentials.clear()
+        kernel.exponentials[time] = balls.exponential(dense(kernel.rows, kernel.size), time)
+    rows = (kernel.field.matrix(dense(laws, kernel.size)) * kernel.exponentials[time]).tolist()
+    return [{j: row[j] for j in kernel.laplacian.graph.descendants(law)} for law, row in zip(laws, rows)]
+
+
+def closed_law(kernel: Kernel, law: Law, time: sympy.Expr) -> Callable[[int], sympy.Expr]:
+    """The probability of each state, in closed form and on demand."""
+    source = cache(lambda: kernel.resolvent.source(law))
+    return cache(lambda j: closed_form(source().transform({j: kernel.field.one}), time))
+
+
+def mean_at(kernel: Kernel, law: Law, values: Law, time: sympy.Expr) -> Element:
+    """The mean at a time of a function of the state: an element if `is_direct`, and else a closed form."""
+    if not is_direct(kernel, time):
+        return closed_form(kernel.resolvent.source(law).transform(values), time)
+    (later,) = evolved(kernel, [law], time)
+    return weighted_sum((mass, {0: values[i]}) for i, mass in later.items() if i in values).get(0, kernel.field.zero)

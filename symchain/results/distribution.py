@@ -1,0 +1,226 @@
+"""The law of one random quantity, under SciPy's names."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, Self
+
+import sympy
+
+from symchain.algebra.conditions import Condition
+from symchain.algebra.relations import Truth, describe
+from symchain.algebra.textbook import tidy
+from symchain.algebra.values import read_count, read_digits, read_values
+from symchain.errors import ModelError, NoAnswerError, SymchainError
+from symchain.render.printers import as_latex, as_text
+from symchain.results.domain import Domain, restricted
+from symchain.results.rounding import NeedsExact, approximated
+
+_MOST_OPERATIONS_SHOWN = 400
+
+
+class Distribution(ABC):
+    """Arguments may be symbolic: a count then stands for a whole number, and either kind for one that is not negative.
+
+    A law may be defective, with its missing mass at infinity. Subclasses give the formulas on the support.
+    """
+
+    discrete: bool
+    _domain: Domain
+    _digits: int | None = None
+
+    @abstractmethod
+    def _density(self, x: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _below(self, x: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _above(self, x: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _mass(self) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _moment(self, order: int) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _pgf(self, z: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _mgf(self, s: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _quantile(self, level: sympy.Expr) -> sympy.Expr: ...
+
+    @abstractmethod
+    def _substituted(self, domain: Domain, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Self: ...
+
+    @abstractmethod
+    def _parameters(self) -> set[sympy.Symbol]:
+        """The symbols that the law depends on, which cannot also be its variable."""
+
+    def _variance(self) -> sympy.Expr:
+        second = self._moment(2)
+        return second if second is sympy.oo else tidy(self._domain.region, second - self._moment(1) ** 2)
+
+    def _on_balls(self) -> Self:
+        """The same law with a way to compute numerically, for a subclass that has one."""
+        raise NeedsExact
+
+    def _answer(self, question: Callable[[Self], sympy.Expr]) -> sympy.Expr:
+        if self._digits is None:
+            return question(self)
+        return approximated(lambda: question(self._on_balls()), lambda: question(self), self._digits)
+
+    def _read(self, value: Any) -> sympy.Expr:
+        (argument,) = read_values([value], self._domain.region.symbols, infinite=True)
+        return argument
+
+    def _on_support(self, value: Any, formula: Callable[[Self, sympy.Expr], sympy.Expr], before: int) -> sympy.Expr:
+        """The formula from 0 on, and the constant `before` that."""
+        x = self._read(value)
+        check_variable(x, self._parameters(), self.discrete)
+        inside = restricted(Condition(x, ">=").to_sympy(), self._domain.ranging(x.free_symbols).region)
+        if inside is False:
+            return self._answer(lambda _: sympy.Integer(before)) if self._digits is None else sympy.Float(before)
+        result = self._answer(lambda law: formula(law, x))
+        return result if inside is True else sympy.piecewise_fold(sympy.Piecewise((before, x < 0), (result, True)))
+
+    def _stepped(self, value: Any) -> sympy.Expr:
+        """A discrete law is constant between whole numbers."""
+        x = self._read(value)
+        return -sympy.S.One if x is -sympy.oo else sympy.floor(x) if self.discrete and x.is_number else x
+
+    def pmf(self, k: Any) -> sympy.Expr:
+        """P(X = k)."""
+        if not self.discrete:
+            raise NoAnswerError("This law is continuous, and has no mass function. Call pdf.")
+        k = self._read(k)
+        return self._on_support(-1 if k.is_number and not k.is_Integer else k, type(self)._density, 0)
+
+    def pdf(self, x: Any) -> sympy.Expr:
+        """The density. It leaves out any mass at 0, which `cdf(0)` gives."""
+        if self.discrete:
+            raise NoAnswerError("This law is discrete, and has no density. Call pmf.")
+        x = self._read(x)
+        return self._on_support(-1 if x.is_infinite else x, type(self)._density, 0)
+
+    def cdf(self, x: Any) -> sympy.Expr:
+        """P(X ≤ x). At `oo` it is the probability that X is finite."""
+        x = self._stepped(x)
+        return self._answer(type(self)._mass) if x is sympy.oo else self._on_support(x, type(self)._below, 0)
+
+    def sf(self, x: Any) -> sympy.Expr:
+        """P(X > x)."""
+        if (x := self._stepped(x)) is sympy.oo:
+            return self._answer(lambda law: law._exactly(lambda: tidy(self._domain.region, 1 - law._mass())))
+        return self._on_support(x, type(self)._above, 1)
+
+    def _exactly(self, work: Callable[[], sympy.Expr]) -> sympy.Expr:
+        """For arithmetic on finished values, in which floats would lose digits."""
+        return work()
+
+    def mean(self) -> sympy.Expr:
+        return self.moment(1)
+
+    def moment(self, order: Any) -> sympy.Expr:
+        """E[X**order], for a whole order."""
+        count = read_count(order, "The order of a moment")
+        return self._answer(lambda law: law._moment(count))
+
+    def variance(self) -> sympy.Expr:
+        """`oo` if the second moment is."""
+        return self._answer(type(self)._variance)
+
+    var = variance
+
+    def std(self) -> sympy.Expr:
+        return self._answer(lambda law: law._exactly(lambda: sympy.sqrt(law._variance())))
+
+    def pgf(self, z: Any) -> sympy.Expr:
+        """E[z**X] over the finite values. As a formula in z it holds within its radius of convergence, which is 1 or more."""
+        if not self.discrete:
+            raise NoAnswerError("This law is continuous, and has no probability generating function. Call mgf.")
+        return self._answer(lambda law: law._exactly(lambda: law._pgf(self._free_argument(z))))
+
+    def mgf(self, s: Any) -> sympy.Expr:
+        """E[exp(s X)] over the finite values; `oo` where that diverges."""
+        return self._answer(lambda law: law._exactly(lambda: law._mgf(self._free_argument(s))))
+
+    def _free_argument(self, value: Any) -> sympy.Expr:
+        (argument,) = read_values([value], self._domain.region.symbols)
+        check_variable(argument, self._parameters(), whole=False)
+        return argument
+
+    def quantile(self, level: Any) -> sympy.Expr:
+        """The least x with P(X ≤ x) ≥ level; `oo` if there is none."""
+        level = self._free_argument(level)
+        if level.is_number and not 0 <= level <= 1:
+            raise ModelError(f"The level is {as_text(level)}. It must lie between 0 and 1.")
+        return self._quantile(level)
+
+    ppf = quantile
+
+    def median(self) -> sympy.Expr:
+        return self.quantile(sympy.S.Half)
+
+    @property
+    def condition(self) -> Truth:
+        """Where in the model's region the law exists: `True` if everywhere."""
+        return self._domain.condition
+
+    @property
+    def assumptions(self) -> Any:
+        return describe(self._domain.region)
+
+    def subs(self, *values: Any, **named: Any) -> Self:
+        """Give parameters values, all at once and by name. A value outside the region is refused."""
+        return self._substituted(*self._domain.substituted(values, named))
+
+    def numeric(self, digits: int = 30) -> Self:
+        """The same law, answering in floats that are right to this many digits."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _digits=read_digits(digits))
+        return twin
+
+    def _formula(self) -> tuple[sympy.Symbol, sympy.Expr | None]:
+        taken = {symbol.name for symbol in self._domain.region.symbols}
+        x = sympy.Symbol(next(name for name in ("kmjl" if self.discrete else "txyu") if name not in taken))
+        try:
+            formula = self.pmf(x) if self.discrete else self.pdf(x)
+        except SymchainError:
+            return x, None
+        return x, formula if sum(1 for _ in sympy.preorder_traversal(formula)) <= _MOST_OPERATIONS_SHOWN else None
+
+    def latex(self) -> str:
+        x, formula = self._formula()
+        left = f"P(X = {as_latex(x)})" if self.discrete else f"f({as_latex(x)})"
+        return rf"E[X] = {as_latex(self.mean())}" if formula is None else f"{left} = {as_latex(formula)}"
+
+    def _repr_latex_(self) -> str:
+        return rf"$\displaystyle {self.latex()}$"
+
+    def __repr__(self) -> str:
+        x, formula = self._formula()
+        shown = "" if formula is None else f"{'pmf' if self.discrete else 'pdf'}({x}) = {as_text(formula)} and "
+        return f"Distribution with {shown}mean {as_text(self.mean())}"
+
+
+def check_variable(value: sympy.Expr, parameters: set[sympy.Symbol], whole: bool) -> None:
+    """Refuse a variable that is also a parameter, and a count that would not be whole."""
+    clashes = value.free_symbols & parameters
+    if clashes and (whole or value.is_Symbol or any(symbol.name == "t" for symbol in clashes)):
+        raise ModelError(
+            f"{min(map(str, clashes))} is a parameter of the model, so it cannot be the variable too. Use another letter."
+        )
+    if (
+        whole
+        and not value.xreplace(
+            {symbol: sympy.Dummy(integer=True, nonnegative=True) for symbol in value.free_symbols}
+        ).is_integer
+    ):
+        raise ModelError(
+            f"A number of steps must be whole, but {as_text(value)} {'need not be' if value.free_symbols else 'is not'}."
+        )

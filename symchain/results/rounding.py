@@ -1,0 +1,60 @@
+"""Answers in floats of which every digit is right: by ball arithmetic where that suffices, else from the exact answer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from typing import Any
+
+import sympy
+
+from symchain.algebra.balls import Imprecise, bits_for, precision, rising_precisions
+from symchain.algebra.decimals import decimal
+from symchain.results.labelled import Labelled
+
+_MOST_PRECISION_GROWTH = 16  # beyond that, a value is most likely an exact zero, which no ball can show
+
+
+class NeedsExact(Exception):
+    """No precision will do: the question has a symbol in it, or turns on an exact zero."""
+
+
+def rounded(answer: Any, digits: int) -> Any:
+    """An exact answer of any shape in floats. Labels, truth values and plain ints stay as they are."""
+    if isinstance(answer, Labelled):
+        return answer.evalf(digits)
+    if isinstance(answer, sympy.Expr):
+        return decimal(answer, digits)
+    if type(answer) is list:
+        return [rounded(part, digits) if isinstance(part, Labelled) else part for part in answer]
+    if is_dataclass(answer) and not isinstance(answer, type):
+        return replace(answer, **{part.name: rounded(getattr(answer, part.name), digits) for part in fields(answer)})
+    return answer.numeric(digits) if hasattr(answer, "numeric") else answer
+
+
+def approximated(on_balls: Callable[[], Any], exactly: Callable[[], Any], digits: int) -> Any:
+    """A scalar, `Vector` or `Matrix`. Each entry comes from the lowest precision at which it is known well enough."""
+    exact = cache(exactly)
+
+    @cache
+    def attempt(bits: int) -> Any:
+        with precision(bits), suppress(Imprecise):
+            return on_balls()
+        return None
+
+    def attempts() -> Iterator[tuple[int, Any]]:
+        with suppress(NeedsExact):
+            for bits in rising_precisions(digits, _MOST_PRECISION_GROWTH * (bits_for(digits) + 64)):
+                if (answer := attempt(bits)) is not None:
+                    yield bits, answer
+
+    def entry(place: Any) -> sympy.Expr:
+        for bits, answer in attempts():
+            with precision(bits), suppress(Imprecise):
+                return answer._at(place)
+        return decimal(exact()._at(place), digits)
+
+    _, first = next(attempts(), (0, None))
+    if first is None:
+        return rounded(exact(), digits)
+    return first.refilled(entry, first._domain.as_written()) if isinstance(first, Labelled) else first
