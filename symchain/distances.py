@@ -48,7 +48,7 @@ def total_variation(a: Any, b: Any) -> sympy.Expr:
         )
     times = {symbol for vector in vectors for time in vector._domain.times for symbol in time.free_symbols}
     if any(vector._domain.times for vector in vectors):
-        return half_sum(region, differences, *list(times)[:1])
+        return half_sum(region, differences, times)
     return half_sum(region, [tidy(region, difference) for difference in differences])
 
 

@@ -8,10 +8,9 @@ from weakref import WeakKeyDictionary
 import sympy
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
-from symchain.algebra.cells import over_rationals
 from symchain.algebra.conversion import polynomial_expression
 from symchain.algebra.fields import RationalFunctions
-from symchain.algebra.functions import Polynomial, coefficients, variables
+from symchain.algebra.functions import Polynomial, coefficients, over_rationals, variables
 from symchain.algebra.regions import Region
 
 _MOST_TERMS_TO_SEARCH = 40

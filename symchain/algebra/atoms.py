@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -75,9 +75,9 @@ class Atoms:
                 exponent = self._field.element(power.unit * power.step * (1 if power.base > 1 else -1))
                 yield (x - 1) * exponent.numerator * exponent.denominator
 
-    def seams(self) -> Iterator[sympy.Expr | None]:
-        """What is zero where a fact may be an equality; None if that is not known."""
-        for generator in self._field.generators:
+    def seams(self, generators: Iterable[Generator]) -> Iterator[sympy.Expr | None]:
+        """What is zero where a fact about these may be an equality; None if that is not known."""
+        for generator in generators:
             if generator.is_constant:
                 continue
             if generator.is_root:

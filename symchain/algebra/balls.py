@@ -40,7 +40,7 @@ def bits_for(digits: int) -> int:
 
 
 def rising_precisions(digits: int, most: float = math.inf) -> Iterator[int]:
-    bits = bits_for(digits) + 64
+    bits = 1 << (bits_for(digits) + 40).bit_length()  # few different precisions, so that cached roots are found again
     while bits <= min(most, limits.precision_bits):
         yield bits
         bits *= 2
@@ -84,8 +84,9 @@ class Balls(Field):
     def solved(
         self, matrix: list[list[Integral]], right: list[list[Integral]]
     ) -> tuple[list[list[Integral]], Integral]:
+        """Plain elimination keeps the balls of an M-matrix narrow, at a fraction of the cost of preconditioning."""
         try:
-            return arb_mat(matrix).solve(arb_mat(right)).tolist(), self.one
+            return arb_mat(matrix).solve(arb_mat(right), algorithm="lu").tolist(), self.one
         except ZeroDivisionError:
             raise Imprecise from None
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, pairwise
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
+from flint import fmpq, fmpq_poly, fmpz_poly
 
-from symchain.algebra.functions import Polynomial, coefficients, irreducible_factors, variables
+from symchain.algebra.functions import Polynomial, coefficients, irreducible_factors, over_rationals, variables
 
 Point = dict[int, fmpq]
 
@@ -24,10 +24,6 @@ _HIGHEST_DEGREE = 400
 
 class TooHard(Exception):
     """The decomposition would take too long."""
-
-
-def over_rationals(polynomial: Polynomial) -> fmpq_mpoly:
-    return fmpq_mpoly(polynomial, fmpq_mpoly_ctx.from_context(polynomial.context()))
 
 
 def value_at(polynomial: Polynomial, point: Mapping[int, fmpq]) -> fmpq:

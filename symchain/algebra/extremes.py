@@ -7,9 +7,20 @@ import sympy
 
 from symchain.algebra import balls
 from symchain.algebra.atoms import numeric_sign
+from symchain.algebra.generators import find_generators
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 
+_OPAQUE = (
+    sympy.re,
+    sympy.I,
+    sympy.Piecewise,
+    sympy.cos,
+    sympy.sin,
+    sympy.Tuple,
+)  # the oracle has nothing to say of these
+_MOST_BARRED = 6
+_MOST_RADICALS = 2
 _MOST_TO_COMPARE = 12
 _COMPARISON_BITS = 512
 
@@ -21,9 +32,11 @@ def _sign(region: Region, value: sympy.Expr) -> Sign:
         return Sign.POSITIVE if isinstance(value, sympy.exp) else Sign.NONNEGATIVE
     if value.is_number:
         return numeric_sign(value)
-    return (
-        Sign.ANY if value.has(sympy.re, sympy.I, sympy.Piecewise) or value.has(sympy.Tuple) else region.sign_of(value)
-    )
+    if value.has(*_OPAQUE) or sum(len(find_generators(bar.args)) for bar in value.atoms(sympy.Abs)) > _MOST_BARRED:
+        return Sign.ANY
+    if sum(g.is_root and not g.is_constant for g in find_generators([value])) > _MOST_RADICALS:
+        return Sign.ANY
+    return region.sign_of(value)
 
 
 def absolute(region: Region, value: sympy.Expr) -> sympy.Expr:
@@ -46,6 +59,8 @@ def largest(region: Region, values: Iterable[sympy.Expr]) -> sympy.Expr:
         sizes = {value: balls.ball(value).real for value in kept if value.is_number}
         floor = max((size.lower() for size in sizes.values() if size.is_finite()), default=None)
         kept = [value for value in kept if value not in sizes or floor is None or not sizes[value] < floor]
+    if len(kept) > 1 and all(value.is_number for value in kept):
+        return _tied(kept)
     shared = set.intersection(*(set(sympy.Mul.make_args(value)) for value in kept)) if len(kept) > 1 else set()
     shared = {factor for factor in shared if _sign(region, factor) in Sign.NONNEGATIVE}
     kept = [
@@ -55,6 +70,15 @@ def largest(region: Region, values: Iterable[sympy.Expr]) -> sympy.Expr:
         if any(other is not value and _sign(region, other - value) in Sign.NONNEGATIVE for other in kept):
             kept.remove(value)
     return sympy.Mul(*shared, kept[0] if len(kept) == 1 else sympy.Max(*kept, evaluate=False))
+
+
+def _tied(values: list[sympy.Expr]) -> sympy.Expr:
+    """Numbers that agree to 150 digits. Those that are proved equal count once."""
+    first, *others = sorted(values, key=sympy.count_ops)
+    unsettled = [
+        value for value in others if value.has(sympy.Tuple) or Region().sign_of(first - value) not in Sign.NONNEGATIVE
+    ]
+    return sympy.Max(first, *unsettled, evaluate=False)
 
 
 def negated(value: sympy.Expr) -> sympy.Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from flint import fmpq, fmpz_mpoly
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mpoly
 
 Polynomial: TypeAlias = fmpz_mpoly
 
@@ -110,8 +110,22 @@ def variables(polynomial: Polynomial) -> list[int]:
     return [index for index, degree in enumerate(polynomial.degrees()) if degree > 0]
 
 
+def over_rationals(polynomial: Polynomial) -> fmpq_mpoly:
+    return fmpq_mpoly(polynomial, fmpq_mpoly_ctx.from_context(polynomial.context()))
+
+
+def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:
+    """An integer, and the irreducible factors with their multiplicities."""
+    try:
+        return polynomial.factor()
+    except OverflowError:  # python-flint 0.9 sorts integer factors by a key that large coefficients overflow
+        scale, factors = over_rationals(polynomial).factor()
+        ring = polynomial.context()
+        return scale.p, [(ring.from_dict({m: c.p for m, c in f.terms()}), count) for f, count in factors]
+
+
 def irreducible_factors(polynomial: Polynomial) -> list[Polynomial]:
-    return [factor for factor, _ in polynomial.factor()[1]]
+    return [factor for factor, _ in factored(polynomial)[1]]
 
 
 def coefficients(polynomial: Polynomial, variable: int) -> list[Polynomial]:

@@ -20,7 +20,15 @@ from symchain.algebra.cells import Point, value_at
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved, linear_parameters
 from symchain.algebra.fields import Element, RationalFunctions
-from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, irreducible_factors, variables, whole
+from symchain.algebra.functions import (
+    Polynomial,
+    RationalFunction,
+    coefficients,
+    factored,
+    irreducible_factors,
+    variables,
+    whole,
+)
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.opensets import OpenSet
 from symchain.algebra.signs import Sign
@@ -40,6 +48,7 @@ class Oracle:
         self._positive: list[Polynomial] = []
         self._nonzero: dict[str, Polynomial] = {}
         self._weak: dict[str, Polynomial] = {}
+        self._seams: dict[sympy.Expr | None, list[Region | None]] = {}
         self._signs: dict[str, Sign] = {}
         for condition in region.remaining:
             self._take(condition)
@@ -57,8 +66,8 @@ class Oracle:
             raise EmptyRegion("The assumptions contradict each other.")
 
     def _constrain(self, element: RationalFunction, relation: str) -> None:
-        sign, top = element.numerator.factor()
-        _, bottom = element.denominator.factor()
+        sign, top = factored(element.numerator)
+        _, bottom = factored(element.denominator)
         (self._weak if relation == ">=" else self._nonzero).update((str(factor), factor) for factor, _ in top)
         self._nonzero.update((str(factor), factor) for factor, _ in bottom)
         if relation != "!=":
@@ -138,7 +147,7 @@ class Oracle:
 
     @cached_property
     def _is_open(self) -> bool:
-        return self._weak.keys() <= self._nonzero.keys() and not list(self.atoms.seams())
+        return self._weak.keys() <= self._nonzero.keys() and not list(self.atoms.seams(self._field.generators))
 
     @cached_property
     def point(self) -> Point:
@@ -177,8 +186,8 @@ class Oracle:
             with suppress(Unsolved):
                 branches = self._region.branches(self._field.expression(element))
                 return reduce(or_, (region.sign_of(value) for region, value in branches), Sign(0)) or Sign.ANY
-        scale, top = element.numerator.factor()
-        _, bottom = element.denominator.factor()
+        scale, top = factored(element.numerator)
+        _, bottom = factored(element.denominator)
         signs = self._product_signs([factor for factor, count in (*top, *bottom) if count % 2])
         possible = Sign.of(scale * signs.pop()) if len(signs) == 1 else Sign.NONZERO
         return possible | Sign.ZERO if any(self.may_vanish(factor) for factor, _ in top) else possible
@@ -214,23 +223,30 @@ class Oracle:
             return False
         if not self.open_set.avoids_zero(factor):
             return True
-        value = self._field.polynomial(factor) if self._edges else None
+        involved = {g for polynomial in (factor, *self._positive) for g in self._field.used(whole(polynomial))}
+        edges = [*self._faces, *(edge for seam in self.atoms.seams(involved) for edge in self._along(seam))]
+        value = self._field.polynomial(factor) if edges else None
         try:
-            return any(edge is None or Sign.ZERO in edge.sign_of(value) for edge in self._edges)
+            return any(edge is None or Sign.ZERO in edge.sign_of(value) for edge in edges)
         except ZeroDivisionError:
             return True
 
     @cached_property
-    def _edges(self) -> list[Region | None]:
-        edges = list(self.faces())
-        for seam in self.atoms.seams():
-            if seam is None:
-                edges.append(None)
-            elif Sign.ZERO in self.atoms.core.sign_of(seam):
+    def _faces(self) -> list[Region | None]:
+        return list(self.faces())
+
+    def _along(self, seam: sympy.Expr | None) -> list[Region | None]:
+        if seam not in self._seams:
+            self._seams[seam] = [None]  # while it is being worked out, and if it cannot be
+            if seam is not None:
                 wider = self._region.including([seam])
-                for factor in irreducible_factors(wider.element(seam).numerator):
-                    edges += wider.oracle.zero_set(factor)
-        return edges
+                factors = (
+                    irreducible_factors(wider.element(seam).numerator)
+                    if Sign.ZERO in self.atoms.core.sign_of(seam)
+                    else []
+                )
+                self._seams[seam] = [edge for factor in factors for edge in wider.oracle.zero_set(factor)]
+        return self._seams[seam]
 
 
 def real_roots(factor: Polynomial) -> list[sympy.Expr]:

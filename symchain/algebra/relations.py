@@ -7,7 +7,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition
 from symchain.algebra.fields import Element, RationalFunctions
-from symchain.algebra.functions import Polynomial, irreducible_factors, variables, whole
+from symchain.algebra.functions import Polynomial, factored, irreducible_factors, variables, whole
 from symchain.algebra.oracle import real_roots
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
@@ -99,7 +99,7 @@ def comparison(region: Region, element: Element, relation: str) -> Truth:
     field = region.field
     assert isinstance(field, RationalFunctions)
     element = field.reduced(element)
-    scale, factors = (element.numerator * element.denominator).factor()
+    scale, factors = factored(element.numerator * element.denominator)
     product, touching = field.ring.constant(1 if scale > 0 else -1), []
     for factor, count in factors:
         direction = 1 if count % 2 == 0 else region.sign(whole(factor)).direction
@@ -148,7 +148,7 @@ def _simple_conditions(region: Region) -> Iterator[Condition]:
         if not isinstance(field, RationalFunctions) or not condition.symbols:
             continue
         element = field.reduced(field.element(condition.left))
-        scale, factors = (element.numerator * element.denominator).factor()
+        scale, factors = factored(element.numerator * element.denominator)
         unsettled = field.ring.constant(1 if scale > 0 else -1)
         for factor, count in factors:
             relation = ">=" if region.oracle.may_vanish(factor) else ">"

@@ -15,7 +15,7 @@ from symchain.algebra import univariate
 from symchain.algebra.conditions import Condition
 from symchain.algebra.elimination import bareiss
 from symchain.algebra.fields import RATIONALS, Element, Field, Integral, RationalFunctions
-from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, quotient, whole
+from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, factored, quotient, whole
 from symchain.algebra.graphs import Graph
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.regions import Region
@@ -59,7 +59,7 @@ class Workspace:
         """The irreducible factors that have x in them. The entries of one matrix mostly share their denominator."""
         key = str(polynomial.primitive()[1])
         if key not in self._factors:
-            self._factors[key] = [(f, int(count)) for f, count in polynomial.factor()[1] if self.degree(f)]
+            self._factors[key] = [(f, int(count)) for f, count in factored(polynomial)[1] if self.degree(f)]
         return self._factors[key]
 
 

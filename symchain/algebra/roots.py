@@ -21,9 +21,10 @@ from symchain.algebra.fields import Element, Field, field_of
 from symchain.algebra.linear import Values
 from symchain.algebra.powers import advanced
 from symchain.algebra.regions import Region
-from symchain.algebra.textbook import tidy
+from symchain.algebra.textbook import textbook, tidy
 
 _MOST_TERMS_TO_FACTOR = 8
+_MOST_BITS_BEFORE_EXACT = 4_096
 
 
 class _Evaluated(sympy.Expr):
@@ -48,7 +49,8 @@ class _Evaluated(sympy.Expr):
     def _mpmathcode(self, printer: Any) -> str:
         return self._pythoncode(printer, f"{printer._module_format('mpmath.mp')}.dps")
 
-    def _variable(self) -> sympy.Symbol:
+    @property
+    def root_variable(self) -> sympy.Symbol:
         taken = {symbol.name for symbol in self.free_symbols}
         return sympy.Symbol(next(name for name in ("x", "r", "z", "w", "xi", "x_0") if name not in taken))
 
@@ -65,10 +67,13 @@ def evaluate_packed(packed: bytes, digits: int, *values: Any) -> Any:
         kind = float if expression.is_real else complex
         return numpy.vectorize(lambda *point: evaluate_packed(packed, 0, *point), otypes=[kind])(*values)
     point = {s: sympy.Rational(sympy.Float(v) if hasattr(v, "_mpf_") else float(v)) for s, v in zip(symbols, values)}
-    with sympy.evaluate(False):  # the ball is quicker than the exact value at a whole number of steps
-        constant = expression.xreplace(point)
-    constant = constant.func(*(part.doit() for part in constant.args), evaluate=False)
-    result = decimal(constant, digits + 2 if digits else 17)
+    parts, wanted = [part.xreplace(point) for part in expression.args], digits + 2 if digits else 17
+    for bits in balls.rising_precisions(wanted, most=_MOST_BITS_BEFORE_EXACT):  # quicker than an exact value
+        with balls.precision(bits), suppress(Imprecise):
+            result = balls.to_float(expression.func(*parts, evaluate=False).ball(), wanted)
+            break
+    else:
+        result = decimal(expression.func(*parts), wanted)
     return result._to_mpmath(4 * digits) if digits else float(result) if result.is_real else complex(result)
 
 
@@ -87,7 +92,7 @@ class Root(_Evaluated):
 
     def parts(self) -> tuple[sympy.Expr, int]:
         """The polynomial and the place, for printing."""
-        return _polynomial(self.args[0], self._variable()), int(self.args[1])
+        return _polynomial(self.args[0], self.root_variable), int(self.args[1])
 
     def _sympystr(self, printer: Any) -> str:
         return "Root({}, {})".format(*map(printer._print, self.parts()))
@@ -139,7 +144,8 @@ class RootSum(_Evaluated):
         time = self.args[3]
         with suppress(Imprecise):
             terms = [weight * self._growth(root, time) for root, weight in _residues(*self.args[:3], flint.ctx.prec)]
-            if (total := sum(terms).real).is_finite():
+            total: Any = sum(terms).real
+            if total.is_finite() or (all(c.is_Rational for c in self.args[1]) and self._has_simple_roots()):
                 return flint.acb(total)
         # Some roots coincide. The companion matrix does not mind.
         field, rows, state = self._companion()
@@ -186,26 +192,24 @@ class RootSum(_Evaluated):
             return None
         total = sympy.S.Zero if self.discrete else time.diff(symbol) * self.func((0, *top), f, rest, time)
         if any(part.has(symbol) for part in (top, f, rest)):
-            times = univariate.multiplied
-            bottom = times(f, rest)
-            top_change, bottom_change = ([sympy.diff(c, symbol) for c in part] for part in (top, bottom))
+            changes = [[c.diff(symbol) for c in part] for part in (top, f, rest)]
+            region = Region().including(c for part in (top, f, rest, *changes) for c in part)
+            n, g, h, dn, dg, dh = ([region.element(c) for c in part] for part in (top, f, rest, *changes))
+            times, plus = univariate.multiplied, univariate.added
             parts = (
-                univariate.added(times(top_change, bottom), times(top, bottom_change), -1),
-                times(f, f),
-                times(rest, rest),
+                plus(times(dn, times(g, h)), times(n, plus(times(dg, h), times(g, dh))), -1),
+                times(g, g),
+                times(h, h),
             )
-            total += self.func(*([sympy.expand(c) for c in part] for part in parts), time)
+            total += self.func(*([textbook(region, region.field.zero + c) for c in part] for part in parts), time)
         return total
 
     def _has_simple_roots(self) -> bool:
-        x = sympy.Dummy()
-        f = _polynomial(self.args[1], x)
-        field = field_of([f])
-        return all(count == 1 for _, count in field.element(f).numerator.factor_squarefree()[1])
+        return _is_squarefree(self.args[1])
 
     def parts(self) -> tuple[sympy.Symbol, sympy.Expr, sympy.Expr, bool]:
         """The variable, the polynomial, the summand, and whether the residue of that is still to be taken."""
-        x, simple = self._variable(), self._has_simple_roots()
+        x, simple = self.root_variable, self._has_simple_roots()
         top, f, rest = (_polynomial(part, x) for part in self.args[:3])
         weight = sympy.Mul(_factored(top), 1 / _factored(rest), 1 / _factored(f.diff(x) if simple else f))
         return x, f, weight * self._rate(x, self.args[3]), not simple
@@ -237,6 +241,12 @@ class ExponentialSum(RootSum):
     """The growth is exp(x*time)."""
 
     discrete = False
+
+
+@lru_cache(maxsize=256)
+def _is_squarefree(coefficients: sympy.Tuple) -> bool:
+    f = _polynomial(coefficients, sympy.Dummy())
+    return all(count == 1 for _, count in field_of([f]).element(f).numerator.factor_squarefree()[1])
 
 
 def _exact_floats(value: sympy.Expr) -> dict[sympy.Expr, sympy.Expr]:

@@ -144,8 +144,8 @@ class _Inversion:
             f = -f
         rest = self.transform.value.denominator / (f * self.space.x.numerator**self.since)
         parts = (self.transform.value.numerator, f, rest)
-        coefficients = ([textbook(self.region, c) for c in self.space.coefficients(part)] for part in parts)
-        return (PowerSum if self.discrete else ExponentialSum)(*coefficients, TIME - self.since)
+        top, poles, others = ([textbook(self.region, c) for c in self.space.coefficients(part)] for part in parts)
+        return (PowerSum if self.discrete else ExponentialSum)(top, poles, others, TIME - self.since)
 
     def _weight(self, root: Any, count: int) -> Any:
         """The polynomial in time that multiplies exp(root*t), or root**(n - count + 1)."""
@@ -178,8 +178,8 @@ class _Inversion:
 
     def _modes(self, root: Any, weight: Any, time: sympy.Expr) -> Iterator[Case]:
         if not isinstance(root, Surd):
-            sign = -1 if self.region.oracle.leans_negative(weight.numerator * weight.denominator) else 1
-            yield sympy.Mul(sign, self.shown(weight * sign), self._growth(self.shown(root), time)), True
+            turn = -1 if self.region.oracle.leans_negative(weight.numerator * weight.denominator) else 1
+            yield sympy.Mul(turn, self.shown(weight * turn), self._growth(self.shown(root), time)), True
             return
         self.divisors.append(root.u.numerator)
         sign = self.region.sign(root.u)

@@ -59,6 +59,7 @@ def square_part(element: RationalFunction) -> tuple[RationalFunction, RationalFu
     scale, factors = (element.numerator * element.denominator).factor_squarefree()
     outside, inside = whole(element.denominator) ** -1, whole(element.denominator) ** 0 * (1 if scale > 0 else -1)
     primes = [(int(prime), count) for prime, count in prime_powers(numbers.to_sympy(abs(scale)))] if scale else [(0, 1)]
+    part: Any
     for part, count in (*primes, *((whole(factor), int(count)) for factor, count in factors)):
         outside, inside = outside * part ** (count // 2), inside * part ** (count % 2)
     return outside, inside

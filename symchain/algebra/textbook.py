@@ -8,7 +8,7 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.aliases import Aliases
 from symchain.algebra.fields import Element, RationalFunctions
-from symchain.algebra.functions import Polynomial, whole
+from symchain.algebra.functions import Polynomial, factored, whole
 from symchain.algebra.regions import Region
 
 _MOST_TERMS_TO_FACTOR = 250  # nobody reads more, and factoring can cost more than the solve
@@ -76,8 +76,8 @@ def _factors(region: Region, aliases: Aliases, polynomial: Polynomial) -> tuple[
 def _split(polynomial: Polynomial, likely: Sequence[Polynomial]) -> tuple[Element, list[Factor]]:
     """A full factorisation if the result could be read; else only the `likely` factors are taken out."""
     if len(polynomial) <= _MOST_TERMS_TO_FACTOR and polynomial.total_degree() <= 60:
-        return polynomial.factor()
-    scale, found = polynomial.term_content().factor()
+        return factored(polynomial)
+    scale, found = factored(polynomial.term_content())
     polynomial = polynomial / polynomial.term_content()
     for factor in likely[:20]:
         count = 0

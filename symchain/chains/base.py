@@ -127,7 +127,7 @@ class ChainBase:
         """The same chain, answering in `sympy.Float`s that are right to this many digits.
 
         >>> ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]]).numeric(10).mixing_time("1/100")
-        2.603...
+        2.488752921
         """
         if names := sorted(map(str, self._kernel.parameters)):
             raise ModelError(f"A numeric model needs numbers. Call subs to give values to {', '.join(names)}.")

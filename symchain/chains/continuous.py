@@ -100,7 +100,7 @@ class ContinuousChain(FiniteChain):
         for candidate in highest or [sympy.S.Zero]:
             margin = region.sign_of(value - candidate)
             fresh = not value.free_symbols <= set(kernel.region.symbols)
-            if margin == Sign.NEGATIVE or value == 0 or (Sign.NEGATIVE in margin and not fresh):
+            if margin == Sign.NEGATIVE or value == 0 or (margin & Sign.NEGATIVE and not fresh):
                 raise ModelError(
                     f"The rate {as_text(value)} must be positive and at least the holding rate {as_text(candidate)}. "
                     "Take a larger one, or assume that it is."

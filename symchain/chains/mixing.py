@@ -1,23 +1,21 @@
 """How far a chain is from its stationary law, in total variation, and when it is near enough."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import reduce
 from typing import Any
 
 import sympy
 
-from symchain.algebra.conditions import Condition
 from symchain.algebra.extremes import absolute, largest
 from symchain.algebra.fields import Element
 from symchain.algebra.regions import Region
-from symchain.algebra.resolvents import TIME
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import later_cases, with_first_values
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import read_start
 from symchain.chains.base import ChainBase, heavy_query, query
-from symchain.chains.evolution import evolved, is_direct, read_time
+from symchain.chains.evolution import domain_in_time, evolved, is_direct, read_time
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import only_law, phase_masses
 from symchain.chains.thresholds import Falling
@@ -27,11 +25,11 @@ from symchain.render.printers import as_text
 _LONGEST_SEARCH_AT_THE_LIMIT = 1_000
 
 
-def half_sum(region: Region, differences: Sequence[sympy.Expr], time: sympy.Symbol | None = None) -> sympy.Expr:
-    """Half the sum of the absolute values, with like terms gathered. A sum in time is opened if its terms agree in sign."""
+def half_sum(region: Region, differences: Sequence[sympy.Expr], times: Collection[sympy.Symbol] = ()) -> sympy.Expr:
+    """Half the sum of the absolute values. A sum in time loses its bars if its terms agree in sign."""
     gathered: dict[sympy.Expr, sympy.Expr] = {}
     for difference in differences:
-        terms = sympy.Add.make_args(difference) if time is not None else [difference]
+        terms = sympy.Add.make_args(difference) if times else [difference]
         sizes = [absolute(region, term) for term in terms]
         if len(terms) > 1 and sizes not in (list(terms), [-term for term in terms]):
             sizes = (
@@ -40,9 +38,7 @@ def half_sum(region: Region, differences: Sequence[sympy.Expr], time: sympy.Symb
                 else [sympy.Abs(difference, evaluate=False)]
             )
         for size in sizes:
-            scale, shape = size.as_independent(
-                *([time] if time is not None else []), sympy.Abs, sympy.exp, as_Add=False
-            )
+            scale, shape = size.as_independent(*times, sympy.Abs, sympy.exp, as_Add=False)
             gathered[shape] = gathered.get(shape, 0) + scale / 2
     return sympy.Add(*(_tidied(region, scale) * shape for shape, scale in gathered.items()))
 
@@ -77,13 +73,10 @@ def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> s
     rows = [[source.transform({j: one}).less_constant(stationary[j]) for j in range(kernel.size)] for source in sources]
     delay = max(transform.delay for row in rows for transform in row)
     first = [kernel.value(distance(kernel, laws, sympy.Integer(step))) for step in range(delay)]
-    region = kernel.region.narrowed([Condition(TIME, ">=")])
-    formulas = [
-        [with_first_values([], later_cases(transform, transform.delay), TIME) for transform in row] for row in rows
-    ]
-    if time.is_number:
-        return largest(region, (half_sum(region, [x.xreplace({TIME: time}) for x in row]) for row in formulas))
-    return with_first_values(first, [(largest(region, (half_sum(region, row, TIME) for row in formulas)), True)], time)
+    region = domain_in_time(kernel, time).region
+    formulas = ([with_first_values([], later_cases(x, x.delay), time) for x in row] for row in rows)
+    worst = largest(region, (half_sum(region, row, time.free_symbols) for row in formulas))
+    return with_first_values(first, [(worst, True)], time)
 
 
 def _last_distance(kernel: Kernel, laws: Sequence[Law]) -> sympy.Expr:

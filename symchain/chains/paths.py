@@ -50,7 +50,7 @@ def _gaps(events: Events) -> list[sympy.Expr]:
 
 
 def _chance(kernel: Kernel, law: Law, events: Events) -> Element | None:
-    """The probability of the events, in the field if every gap is direct and else as a formula; None if they cannot be."""
+    """The probability of the events, in the field if every gap is direct and else as a formula; None if it is 0."""
     if all(is_direct(kernel, gap) for gap in _gaps(events)):
         for gap, allowed in zip(_gaps(events), events.values()):
             law = {i: mass for i, mass in evolved(kernel, [law], gap)[0].items() if i in allowed}

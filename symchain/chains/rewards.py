@@ -113,7 +113,7 @@ class Rewards(ChainBase):
         zero: Element = kernel.field.zero
         mean = law.mean(values)
         excess: Law = {i: values.get(i, zero) - mean for i in kernel.closed[0]}
-        potential = kernel.laplacian.solve(roots(kernel), {i: {0: x} for i, x in excess.items()}, excess.keys())
+        potential: Any = kernel.laplacian.solve(roots(kernel), {i: {0: x} for i, x in excess.items()}, excess.keys())
         own_step = int(kernel.discrete)
         return kernel.value(
             law.mean({i: x * (2 * potential[i].get(0, zero) - own_step * x) for i, x in excess.items()})

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from functools import partial
+from typing import Any
 
 from symchain.errors import ParseError
 from symchain.formats import encoding
@@ -76,7 +77,9 @@ def write(table: Table, delimiter: str = ",") -> str:
     output = io.StringIO()
     output.writelines(f"# {note}\n" for note in notes)
     names, rows = [encoding.state_to_cell(state) for state in table.states.labels], encoding.entry_texts(table)
-    quoting = csv.QUOTE_ALL if re.search("[;|]", "".join(names)) else csv.QUOTE_MINIMAL  # or they pass for separators
+    quoting: Any = (
+        csv.QUOTE_ALL if re.search("[;|]", "".join(names)) else csv.QUOTE_MINIMAL
+    )  # or they pass for separators
     writer = csv.writer(output, delimiter=delimiter, lineterminator="\n", quoting=quoting)
     if len(names) <= _MOST_STATES_AS_MATRIX:
         writer.writerow(["from\\to", *names])

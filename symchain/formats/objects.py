@@ -142,7 +142,7 @@ def from_edges(graph: Any) -> Table:
     if hasattr(graph, "is_directed"):
         directed, nodes = graph.is_directed(), dict.fromkeys(graph.nodes)
         graph = graph.edges(data="weight", default=1)
-    if len(shape := getattr(graph, "shape", ())) == 2 and shape[0] == shape[1]:
+    if getattr(graph, "ndim", 0) == 2 and len(set(graph.shape)) == 1:
         raise ModelError("This is a square array. For an adjacency matrix call MarkovChain(A, normalize=True).")
     graph = graph.tolist() if hasattr(graph, "tolist") else graph
     if isinstance(graph, Mapping | str) or not isinstance(graph, Iterable):

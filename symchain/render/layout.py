@@ -35,9 +35,11 @@ def content(total: sympy.Expr) -> sympy.Rational:
     return sympy.Rational(sign * math.gcd(*(c.p for c in coefficients)), math.lcm(*denominators))
 
 
-def ordered_terms(total: sympy.Expr) -> list[sympy.Expr]:
+def ordered_terms(total: sympy.Expr, variable: sympy.Symbol = None) -> list[sympy.Expr]:
     """Rising powers, then what decays, slowest first. A positive term leads, if need be by falling powers."""
     terms = sorted(total.args, key=_term_key)
+    if variable is not None and total.has(variable):  # a polynomial whose roots are meant is written the usual way
+        return sorted(terms, key=lambda term: -term.as_coeff_exponent(variable)[1])
     if is_negative(terms[0]) and not is_negative(terms[-1]) and all(map(_is_algebraic, terms)):
         return sorted(terms, key=lambda term: (-_term_key(term)[1], is_negative(term)))
     if is_negative(terms[0]) and len(terms) <= 4:

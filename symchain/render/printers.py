@@ -28,7 +28,7 @@ class _Textbook:
     conjunction: str
     disjunction: str
     times: str
-    _print: Any
+    variable: sympy.Symbol = None
 
     def bracketed(self, text: str) -> str:
         return f"({text})"
@@ -50,7 +50,7 @@ class _Textbook:
         return self.side(factors, [self.bracketed(text) if f.is_Add else text for f, text in zip(factors, texts)])
 
     def terms(self, total: sympy.Expr) -> str:
-        first, *rest = map(self._print, layout.ordered_terms(total))
+        first, *rest = map(self._print, layout.ordered_terms(total, self.variable))
         return first + "".join(f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in rest)
 
     def base(self, base: sympy.Expr) -> str:
@@ -77,6 +77,17 @@ class _Textbook:
 
     def function_name(self, name: str) -> str:
         return name
+
+    def _print(self, expression: Any, **options: Any) -> str:
+        outer, self.variable = self.variable, getattr(expression, "root_variable", self.variable)
+        try:
+            return super()._print(expression, **options)  # type: ignore[misc]
+        finally:
+            self.variable = outer
+
+    def _print_ComplexRootOf(self, root: Any) -> str:
+        self.variable = root.poly.gen
+        return super()._print_ComplexRootOf(root)  # type: ignore[misc]
 
     def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
         if power.exp.is_Rational and power.exp < 0:

@@ -140,7 +140,7 @@ class Distribution(ABC):
         return self._answer(lambda law: law._exactly(lambda: sympy.sqrt(law._variance())))
 
     def pgf(self, z: Any) -> sympy.Expr:
-        """E[z**X] over the finite values. As a formula in z it holds within its radius of convergence, which is 1 or more."""
+        """E[z**X] over the finite values. A formula in z holds within its radius of convergence, at least 1."""
         if not self.discrete:
             raise NoAnswerError("This law is continuous, and has no probability generating function. Call mgf.")
         return self._answer(lambda law: law._exactly(lambda: law._pgf(self._free_argument(z))))
@@ -213,7 +213,7 @@ def check_variable(value: sympy.Expr, parameters: set[sympy.Symbol], whole: bool
     clashes = value.free_symbols & parameters
     if clashes and (whole or value.is_Symbol or any(symbol.name == "t" for symbol in clashes)):
         raise ModelError(
-            f"{min(map(str, clashes))} is a parameter of the model, so it cannot be the variable too. Use another letter."
+            f"{min(map(str, clashes))} is a parameter of the model, not a free variable. Use another letter."
         )
     if (
         whole
@@ -221,6 +221,5 @@ def check_variable(value: sympy.Expr, parameters: set[sympy.Symbol], whole: bool
             {symbol: sympy.Dummy(integer=True, nonnegative=True) for symbol in value.free_symbols}
         ).is_integer
     ):
-        raise ModelError(
-            f"A number of steps must be whole, but {as_text(value)} {'need not be' if value.free_symbols else 'is not'}."
-        )
+        verb = "need not be" if value.free_symbols else "is not"
+        raise ModelError(f"Steps are counted in whole numbers, but {as_text(value)} {verb} one.")

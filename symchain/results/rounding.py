@@ -1,4 +1,4 @@
-"""Answers in floats of which every digit is right: by ball arithmetic where that suffices, else from the exact answer."""
+"""Answers in floats with every digit right: by ball arithmetic where that suffices, else from the exact answer."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -44,7 +44,7 @@ def approximated(on_balls: Callable[[], Any], exactly: Callable[[], Any], digits
 
     def attempts() -> Iterator[tuple[int, Any]]:
         with suppress(NeedsExact):
-            for bits in rising_precisions(digits, _MOST_PRECISION_GROWTH * (bits_for(digits) + 64)):
+            for bits in rising_precisions(digits, _MOST_PRECISION_GROWTH * 2 * (bits_for(digits) + 40)):
                 if (answer := attempt(bits)) is not None:
                     yield bits, answer
 

@@ -1,4 +1,5 @@
 import pickle
+from itertools import pairwise
 
 import pytest
 import sympy
@@ -28,7 +29,7 @@ def test_discrete_laws(passage):
     chain = sc.MarkovChain(P)
     T = chain.first_passage(target, law)
     below = [0, *(sum((law * power(stopped, step))[j] for j in target) for step in range(8))]
-    masses = [later - earlier for earlier, later in zip(below, below[1:])]
+    masses = [later - earlier for earlier, later in pairwise(below)]
     assert [T.pmf(step) for step in range(8)] == masses
     assert (T.pmf(-1), T.pmf(1.5), T.cdf(-1), T.sf(-1), T.cdf(2.5)) == (0, 0, 0, 1, below[3])
     for formula, values in ((T.pmf("k"), masses), (T.cdf("k"), below[1:]), (1 - T.sf("k - 1"), below[:-1])):

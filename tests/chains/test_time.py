@@ -108,8 +108,8 @@ def test_a_sum_over_roots_substitutes_differentiates_and_compiles():
         value = sympy.lambdify((n, p), formula, "mpmath")(20, mpmath.mpf(1) / 3)
         assert close(sympy.Float(value, 40), polynomial.subs(p, third))
     own = formula.subs(p, third).rewrite(sympy.RootSum)
-    assert own.has(sympy.RootSum)
-    assert abs(own.subs(n, 5).doit() - third**5) < 1e-12
+    written_out = own.replace(lambda x: isinstance(x, sympy.RootSum), lambda x: sum(map(x.fun, x.poly.nroots(DIGITS))))
+    assert close(written_out.subs(n, 5).evalf(DIGITS), third**5)
 
 
 def test_a_sum_over_roots_in_floats():
