@@ -53,6 +53,36 @@ edges = 300
 path_length = 100_000_000
 """States in one simulated path."""
 
+series_terms = 1_000_000
+"""Terms of one sum or product that are written out or added up."""
+
+search_steps = 3_000_000
+"""Function calls that one of SymPy's open-ended routines may make in search of a closed form."""
+
+generation_size = 100_000
+"""Individuals that a generation of a branching process may hold, when its exact law is written out."""
+
+outcomes = 2_000_000
+"""Outcomes that one probability is summed over."""
+
+points = 2_000
+"""Times at which a process is conditioned."""
+
+observations = 50_000_000
+"""Observations that are filtered or fitted."""
+
+links = 50_000_000
+"""Links that PageRank reads."""
+
+iterations = 1_000_000
+"""Rounds of an iterative method."""
+
+answer_length = 20_000
+"""Characters in one answer that is checked."""
+
+answer_seconds = 10
+"""Seconds that a worker may spend on one answer when a class is marked."""
+
 file_bytes = 500_000_000
 """Size of a file that is read."""
 

@@ -7,10 +7,11 @@ import sympy
 
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import Values, weighted_sum
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.hitting import from_start, mean_times
 from symchain.chains.kernel import Kernel, Law, in_batches
 from symchain.chains.structure import class_label
+from symchain.modelling import heavy_query
 from symchain.results import Index, Matrix, Vector
 
 

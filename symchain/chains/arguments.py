@@ -9,10 +9,10 @@ from symchain.algebra import numbers
 from symchain.algebra.fields import Element
 from symchain.algebra.signs import Sign
 from symchain.chains.cells import Cells
-from symchain.chains.inference import positive_region
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.validation import rounded_law
 from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling.inference import positive_region
 from symchain.render.labels import quoted
 from symchain.render.printers import as_text
 from symchain.results import Vector

@@ -2,35 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property, partial, wraps
+from functools import cached_property
 from os import PathLike
 from types import MappingProxyType
-from typing import Any, ClassVar, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import sympy
 
 from symchain.algebra.conditions import as_list
-from symchain.algebra.relations import describe
-from symchain.algebra.signs import Sign
-from symchain.algebra.values import read_digits
+from symchain.algebra.regions import Region
 from symchain.chains.approximation import on_balls
-from symchain.chains.edges import agrees, refusal
-from symchain.chains.inference import Edge
 from symchain.chains.kernel import Kernel
 from symchain.chains.validation import validate
-from symchain.errors import ModelError, NoAnswerError, SymchainError
 from symchain.formats import objects, paths
 from symchain.formats.table import Clock, Table
-from symchain.render.printers import as_text
+from symchain.modelling import Model
+from symchain.modelling.inference import Edge, assumed_at
 from symchain.results import Matrix
-from symchain.results.domain import assignments
-from symchain.results.rounding import approximated, rounded
 
-Arguments = ParamSpec("Arguments")
-Answer = TypeVar("Answer")
-Model = TypeVar("Model", bound="ChainBase")
+AnyChain = TypeVar("AnyChain", bound="ChainBase")
 
 
 class Origin(NamedTuple):
@@ -41,57 +33,10 @@ class Origin(NamedTuple):
     arguments: tuple[Any, ...]
 
 
-Query = Callable[Concatenate[Model, Arguments], Answer]
-
-
-def query(method: Query[Model, Arguments, Answer]) -> Query[Model, Arguments, Answer]:
-    """Marks a question to a chain. It is answered exactly, and then rounded if the chain is numeric."""
-    return _marked(method, on_balls_first=False)
-
-
-def heavy_query(method: Query[Model, Arguments, Answer]) -> Query[Model, Arguments, Answer]:
-    """Marks a question that a numeric chain first tries in ball arithmetic. It must compute in the kernel's field."""
-    return _marked(method, on_balls_first=True)
-
-
-def _marked(method: Any, on_balls_first: bool) -> Any:
-    @wraps(method)
-    def answered(chain: ChainBase, /, *args: Any, **kwargs: Any) -> Any:
-        if chain._edges or chain._digits:  # the method may run several times, and an iterator can be read only once
-            args = tuple(map(_reusable, args))
-            kwargs = {name: _reusable(value) for name, value in kwargs.items()}
-        if digits := chain._digits:
-            exactly = partial(method, chain, *args, **kwargs)
-            if not on_balls_first:
-                return rounded(exactly(), digits)
-            return approximated(
-                lambda: method(chain._with(_kernel=on_balls(chain._kernel, digits)), *args, **kwargs), exactly, digits
-            )
-        answer = method(chain, *args, **kwargs)
-        for edge in chain._edges:
-            try:
-                there = chain._on_edge(edge)
-                same = agrees(answer, answered(there, *args, **kwargs), there._kernel.region)
-            except SymchainError:
-                same = False
-            if not same:
-                raise NoAnswerError(refusal(method.__name__, edge))
-        return answer
-
-    return answered
-
-
-def _reusable(argument: Any) -> Any:
-    return list(argument) if isinstance(argument, Iterator) else argument
-
-
-class ChainBase:
+class ChainBase(Model):
     _clock: ClassVar[Clock]
     _kernel: Kernel
     _source: Table | Origin
-    _edges: list[Edge]
-
-    _digits: int | None = None
 
     def __init__(
         self,
@@ -111,27 +56,22 @@ class ChainBase:
     def _from_table(cls, table: Table, assume: Any = None, normalize: bool = False) -> Self:
         return cls(table, assume=assume, normalize=normalize)
 
-    def _with(self, **changes: Any) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), **changes)
-        return twin
-
-    def _derived(self, kind: type[Model], kernel: Kernel, method: str, *arguments: Any) -> Model:
+    def _derived(self, kind: type[AnyChain], kernel: Kernel, method: str, *arguments: Any) -> AnyChain:
         """The chain that `method` makes from this one. It inherits the region, and infers nothing from its entries."""
         chain = object.__new__(kind)
         chain._kernel, chain._source = kernel, Origin(self, method, arguments)
         chain._edges, chain._digits = self._edges, self._digits
         return chain
 
-    def numeric(self, digits: int = 30) -> Self:
-        """The same chain, answering in `sympy.Float`s that are right to this many digits.
+    @property
+    def _region(self) -> Region:
+        return self._kernel.region
 
-        >>> ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]]).numeric(10).mixing_time("1/100")
-        2.488752921
-        """
-        if names := sorted(map(str, self._kernel.parameters)):
-            raise ModelError(f"A numeric model needs numbers. Call subs to give values to {', '.join(names)}.")
-        return self._with(_digits=read_digits(digits), _edges=[])
+    def _on_balls(self, digits: int) -> Self:
+        return self._with(_kernel=on_balls(self._kernel, digits))
+
+    def _unvalued(self) -> set[sympy.Symbol]:
+        return self._kernel.parameters
 
     @classmethod
     def from_rule(cls, start: Any, step: Callable[[Any], Any], assume: Any = None, *, normalize: bool = False) -> Self:
@@ -154,21 +94,6 @@ class ChainBase:
         matrix = self._kernel.matrix(self._kernel.entry)
         return matrix.evalf(self._digits) if self._digits else matrix.as_written()
 
-    @property
-    def parameters(self) -> list[sympy.Symbol]:
-        """The symbols that have no value yet, by name."""
-        region = self._kernel.region
-        return [symbol for symbol in region.symbols if region.applied(symbol).free_symbols]
-
-    @cached_property
-    def assumptions(self) -> Any:
-        """The region on which answers hold, as a SymPy condition.
-
-        >>> sc.pretty(MarkovChain([["1 - p", "p"], [1, 0]]).assumptions)
-        '0 < p < 1'
-        """
-        return describe(self._kernel.region)
-
     @cached_property
     def labels(self) -> Mapping[str, frozenset[Hashable]]:
         """The named sets of states that the chain's file gave it."""
@@ -176,18 +101,6 @@ class ChainBase:
             parent = self._source.parent
             return parent.labels if parent.states == self.states else MappingProxyType({})
         return MappingProxyType({name: frozenset(self._kernel.labels(at)) for name, at in self._source.labels.items()})
-
-    def subs(self, *values: Any, **named: Any) -> Self:
-        """The model built anew with values for parameters, matched by name. Its classes may differ.
-
-        >>> MarkovChain([["1 - p", "p"], [1, 0]]).subs(p=0).absorbing_states()
-        [0]
-        """
-        given = self._kernel.region.read_substitution(values, named)
-        try:
-            return self._rebuilt(given, ())._with(_digits=self._digits)
-        except ModelError as error:
-            raise ModelError(f"At {assignments(given)}: {error}") from None
 
     def _rebuilt(self, values: Mapping[sympy.Symbol, sympy.Expr], edge: Edge) -> Self:
         known: dict[int, Any] = {}
@@ -200,24 +113,14 @@ class ChainBase:
         source = self._source
         if isinstance(source, Origin):
             return getattr(source.parent._rebuilt(values, edge), source.method)(*map(changed, source.arguments))
-        for condition in source.assume:
-            difference = condition.replaced(values).difference
-            if difference.is_Rational and not Sign.of(difference).satisfies(condition.relation):
-                raise ModelError(f"the assumption {as_text(condition.to_sympy())} fails. Build the model without it.")
         return self._from_table(
             replace(
                 source,
                 rows=[{j: changed(value) for j, value in row.items()} for row in source.rows],
-                assume=[*(condition.replaced(values) for condition in source.assume), *edge],
+                assume=[*assumed_at(source.assume, values), *edge],
                 parameters=(),
             )
         )
-
-    def _on_edge(self, edge: Edge) -> Self:
-        known = vars(self).setdefault("_edge_models", {})
-        if edge not in known:
-            known[edge] = self._rebuilt({}, edge)
-        return known[edge]
 
     def write(self, path: str | PathLike[str]) -> None:
         """Save the chain exactly, in the format that the ending names: .csv, .tsv, .json or .drn."""
@@ -256,9 +159,8 @@ class ChainBase:
         return self._kernel.size
 
     def __repr__(self) -> str:
-        region = "" if self.assumptions is sympy.true else f", for {as_text(self.assumptions)}"
-        region += f", to {self._digits} digits" if self._digits else ""
-        return f"{type(self).__name__} on {len(self):,} state{'s' * (len(self) > 1)}{region}\n{self.matrix!r}"
+        count = f"{len(self):,} state{'s' * (len(self) > 1)}"
+        return f"{type(self).__name__} on {count}{self._scope_note()}\n{self.matrix!r}"
 
     def latex(self) -> str:
         """The labelled matrix, for maths mode."""

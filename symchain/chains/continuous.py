@@ -11,7 +11,6 @@ from symchain.algebra.conditions import Condition, as_list
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import by_state, read_start
-from symchain.chains.base import query
 from symchain.chains.discrete import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.finite import FiniteChain
@@ -20,6 +19,7 @@ from symchain.chains.kolmogorov import Equations, kolmogorov
 from symchain.chains.simulation import chooser, seeded, stepper
 from symchain.errors import ModelError
 from symchain.formats.table import Table
+from symchain.modelling import query
 from symchain.render.labels import quoted
 from symchain.render.printers import as_text
 from symchain.results import Vector

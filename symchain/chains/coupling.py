@@ -11,7 +11,7 @@ from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.signs import Sign
 from symchain.chains.arguments import mixed, read_start
-from symchain.chains.base import ChainBase, heavy_query, query
+from symchain.chains.base import ChainBase
 from symchain.chains.cells import Cells
 from symchain.chains.evolution import domain_in_time, read_time
 from symchain.chains.hitting import mean_times
@@ -20,6 +20,7 @@ from symchain.chains.longrun import only_law
 from symchain.chains.passage import passage_time
 from symchain.errors import ModelError
 from symchain.formats.objects import explore
+from symchain.modelling import heavy_query, query
 from symchain.render.labels import quoted
 from symchain.render.printers import as_text
 from symchain.results.distribution import Distribution

@@ -6,9 +6,10 @@ from typing import Any
 import sympy
 
 from symchain.algebra.fields import Element
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.hitting import ByState, Wanted, from_start, mean_times
 from symchain.chains.kernel import Kernel
+from symchain.modelling import heavy_query
 from symchain.results import Vector
 
 DONE = "done"

@@ -12,10 +12,11 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import NOTHING, Values
 from symchain.chains.absorption import class_probabilities
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.hitting import mean_times, return_time
 from symchain.chains.kernel import Kernel, Law, in_batches
 from symchain.errors import NoAnswerError
+from symchain.modelling import heavy_query
 from symchain.results import Matrix
 
 

@@ -12,7 +12,6 @@ from symchain.algebra.relations import Truth, all_zero
 from symchain.algebra.textbook import common_denominator
 from symchain.algebra.values import read_count
 from symchain.chains.arguments import read_start
-from symchain.chains.base import query
 from symchain.chains.coupling import Coupling
 from symchain.chains.finite import FiniteChain
 from symchain.chains.kernel import Law
@@ -21,6 +20,7 @@ from symchain.chains.simulation import chooser, seeded, stepper
 from symchain.chains.structure import phases
 from symchain.errors import NoAnswerError
 from symchain.formats import objects
+from symchain.modelling import query
 from symchain.render.labels import quoted
 
 

@@ -9,9 +9,10 @@ from symchain.algebra.fields import Element
 from symchain.algebra.linear import NOTHING
 from symchain.algebra.signs import Sign
 from symchain.chains.arguments import mixed, read_start
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.kernel import Kernel
 from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling import heavy_query
 from symchain.render.labels import listing, quoted
 from symchain.render.printers import as_text
 from symchain.results import Vector

@@ -11,10 +11,11 @@ from symchain.algebra.relations import all_zero, solutions
 from symchain.algebra.textbook import tidy
 from symchain.chains.absorption import class_probabilities, final_classes
 from symchain.chains.arguments import by_state, read_reward, read_start
-from symchain.chains.base import ChainBase, heavy_query, query
+from symchain.chains.base import ChainBase
 from symchain.chains.kernel import Kernel, Law, StationaryLaw
 from symchain.chains.structure import phases
 from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling import heavy_query, query
 from symchain.render.labels import listing
 from symchain.render.printers import as_text
 from symchain.results import Matrix, Vector

@@ -14,12 +14,13 @@ from symchain.algebra.spectral import later_cases, with_first_values
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import read_start
-from symchain.chains.base import ChainBase, heavy_query, query
+from symchain.chains.base import ChainBase
 from symchain.chains.evolution import domain_in_time, evolved, is_direct, read_time
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import only_law, phase_masses
 from symchain.chains.thresholds import Falling
 from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling import heavy_query, query
 from symchain.render.printers import as_text
 
 _LONGEST_SEARCH_AT_THE_LIMIT = 1_000

@@ -22,12 +22,13 @@ from symchain.algebra.spectral import closed_form
 from symchain.algebra.textbook import textbook, tidy
 from symchain.chains.approximation import on_balls
 from symchain.chains.arguments import mixed, read_start
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase
 from symchain.chains.evolution import is_direct, mean_at
 from symchain.chains.hitting import gathered, probabilities
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.thresholds import Falling
 from symchain.errors import NoAnswerError
+from symchain.modelling import query
 from symchain.results.distribution import Distribution
 from symchain.results.domain import Domain, restricted
 from symchain.results.rounding import NeedsExact

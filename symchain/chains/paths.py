@@ -13,10 +13,11 @@ from symchain.algebra.powers import advanced
 from symchain.algebra.roots import RootSum
 from symchain.algebra.textbook import tidy
 from symchain.chains.arguments import read_start
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.evolution import closed_law, domain_in_time, evolved, is_direct, read_time, read_times
 from symchain.chains.kernel import Kernel, Law, in_batches
 from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling import heavy_query
 from symchain.render.printers import as_text
 from symchain.results import Matrix, Vector
 from symchain.results.rounding import NeedsExact

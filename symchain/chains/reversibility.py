@@ -6,9 +6,10 @@ from typing import Self
 
 from symchain.algebra.fields import Element
 from symchain.algebra.relations import Truth, all_zero
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase
 from symchain.chains.kernel import Kernel, Law
 from symchain.errors import NoAnswerError
+from symchain.modelling import query
 from symchain.render.labels import label_text, listing
 from symchain.render.printers import as_text
 from symchain.results import Vector

@@ -13,13 +13,14 @@ from symchain.algebra.resolvents import Resolvent
 from symchain.algebra.spectral import closed_form
 from symchain.chains.absorption import final_classes
 from symchain.chains.arguments import mixed, read_reward, read_start
-from symchain.chains.base import ChainBase, heavy_query
+from symchain.chains.base import ChainBase
 from symchain.chains.deviation import roots
 from symchain.chains.evolution import domain_in_time, is_direct, read_time
 from symchain.chains.hitting import from_start, gathered
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import closed_classes_text, only_law
 from symchain.errors import NoAnswerError
+from symchain.modelling import heavy_query
 from symchain.results import Vector
 from symchain.results.rounding import NeedsExact
 

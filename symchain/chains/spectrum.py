@@ -10,12 +10,13 @@ from symchain.algebra.extremes import negated, smallest
 from symchain.algebra.resolvents import X
 from symchain.algebra.textbook import textbook
 from symchain.algebra.values import read_values
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase
 from symchain.chains.evolution import read_time
 from symchain.chains.kernel import Kernel
 from symchain.chains.reversibility import reversibility
 from symchain.chains.structure import phases
 from symchain.errors import NoAnswerError
+from symchain.modelling import query
 from symchain.render.printers import as_text
 from symchain.results.distribution import check_variable
 

@@ -4,8 +4,9 @@ import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from symchain.chains.base import ChainBase, query
+from symchain.chains.base import ChainBase
 from symchain.chains.kernel import Kernel
+from symchain.modelling import query
 from symchain.results import Matrix
 
 

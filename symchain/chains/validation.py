@@ -7,18 +7,17 @@ from typing import Any, NamedTuple, NoReturn
 import sympy
 
 from symchain.algebra import numbers
-from symchain.algebra.conditions import Condition, read_conditions
-from symchain.algebra.equalities import EmptyRegion
+from symchain.algebra.conditions import read_conditions
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import transpose
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import textbook
 from symchain.chains.cells import Cells, Formula
-from symchain.chains.inference import Edge, positive_region
 from symchain.chains.kernel import Kernel, Law
 from symchain.errors import ModelError
 from symchain.formats.table import Table
+from symchain.modelling.inference import Edge, assumed_region, positive_region
 from symchain.render.labels import quoted
 from symchain.render.printers import as_ascii, as_text
 
@@ -34,14 +33,6 @@ class Validated(NamedTuple):
     table: Table
     """The table once parsed, from which `subs` builds anew."""
     edges: list[Edge]
-
-
-def assumed_region(conditions: Sequence[Condition]) -> Region:
-    try:
-        return Region().narrowed(conditions)
-    except EmptyRegion:
-        shown = " and ".join(as_text(condition.to_sympy()) for condition in conditions)
-        raise ModelError(f"The assumptions contradict each other: {shown} cannot hold. Correct or drop one.") from None
 
 
 def validate(table: Table, discrete: bool) -> Validated:

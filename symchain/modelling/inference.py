@@ -1,6 +1,6 @@
 """The region on which a model is valid: each entry that is not identically zero is positive."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import sympy
@@ -12,11 +12,29 @@ from symchain.algebra.functions import RationalFunction, irreducible_factors
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
+from symchain.algebra.signs import Sign
 from symchain.errors import ModelError
 from symchain.render.printers import as_text
 
 Key = TypeVar("Key")
 Edge = tuple[Condition, ...]  # the conditions that hold on it
+
+
+def assumed_region(conditions: Sequence[Condition]) -> Region:
+    try:
+        return Region().narrowed(conditions)
+    except EmptyRegion:
+        shown = " and ".join(as_text(condition.to_sympy()) for condition in conditions)
+        raise ModelError(f"The assumptions contradict each other: {shown} cannot hold. Correct or drop one.") from None
+
+
+def assumed_at(conditions: Sequence[Condition], values: Mapping[sympy.Symbol, sympy.Expr]) -> list[Condition]:
+    """What `assume=` said, with values put in."""
+    changed = [condition.replaced(values) for condition in conditions]
+    for condition, there in zip(conditions, changed):
+        if there.difference.is_Rational and not Sign.of(there.difference).satisfies(there.relation):
+            raise ModelError(f"the assumption {as_text(condition.to_sympy())} fails. Build the model without it.")
+    return changed
 
 
 def positive_region(

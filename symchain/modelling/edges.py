@@ -7,7 +7,7 @@ import sympy
 
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
-from symchain.chains.inference import Edge
+from symchain.modelling.inference import Edge
 from symchain.render.printers import as_text
 from symchain.results.distribution import Distribution
 from symchain.results.domain import restricted
