@@ -1,5 +1,6 @@
 """Tables to and from files, in the format that the file's ending names."""
 
+import io
 import os
 from collections.abc import Callable
 from functools import partial
@@ -7,10 +8,12 @@ from pathlib import Path
 
 from symchain import limits
 from symchain.errors import ModelError, ParseError, SymchainError
-from symchain.formats import delimited, drn, structured
+from symchain.formats import delimited, drn, structured, workbooks
+from symchain.formats.cells import Cells, split_text
 from symchain.formats.objects import from_text
 from symchain.formats.table import Table
 
+_WORKBOOKS = (".xlsx", ".xlsm")
 _WRITERS: dict[str, Callable[[Table], str]] = {
     ".csv": delimited.write,
     ".tsv": partial(delimited.write, delimiter="\t"),
@@ -33,15 +36,27 @@ def parse_table(text: str, ending: str = "") -> Table:
     return delimited.read(text)
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     file = Path(path)
     try:
         limits.check("file_bytes", file.stat().st_size, f"The size of {file}")
-        return file.read_text(encoding="utf-8-sig")
+        return file.read_bytes()
     except OSError as error:
         raise ParseError(f"Cannot open {file}: {error.strerror}. Check the path.") from None
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
     except UnicodeDecodeError:
-        raise ParseError(f"{file} is not UTF-8 text. Save it as 'CSV UTF-8', or as text in that encoding.") from None
+        raise ParseError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as .xlsx.") from None
+
+
+def read_cells(path: str | os.PathLike[str], spaces: bool = True) -> Cells:
+    """The cells of a delimited file or a workbook, as text. `spaces` lets blanks separate them if nothing else does."""
+    if Path(path).suffix.lower() in _WORKBOOKS:
+        return workbooks.read(read_bytes(path))
+    return split_text(read_text(path), spaces)
 
 
 def read_table(path: str | os.PathLike[str]) -> Table:

@@ -1,0 +1,95 @@
+"""A delimited file or a workbook as lines of text cells, whatever they stand for."""
+
+import csv
+import io
+import re
+import threading
+from typing import NamedTuple
+
+from symchain.errors import ParseError
+from symchain.syntax import split_cells
+
+_FIELD_LIMIT = threading.Lock()  # the csv module has one limit for the whole process
+_END = "\x1e"
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)')
+_PREAMBLE = re.compile(r"^[ \t]*(?:sep=.|```\w*)[ \t]*$", re.MULTILINE)
+
+
+class Line(NamedTuple):
+    number: int
+    """Counted from 1, as an editor or a spreadsheet shows it."""
+    cells: list[str]
+
+
+class Cells(NamedTuple):
+    lines: list[Line]
+    """Those that are not empty, with each cell stripped."""
+    separator: str
+    """A space where blanks separate the cells, and empty for a workbook."""
+
+
+class DateCell(str):
+    """A cell that a spreadsheet holds as a date or a time. It may have been typed as a fraction."""
+
+
+def split_text(text: str, spaces: bool = True) -> Cells:
+    """The cells of delimited text. Without a separator, blanks separate them, or else each line is one cell."""
+    text = _PREAMBLE.sub("", re.sub(r"\r\n?", "\n", text))
+    mark = _separator(text)
+    if mark is None:
+        rows = _spaced(text) if spaces else _delimited(text, "\t")
+    else:
+        rows = _delimited(re.sub(r"(?m)^[-|: ]*$", "", text) if mark == "|" else text, mark)  # Markdown has a rule
+    lines = (Line(number, [cell.strip() for cell in row]) for number, row in rows)
+    return Cells([line for line in lines if any(line.cells)], mark or " ")
+
+
+def _separator(text: str) -> str | None:
+    """The mark that most lines have outside quotes and brackets."""
+    sample = [line.strip(" ") for line in _ENCLOSED.sub("x", text).split("\n") if line.strip()][-200:]
+    counts = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
+    mark = max(counts, key=counts.__getitem__)
+    return mark if sample and 2 * counts[mark] >= len(sample) else None
+
+
+def _delimited(text: str, mark: str) -> list[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=mark, skipinitialspace=True)
+    rows, number = [], 1
+    with _FIELD_LIMIT:
+        usual = csv.field_size_limit(len(text) + 3)
+        try:
+            for row in reader:
+                rows.append((number, row))
+                number = reader.line_num + 1
+        finally:
+            csv.field_size_limit(usual)
+    if rows[-1][1] != [_END]:
+        raise ParseError(f"A quotation mark on line {rows[-1][0]} is never closed. Close it, or remove it.")
+    return rows[:-1]
+
+
+def _spaced(text: str) -> list[tuple[int, list[str]]]:
+    def cells(line: str) -> list[str]:
+        try:
+            return split_cells(line, commas=False)
+        except ParseError:
+            return [line]
+
+    return [(number, cells(line)) for number, line in enumerate(text.split("\n"), 1)]
+
+
+def rejoined(cells: list[str], separator: str) -> list[str]:
+    """Undo a split inside brackets, as of Min(1, w) when it was typed without quotes."""
+    if not separator.strip() or not re.search(r"[(\[{]", "".join(cells)):
+        return cells
+    joined: list[str] = []
+    for cell in cells:
+        if joined and _is_open(joined[-1]) and not joined[-1].startswith("'"):
+            joined[-1] += f"{separator} {cell}"
+        else:
+            joined.append(cell)
+    return cells if _is_open(joined[-1]) else joined
+
+
+def _is_open(cell: str) -> bool:
+    return sum(map(cell.count, "([{")) > sum(map(cell.count, ")]}"))
