@@ -1,12 +1,13 @@
 """A parse tree to a SymPy expression. Sizes are checked before anything is computed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import groupby
 from typing import Any
 
 import sympy
 
 from symchain import limits
-from symchain.syntax.parser import Node, kind_of
+from symchain.syntax.parser import NESTING, Node, kind_of
 from symchain.syntax.tokens import number
 
 
@@ -21,21 +22,35 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         if not base.is_Rational:
             limits.check("exponent", size, "An exponent")
         bits = max((max(abs(atom.p), atom.q).bit_length() for atom in base.atoms(sympy.Rational)), default=0)
-        limits.check("number_bits", bits * size, "The number of bits in a power")
+        # SymPy raises the primes of a number to the numerator before it takes the root.
+        limits.check("number_bits", bits * max(size, min(abs(exponent.p), exponent.q)), "The number of bits in a power")
+    elif not exponent.is_Rational:
+        limits.check("exponent", _magnitude(exponent), "An exponent")
     return base**exponent
 
 
-def _counting(function: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
+def _magnitude(value: sympy.Expr) -> float:
+    """The size of a constant, which bounds a tower of them one floor at a time. It is 0 for a formula."""
+    if value.is_Rational:
+        return abs(value.p) // value.q
+    size = abs(value.evalf(3)) if value.is_number else None
+    return float(size) if isinstance(size, sympy.Float) else 0
+
+
+def counting(function: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
+    """The function, for arguments that are small enough to multiply out."""
+
     def bounded(*arguments: sympy.Expr) -> sympy.Expr:
         for argument in arguments:
-            if argument.is_Rational:
-                limits.check("exponent", abs(argument.p) // argument.q, "The argument of a factorial")
+            limits.check("exponent", _magnitude(argument), "The argument of a factorial")
         return function(*arguments)
 
     return bounded
 
 
 def _exp(exponent: sympy.Expr) -> sympy.Expr:
+    if not (exponent.is_Rational and exponent.p < 0):
+        limits.check("exponent", _magnitude(exponent), "An exponent")
     for term in sympy.Add.make_args(exponent):
         coefficient, rest = term.as_coeff_Mul()
         if isinstance(rest, sympy.log):  # SymPy turns exp(c*log(x)) into x**c at once
@@ -48,22 +63,25 @@ CONSTANTS = {
     "e": sympy.E,
     "pi": sympy.pi,
     **dict.fromkeys(("oo", "inf", "Inf", "infinity", "Infinity"), sympy.oo),
-    **dict.fromkeys(("True", "true", "otherwise"), sympy.true),
+    **dict.fromkeys(("True", "true"), sympy.true),
 }
 # name: (function, fewest arguments, most arguments)
-FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
+Functions = dict[str, tuple[Callable[..., Any], int, float]]
+FUNCTIONS: Functions = {
     **{
         name: (getattr(sympy, name), 1, 1)
-        for name in ("sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh", "erf", "floor", "ceiling")
+        for name in ("sqrt", "cbrt", "sin", "cos", "tan", "tanh", "erf", "floor", "ceiling")
     },
+    "sinh": (counting(sympy.sinh), 1, 1),
+    "cosh": (counting(sympy.cosh), 1, 1),
     "exp": (_exp, 1, 1),
     "abs": (sympy.Abs, 1, 1),
     "ln": (sympy.log, 1, 1),
     "log": (sympy.log, 1, 2),
     "min": (sympy.Min, 2, float("inf")),
     "max": (sympy.Max, 2, float("inf")),
-    "factorial": (_counting(sympy.factorial), 1, 1),
-    "binomial": (_counting(sympy.binomial), 2, 2),
+    "factorial": (counting(sympy.factorial), 1, 1),
+    "binomial": (counting(sympy.binomial), 2, 2),
     "eq": (lambda a, b: sympy.Eq(a, b, evaluate=False), 2, 2),
     "ne": (lambda a, b: sympy.Ne(a, b, evaluate=False), 2, 2),
     "piecewise": (sympy.Piecewise, 1, float("inf")),
@@ -72,6 +90,8 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], int, float]] = {
 
 class Builder:
     """Each method is named for the grammar rule whose children it receives."""
+
+    functions = FUNCTIONS
 
     def __init__(self, lookup: Callable[[str], sympy.Basic]) -> None:
         self._lookup = lookup
@@ -83,7 +103,7 @@ class Builder:
             return sympy.Rational(*number(node).as_integer_ratio())
         if kind == "NAME":
             return self._lookup(str(node))
-        nests = kind in ("group", "power", "call", "root", "paired")
+        nests = kind in NESTING
         self._depth += nests
         limits.check("nesting", self._depth, "The depth of brackets and powers")
         result = getattr(self, f"_{kind}")(*node.children)
@@ -96,7 +116,8 @@ class Builder:
         return as_value(self.build(node))
 
     def _items(self, *items: Node) -> list[Any]:
-        return [self.build(item) for item in items]
+        built = [(self.build(item), kind_of(item)) for item in items]
+        return [part for item, kind in built for part in (item if kind == "both" and type(item) is list else [item])]
 
     def _group(self, _open: Node, items: Node, _close: Node) -> Any:
         built = self.build(items)
@@ -106,7 +127,9 @@ class Builder:
         return sympy.Or(*(as_condition(self.build(part)) for part in parts))
 
     def _both(self, *parts: Node) -> Any:
-        return sympy.And(*(as_condition(self.build(part)) for part in parts))
+        """ "And" joins conditions, but only separates values, as between two cases."""
+        built = self._items(*parts)
+        return sympy.And(*built) if all(map(_is_condition, built)) else built
 
     def _relation(self, *parts: Node) -> Any:
         sides = [self._value(part) for part in parts[::2]]
@@ -151,22 +174,30 @@ class Builder:
         a, b = self._value(upper), self._value(lower)
         return a * _reciprocal(b) if name == "frac" else FUNCTIONS["binomial"][0](a, b)
 
+    def _infix(self, _open: Node, upper: Node, sign: Node, lower: Node, _close: Node) -> sympy.Expr:
+        return self._paired("frac" if sign == r"\over" else "binom", upper, lower)
+
+    def _ranging(self, *_: Node) -> sympy.Expr:
+        raise Meaningless("a sum or product over a range cannot stand here. Write it out")
+
     def _root(self, _sign: Node, *parts: Node) -> sympy.Expr:
         index = self._value(parts[0]) if len(parts) == 2 else sympy.Integer(2)
         return power(self._value(parts[-1]), _reciprocal(index))
 
     def _call(self, name: Node, *parts: Node) -> Any:
-        function, fewest, most = FUNCTIONS[name.lower()]
+        function, fewest, most = self.functions[name.lower()]
         built = self.build(parts[-1])
         arguments = built if isinstance(built, list) else [built]
         if not fewest <= len(arguments) <= most:
             raise Meaningless(f"{name} does not take {len(arguments)} argument{'s' * (len(arguments) > 1)}")
         if function is sympy.Piecewise:
+            if isinstance(arguments[-1], sympy.Expr):
+                arguments = [*arguments[:-1], [arguments[-1], sympy.true]]
             if not all(isinstance(case, list) and len(case) == 2 for case in arguments):
                 raise Meaningless("Piecewise takes (value, condition) pairs")
-            return function(*((as_value(value), as_condition(condition)) for value, condition in arguments))
+            return _piecewise((as_value(value), as_condition(condition)) for value, condition in arguments)
         try:
-            result = function(*map(as_value, arguments))
+            result = self._applied(function, arguments)
         except (ValueError, TypeError):
             raise Meaningless(f"{name} is not defined there") from None
         if len(parts) == 1:
@@ -176,6 +207,9 @@ class Builder:
             raise Meaningless(f"a power written on {name} itself must be a positive whole number")
         return power(as_value(result), exponent)
 
+    def _applied(self, function: Callable[..., Any], arguments: list[Any]) -> Any:
+        return function(*map(as_value, arguments))
+
 
 def _reciprocal(value: sympy.Expr) -> sympy.Expr:
     if value == 0:
@@ -183,8 +217,31 @@ def _reciprocal(value: sympy.Expr) -> sympy.Expr:
     return sympy.Pow(value, -1)
 
 
+def _is_condition(built: Any) -> bool:
+    return not isinstance(built, list | sympy.Expr)
+
+
+def _piecewise(cases: Iterable[tuple[sympy.Expr, Any]]) -> sympy.Expr:
+    try:
+        return sympy.Piecewise(*cases)
+    except (TypeError, ValueError):
+        raise Meaningless("its conditions compare what is not a real number") from None
+
+
+def _cases(items: list[Any]) -> sympy.Expr:
+    """Values that are each followed, or each preceded, by their conditions. A last one without any is "otherwise"."""
+    runs = [list(run) for _, run in groupby(items, _is_condition)]
+    leading = _is_condition(items[0])
+    values, conditions = [value for run in runs[leading::2] for value in run], runs[not leading :: 2]
+    if not 0 <= len(values) - len(conditions) <= 1 or any(len(run) > 1 for run in runs[leading:-1:2]):
+        raise Meaningless("each case needs one value and its condition, as in 1 if p < 1/2; 0 otherwise")
+    return _piecewise(zip(map(as_value, values), [*(sympy.And(*run) for run in conditions), sympy.true]))
+
+
 def as_value(built: Any) -> sympy.Expr:
     if isinstance(built, list):
+        if any(map(_is_condition, built)):
+            return _cases(built)
         raise Meaningless("a comma stands inside a value. A decimal takes a point, and a range is 0 < a < 1")
     if not isinstance(built, sympy.Expr):
         raise Meaningless("a condition stands where a value is needed")
@@ -192,6 +249,8 @@ def as_value(built: Any) -> sympy.Expr:
 
 
 def as_condition(built: Any) -> Any:
-    if isinstance(built, list | sympy.Expr):
+    if isinstance(built, list) and all(map(_is_condition, built)):
+        return sympy.And(*built)
+    if not _is_condition(built):
         raise Meaningless("a value stands where a condition, such as p < 1/2, is needed")
     return built

@@ -26,9 +26,13 @@ items: either (_COMMA either)*
      | ROOT atom -> root
      | NTH_ROOT group atom -> root
      | FUNCTION (POWER (NUMBER | group))? atom -> call
+     | RANGING group (POWER atom)? SIGN* term -> ranging
+     | OPEN sum INFIX sum CLOSE -> infix
 group: OPEN items CLOSE
 %declare NUMBER NAME FUNCTION PAIRED ROOT NTH_ROOT SIGN TIMES OVER POWER SUFFIX RELATION OPEN CLOSE _AND _OR _COMMA
+%declare RANGING INFIX
 """
+NESTING = ("group", "power", "call", "root", "paired", "ranging", "infix")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|"}
 
 
@@ -48,7 +52,15 @@ def _parser() -> lark.Lark:
 
 
 def parse(text: str, tokens: Sequence[Token]) -> Node:
-    """The tree of the comma-separated items of `text`."""
+    """The tree of the comma-separated items of `text`, none of which can be read in two ways."""
+    tree = parse_loosely(text, tokens)
+    for node in tree.iter_subtrees():
+        if fault := bracket_fault(node) or _fault(node):
+            raise unreadable(text, position_of(node), fault)
+    return tree
+
+
+def parse_loosely(text: str, tokens: Sequence[Token]) -> Node:
     if not tokens:
         raise unreadable(text, 0, "it is empty")
     parser = _parser().parse_interactive("")
@@ -60,30 +72,37 @@ def parse(text: str, tokens: Sequence[Token]) -> Node:
             cause = f"{token.text!r} (character {token.position + 1}) is out of place"
             raise unreadable(text, token.position, cause) from None
     try:
-        tree = parser.feed_eof()
+        return parser.feed_eof()
     except lark.UnexpectedToken:
         unclosed = sum((token.kind == "OPEN") - (token.kind == "CLOSE") for token in tokens)
         cause = "a bracket is not closed" if unclosed else f"something is missing after {tokens[-1].text!r}"
         raise unreadable(text, len(text), cause) from None
-    for node in tree.iter_subtrees():
-        if fault := _fault(node):
-            raise unreadable(text, next(node.scan_values(lambda _: True)).start_pos, fault)
-    return tree
 
 
 def kind_of(node: Node) -> str:
     return node.type if isinstance(node, lark.Token) else node.data
 
 
-def _fault(node: Node) -> str | None:
+def position_of(node: Node) -> int:
+    while not isinstance(node, lark.Token):
+        node = node.children[0]
+    return node.start_pos or 0
+
+
+def bracket_fault(node: Node) -> str | None:
     parts = node.children
     if node.data == "group" and _CLOSERS[parts[0]] != parts[-1]:
         return f"{str(parts[0])!r} is closed by {str(parts[-1])!r}"
+    return None
+
+
+def _fault(node: Node) -> str | None:
+    parts = node.children
     if node.data == "term":
         operands = [part for part in parts if kind_of(part) != "SIGN"]
         if any(kind_of(a) == "OVER" and kind_of(b) == "product" for a, b in pairwise(operands)):
             return "a product after '/' is ambiguous, as in 1/2p. Write 1/(2p) or (1/2)p"
-    if node.data == "power" and _is_bare_call(parts[0]):
+    if node.data == "power" and is_bare_call(parts[0]):
         return "a power after a function without brackets is ambiguous. Write ln(x^2) or ln(x)^2"
     if node.data == "product":
         return next(filter(None, (_juxtaposition_fault(a, b) for a, b in pairwise(parts))), None)
@@ -93,7 +112,7 @@ def _fault(node: Node) -> str | None:
 def _juxtaposition_fault(left: Node, right: Node) -> str | None:
     if kind_of(left) == "power" and kind_of(left.children[2]) == "SIGN":
         return "a product after a signed exponent is ambiguous, as in e^-2t. Write e^(-2t) or e^(-2)*t"
-    if _is_bare_call(left) and kind_of(right) != "call":
+    if is_bare_call(left) and kind_of(right) != "call":
         return "a product after a function without brackets is ambiguous. Write ln(2x) or ln(2)*x"
     while kind_of(left) in ("power", "suffixed"):
         left = left.children[-1 if kind_of(left) == "power" else 0]
@@ -101,12 +120,17 @@ def _juxtaposition_fault(left: Node, right: Node) -> str | None:
         right = right.children[0]
     if kind_of(right) == "NUMBER" and kind_of(left) in ("NUMBER", "NAME"):
         return f"an operator is missing between {left} and {right}"
-    if kind_of(left) == "NUMBER" and kind_of(right) == "paired" and right.children[0] == "frac":
-        inside = list(right.scan_values(lambda token: token.type not in ("OPEN", "CLOSE", "PAIRED")))
-        if all(token.isdigit() for token in (left, *inside)):
-            return "a whole number before a fraction may be a mixed number or a product. Put + or * between them"
+    if is_mixed_number(left, right):
+        return "a whole number before a fraction may be a mixed number or a product. Put + or * between them"
     return None
 
 
-def _is_bare_call(node: Node) -> bool:
+def is_mixed_number(left: Node, right: Node) -> bool:
+    if kind_of(left) != "NUMBER" or kind_of(right) != "paired" or right.children[0] != "frac":
+        return False
+    inside = right.scan_values(lambda token: token.type not in ("OPEN", "CLOSE", "PAIRED"))
+    return all(token.isdigit() for token in (left, *inside))
+
+
+def is_bare_call(node: Node) -> bool:
     return kind_of(node) == "call" and kind_of(node.children[-1]) != "group"

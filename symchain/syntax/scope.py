@@ -15,7 +15,7 @@ from symchain.syntax.tokens import Token, tokenize, unreadable
 
 # What programs write for a missing value. Taken as a parameter, it would hide the gap.
 _MISSING = {"nan", "NaN", "NAN", "NA", "None", "null", "NULL", "False", "false", "TRUE", "FALSE"}
-_PIECE = re.compile(rf"(?:{'|'.join(sorted(GREEK, key=len, reverse=True))}|[A-Za-z])(?:_?[0-9]+)?")
+PIECE = re.compile(rf"(?:{'|'.join(sorted(GREEK, key=len, reverse=True))}|[A-Za-z])(?:_?[0-9]+)?")
 _NAME = r"\s*\\?[^\W\d][\w{}]*\s*"
 _SHARED_BOUNDS = re.compile(rf"(\s*[-\d./]+\s*[<≤]=?)?((?:{_NAME},)+{_NAME})([<>≤≥]=?\s*[-\d./]+\s*)")
 
@@ -59,11 +59,8 @@ class Scope:
         """The conditions that `item` lists. In `0 < p, q < 1` and `a, b > 0` the bounds apply to each name."""
         if not isinstance(item, str):
             return [self._adopt(item)]
-        if shared := _SHARED_BOUNDS.fullmatch(item):
-            lower, names, upper = shared.groups("")
-            return [part for name in names.split(",") for part in self.conditions(f"{lower}{name}{upper}")]
         try:
-            return [as_condition(built) for built in self._build(item)]
+            return [as_condition(built) for built in self._build(separate_bounds(item))]
         except Meaningless as fault:
             raise unreadable(item, 0, str(fault)) from None
 
@@ -72,7 +69,7 @@ class Scope:
             tokens = tokenize(text)
         except SymchainError:
             return  # reported when this text is read, where its cell is known
-        for token, following in _with_following(tokens):
+        for token, following in with_following(tokens):
             if token.kind in ("NAME", "WORD"):
                 if following != "(":
                     self._uncalled.add(token.text)
@@ -98,7 +95,7 @@ class Scope:
         return CONSTANTS[name] if name in CONSTANTS else sympy.Symbol(self._spellings.get(key, name))
 
     def _resolve(self, text: str) -> Iterator[Token]:
-        for token, following in _with_following(tokenize(text)):
+        for token, following in with_following(tokenize(text)):
             name = token.text
             if token.kind not in ("NAME", "WORD"):
                 yield token
@@ -117,11 +114,11 @@ class Scope:
                 yield token._replace(kind="NAME")
 
     def _is_parameter(self, name: str) -> bool:
-        return name in self._uncalled or _PIECE.fullmatch(name) is not None or "_" in name
+        return name in self._uncalled or PIECE.fullmatch(name) is not None or "_" in name
 
     def _pieces(self, name: str, following: str) -> list[str] | None:
         """The factors of a run such as `pq` or `p_1p_2`, if each is a name in its own right."""
-        pieces = _PIECE.findall(name)
+        pieces = PIECE.findall(name)
         if len(pieces) < 2 or "".join(pieces) != name:
             return None
         needed = pieces[:-1] if pieces[-1] == "e" and following == "^" else pieces
@@ -129,7 +126,14 @@ class Scope:
         return pieces if all(key in self._spellings or key in self._declared for key in keys) else None
 
 
-def _with_following(tokens: tuple[Token, ...]) -> Iterator[tuple[Token, str]]:
+def separate_bounds(text: str) -> str:
+    if not (shared := _SHARED_BOUNDS.fullmatch(text)):
+        return text
+    lower, names, upper = shared.groups("")
+    return ", ".join(f"{lower}{name}{upper}" for name in names.split(","))
+
+
+def with_following(tokens: tuple[Token, ...]) -> Iterator[tuple[Token, str]]:
     return zip(tokens, [*(token.text for token in tokens[1:]), ""])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from symchain import limits
@@ -25,8 +26,8 @@ def _spellings(kind: str, text: str, *others: str) -> dict[str, tuple[str, str]]
 
 _SIGNS = {
     **_spellings("SIGN", "+"),
-    **_spellings("SIGN", "-", "−", "–"),
-    **_spellings("TIMES", "*", "·", "⋅", "×", "∗", r"\cdot", r"\times", r"\ast"),
+    **_spellings("SIGN", "-", "−", "–", "—", "‐", "‑"),
+    **_spellings("TIMES", "*", "·", "⋅", "∙", "•", "×", "∗", r"\cdot", r"\times", r"\ast"),
     **_spellings("OVER", "/", "÷", "⁄", "∕", r"\div"),
     **_spellings("POWER", "^", "**"),
     **_spellings("SUFFIX", "!"),
@@ -36,10 +37,13 @@ _SIGNS = {
     **_spellings("RELATION", "<=", "≤", "⩽", r"\le", r"\leq", r"\leqslant"),
     **_spellings("RELATION", ">=", "≥", "⩾", r"\ge", r"\geq", r"\geqslant"),
     **_spellings("RELATION", "=", "=="),
-    **_spellings("RELATION", "!=", "≠", r"\ne", r"\neq"),
+    **_spellings("RELATION", "!=", "≠", "<>", "/=", r"\ne", r"\neq"),
     **_spellings("_AND", "and", "&", "&&", "∧", r"\land", r"\wedge"),
     **_spellings("_OR", "or", "∨", r"\lor", r"\vee"),
     **_spellings("_COMMA", ",", ";"),
+    **dict.fromkeys("if for when whenever provided then else otherwise elsewhere : ..".split(), ("_COMMA", "if")),  # noqa: SIM905
+    **_spellings("INFIX", r"\over"),
+    **_spellings("INFIX", r"\choose"),
     **_spellings("OPEN", "("),
     **_spellings("OPEN", "["),
     **_spellings("OPEN", "{", r"\{"),
@@ -50,39 +54,64 @@ _SIGNS = {
     **_spellings("PAIRED", "frac", r"\frac", r"\dfrac", r"\tfrac", r"\cfrac", r"\nicefrac"),
     **_spellings("PAIRED", "binom", r"\binom", r"\dbinom", r"\tbinom"),
     **_spellings("ROOT", r"\sqrt"),
+    r"\lbrace": ("OPEN", "{"),
+    r"\rbrace": ("CLOSE", "}"),
     "√": ("NAME", "sqrt"),
+    "∛": ("NAME", "cbrt"),
     "∞": ("NAME", "oo"),
     r"\infty": ("NAME", "oo"),
 }
 del _SIGNS["frac"], _SIGNS["binom"]  # without a backslash these are ordinary names
-_LATEX_FUNCTIONS = {"exp", "ln", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max"}
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
-_RAISED = str.maketrans(_SUPERSCRIPTS, "0123456789+-n")
+_BRACKETED = {
+    **dict.fromkeys(("⌊", r"\lfloor"), (("NAME", "floor"), ("OPEN", "("))),
+    **dict.fromkeys(("⌈", r"\lceil"), (("NAME", "ceiling"), ("OPEN", "("))),
+    **dict.fromkeys(("⌋", r"\rfloor", "⌉", r"\rceil"), (("CLOSE", ")"),)),
+}
+_LATEX_FUNCTIONS = re.compile(r"\\(?:exp|ln|log|(?:arc)?(?:sin|cos|tan)|sinh|cosh|tanh|coth|min|max|erfc?)")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱʲᵏᵐᵗˣᴺ"
+_RAISED = str.maketrans(_SUPERSCRIPTS, "0123456789+-()nijkmtxN")
+_STYLED = re.compile("[\U0001d400-\U0001d7ff\uff01-\uff5eℎⅇⅈ]")  # as pasted from an equation editor
+_PROSE = re.compile(r"(\\(?:text(?:rm|normal|it)?|mbox)\s*\{)((?:[^{}]|\{[^{}]*\})*)\}")
+_WORD = r"[A-Za-z](?:[A-Za-z0-9]|\\?_)*"
 _VULGAR = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅐⅛⅜⅝⅞⅑⅒"
 _INDEX = rf"(?:_\{{[A-Za-z0-9, ]+\}}|[{SUBSCRIPTS}]+)"
 _TOKEN = re.compile(
     rf"""
-    (?P<skip>[\s$~\u200b\ufeff]+|\\[,;:! ()\[\]]
-        |\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|textstyle|boxed)(?![A-Za-z]))
+    (?P<begin>(?:\\left\s*\\\{{\s*)?\\begin\{{(?:d?cases\*?|array\}}\s*\{{[^{{}}]*)\}})
+    |(?P<end>\\end\{{(?:d?cases\*?|array)\}})
+    |(?P<row>\\\\(?:\[[0-9.]+[a-z]+\])?)
+    |(?P<skip>[\s$~\u200b\ufeff\u2061\u2062]+|\\[,;:! ()\[\]]|\\(?:left|right)\.
+        |\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|textstyle|boxed|mathbf|boldsymbol)(?![A-Za-z]))
+    |(?P<ranging>\\sum|\\prod|[∑∏]|[ΣΠ](?=_?[\[{{(][^\]}})]*[=:]))(?:\s*\\limits)?\s*_?
+    |(?P<either>(?<=\)\ )\|(?=\ (?:\(|Eq|Ne)))
     |(?P<vulgar>[0-9]*[{_VULGAR}])
-    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
-    |\\(?:text|mathrm|mathit|operatorname)\s*\{{\s*(?P<word>[A-Za-z](?:[A-Za-z0-9]|\\?_)*)\s*\}}(?P<index>_[0-9]|{_INDEX})?
-    |(?P<greek>\\(?:{"|".join([*GREEK, *VARIANTS])})(?![A-Za-z])(?:_[A-Za-z0-9]|{_INDEX})?
+    |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
+    |\\(?:text|mathrm|mathit|operatorname)\s*\{{\s*(?P<word>{_WORD})\s*\}}(?P<index>_[0-9]|{_INDEX})?
+    |(?P<greek>\\(?:{"|".join([*GREEK, *VARIANTS, "log"])})(?![A-Za-z])(?:_[A-Za-z0-9]|{_INDEX})?
         |[{"".join(GREEK_NAMES)}](?:_?[0-9]+|_[A-Za-z]+|{_INDEX})?)
     |(?P<command>\\[A-Za-z]+|\\[%{{}}])
     |(?P<name>[A-Za-z](?:_?[A-Za-z0-9])*{_INDEX}?)
     |(?P<raised>[{_SUPERSCRIPTS}]+)
-    |(?P<sign>\*\*|[<>=!]=|&&|.)
+    |(?P<sign>\*\*|[<>=!/]=|<>|&&|\.\.|.)
     """,
     re.VERBOSE | re.DOTALL,
 )
 
 
-def unreadable(text: str, position: int, cause: str) -> ParseError:
+class Unreadable(ParseError):
+    """A fault at a known place in a text."""
+
+    text = ""
+    position = 0
+
+
+def unreadable(text: str, position: int, cause: str) -> Unreadable:
     """The error for a text, quoting the part around the fault."""
     start = max(0, position - 30) if len(text) > 60 else 0
     shown = "..." * bool(start) + text[start : start + 60] + "..." * (len(text) > start + 60)
-    return ParseError(f"Cannot read '{' '.join(shown.split())}': {cause}.")
+    error = Unreadable(f"Cannot read '{' '.join(shown.split())}': {cause}.")
+    error.text, error.position = text, position
+    return error
 
 
 def number(text: str) -> Fraction:
@@ -96,7 +125,28 @@ def number(text: str) -> Fraction:
 @lru_cache(maxsize=4096)
 def tokenize(text: str) -> tuple[Token, ...]:
     limits.check("text_length", len(text), f"A text of {len(text):,} characters")
-    return tuple(_paired_bars(list(_scan(text))))
+    return tuple(_paired_bars(_single_separators(list(_scan(_PROSE.sub(_unwrapped, plain_letters(text)))))))
+
+
+def plain_letters(text: str) -> str:
+    return text if text.isascii() else _STYLED.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
+
+
+def _unwrapped(prose: re.Match[str]) -> str:
+    """LaTeX's text mode, unless it holds one name. Blanks keep every character in its place."""
+    return prose[0] if re.fullmatch(rf"\s*{_WORD}\s*", prose[2]) else f"{' ' * len(prose[1])}{prose[2]} "
+
+
+def _single_separators(tokens: list[Token]) -> list[Token]:
+    """Cases are a list of values and conditions, so ", if" is one separator and a final "otherwise" is none."""
+    kept: list[Token] = []
+    for separates, group in groupby(enumerate(tokens), lambda pair: pair[1].kind == "_COMMA"):
+        places, run = zip(*group)
+        if not separates or all(token.text == "," for token in run):
+            kept += run
+        elif kept and kept[-1].kind != "OPEN" and places[-1] + 1 < len(tokens):
+            kept += run[:1] * (tokens[places[-1] + 1].kind != "CLOSE")
+    return kept
 
 
 def _scan(text: str) -> Iterator[Token]:
@@ -121,13 +171,25 @@ def _tokens(match: re.Match[str]) -> list[Token]:
         found = match["word"] + (match["index"] or "")
     if match["skip"]:
         return []
+    if match["begin"]:
+        return [Token("OPEN", "{", position)]
+    if match["end"]:
+        return [Token("_COMMA", "if", position), Token("CLOSE", "}", position)]
+    if match["row"] or (found == "&" and "\\begin" in match.string):
+        return [Token("_COMMA", "if", position)]
+    if match["ranging"]:
+        return [Token("RANGING", "Sum" if match["ranging"] in ("Σ", "∑", r"\sum") else "Product", position)]
+    if match["either"]:
+        return [Token("_OR", "or", position)]
+    if found in _BRACKETED:
+        return [Token(*part, position) for part in _BRACKETED[found]]
     if found in _SIGNS:
         return [Token(*_SIGNS[found], position)]
     if match["number"] or match["vulgar"]:
         return [Token("NUMBER", found, position)]
     if match["raised"]:
         return [token._replace(position=position) for token in _scan(f"^({found.translate(_RAISED)})")]
-    if match["command"] and found[1:] not in _LATEX_FUNCTIONS:
+    if match["command"] and not _LATEX_FUNCTIONS.fullmatch(found):
         raise unreadable(match.string, position, f"the LaTeX command {found} is not supported")
     if match["sign"]:
         raise unreadable(match.string, position, f"{found!r} (character {position + 1}) has no meaning in a formula")

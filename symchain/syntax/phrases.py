@@ -1,0 +1,58 @@
+"""The turns of phrase in an answer, rewritten in the symbols of the grammar."""
+
+import re
+from collections.abc import Callable
+
+from symchain.syntax.scope import separate_bounds
+
+_NAME = r"(\\?[^\W\d_]\w*)"
+_DOTS = r"(?:\.{2,}|…|\\[lc]?dots)"
+_IN = r"\s*(?:\bin\b|∈|\\in\b)\s*"
+_END = r"((?:[^,()\[\]]|\([^()]*\))+)"
+_WHOLE = r"(?:ℕ|N|\\mathbb\{N\})(_?\{?[0₀]\}?)?(?!\w)"
+
+
+def _interval(found: re.Match[str]) -> str:
+    name, opening, low, high, closing = found.groups()
+    return f"({low} {'<' if opening == '(' else '<='} {name} {'<' if closing == ')' else '<='} {high})"
+
+
+def _counted(found: re.Match[str]) -> str:
+    name, first, last = found.groups()
+    return f"{first} <= {name}" + (f" <= {last}" if last else "")
+
+
+def _repeating(found: re.Match[str]) -> str:
+    whole, fixed, cycle = found[1] or "0", found[2] or "", found[3] or found[4]
+    return f"(({whole}{fixed} + {cycle}/{'9' * len(cycle)})/1{'0' * len(fixed)})"
+
+
+# Each is tried only if the text has one of its cues, since most answers need none.
+_PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+    ("{,}", r"(?<=\d)\{,\}(?=\d)", "."),
+    ("line bar dot .(", r"(\d*)\.(\d*)(?:\\(?:overline|bar|dot)\{(\d+)\}|(?<=\.)\((\d+)\))", _repeating),
+    ("/", r"^\s*(\d+) (\d+/\d+)\s*$", r"\1 + \2"),
+    ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
+    ("percent", r"percent", "%"),
+    ("all every any ∀", rf",?\s*(?:for (?:all|every|any)|∀|\\forall)\s*(?:{_NAME}\s*$)?", " if "),
+    ("even odd", r"\b(even|odd) ([a-z])\b", r"\2 \1"),
+    ("even", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?even\s*(?(2)\})", r"mod(\1, 2) = 0"),
+    ("odd", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?odd\s*(?(2)\})", r"mod(\1, 2) = 1"),
+    ("bmod", r"(\w+|\([^()]*\)|\\left\([^()]*\))\s*\\bmod\s*(\d+)", r"mod(\1, \2)"),
+    (".. … dots", rf"{_NAME}\s*=\s*(\d+)\s*,(?:\s*\d+\s*,)*\s*{_DOTS}(?:\s*,\s*([\w +-]+))?", _counted),
+    ("in ∈", rf"{_NAME}{_IN}{_WHOLE}", lambda found: f"{found[1]} >= {0 if found[2] else 1}"),
+    ("in ∈", rf"{_NAME}{_IN}(?:\\left)?([(\[]){_END},{_END}([)\]])", _interval),
+]
+_COMPILED = [(cues.split(), re.compile(pattern), replacement) for cues, pattern, replacement in _PHRASES]
+_TIMES_X = re.compile(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])")
+_BRACKETED_CONDITION = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))*(?:[<>≤≥≠]|\\[lgn]eq?\b)[^()]*)\)\s*$")
+
+
+def in_symbols(text: str, times_x: bool) -> str:
+    """`times_x` reads the x of 2 x 10^-3 as a sign."""
+    for cues, pattern, replacement in _COMPILED:
+        if any(cue in text for cue in cues):
+            text = pattern.sub(replacement, text)
+    if (last := _BRACKETED_CONDITION.search(text)) and not re.search(r"[,&|]|and|or|if", text):
+        text = f"{text[: last.start()]} if {last[1]}"
+    return separate_bounds(_TIMES_X.sub("*", text) if times_x else text)
