@@ -22,6 +22,7 @@ _HOMES = {
     "Matrix": "results",
     "Vector": "results",
     "latex": "display",
+    "plot": "plotting",
     "pretty": "display",
     "read": "files",
     "total_variation": "distances",

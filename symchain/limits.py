@@ -83,6 +83,12 @@ answer_length = 20_000
 answer_seconds = 10
 """Seconds that a worker may spend on one answer when a class is marked."""
 
+diagram_states = 60
+"""States that a diagram places itself, for TikZ or SVG."""
+
+diagram_arrows = 200
+"""Arrows in such a diagram."""
+
 file_bytes = 500_000_000
 """Size of a file that is read."""
 

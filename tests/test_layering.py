@@ -24,6 +24,7 @@ LAYERS = [
     "applications",
     "models",
     "display",
+    "plotting",
     "files",
     "solutions",
     "checking",

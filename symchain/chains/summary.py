@@ -9,6 +9,7 @@ import sympy
 
 from symchain.algebra.decimals import decimal
 from symchain.chains.kernel import Kernel
+from symchain.chains.pictures import class_kind
 from symchain.chains.structure import class_label, phases
 from symchain.errors import NoAnswerError
 from symchain.render.documents import Block, Document, Heading, Line
@@ -87,11 +88,10 @@ class _Report:
             yield Line(f"{absorbing:,} absorbing and {len(kernel.transient):,} transient states")
             return
         for members in kernel.classes:
-            kind = "transient" if members[0] not in kernel.home else "recurrent" if len(members) > 1 else "absorbing"
-            period = phases(kernel, members)[0] if kernel.discrete and len(members) > 1 else 0
-            rhythm = "" if not period else ", aperiodic" if period == 1 else f", period {period}"
             names = kernel.labels(members)
-            yield Line(f"{{{', '.join(map(label_text, names)) if self.whole else listing(names)}}}: {kind}{rhythm}")
+            yield Line(
+                f"{{{', '.join(map(label_text, names)) if self.whole else listing(names)}}}: {class_kind(kernel, members)}"
+            )
 
     def properties(self) -> None:
         self.blocks.append(Heading("Properties"))

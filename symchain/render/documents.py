@@ -1,34 +1,44 @@
-"""A short document as data, written out as terminal text, Markdown or LaTeX."""
+"""A document as data, written out as terminal text, Markdown, HTML, LaTeX or PDF."""
 
-from collections.abc import Callable, Sequence
+import html
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
-from textwrap import indent
-from typing import Any
+from pathlib import Path
 
-from symchain.render.grids import Grid
-from symchain.render.labels import escape_latex, escape_markdown
-from symchain.render.printers import as_latex, as_text
+from symchain.errors import SymchainError
+from symchain.render.blocks import Block, Display, Figure, Heading, Line, PageBreak, Table
+from symchain.render.markup import Html, Latex, Markdown
+from symchain.render.plaintext import plain_text
 
+__all__ = ["FORMATS", "Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table"]
 
-@dataclass(frozen=True)
-class Heading:
-    title: str
+FORMATS = ("text", "markdown", "html", "latex", "pdf")
 
-
-class Line(tuple[Any, ...]):
-    """A paragraph of strings, which are plain text, and SymPy objects, which are mathematics."""
-
-    def __new__(cls, *parts: Any) -> "Line":
-        return super().__new__(cls, parts)
-
-    def __getnewargs__(self) -> tuple[Any, ...]:
-        return tuple(self)
-
-    def written(self, words: Callable[[str], str], mathematics: Callable[[Any], str]) -> str:
-        return "".join(words(part) if isinstance(part, str) else mathematics(part) for part in self)
-
-
-Block = Heading | Line | Grid
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[margin=1in]{geometry}
+\usepackage{amsmath,amssymb,graphicx%s}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5\baselineskip}
+\setlength{\emergencystretch}{8em}
+\allowdisplaybreaks
+"""
+_STYLE = """
+body { font: 17px/1.5 Georgia, serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
+.display { overflow-x: auto; overflow-y: hidden; padding: 0.3em 0 }
+figure { text-align: center; margin: 1em 0 } svg { max-width: 100%; height: auto }
+table { border-collapse: collapse; margin: 1em auto } th { border-bottom: 1px solid }
+th, td { padding: 0.2em 0.7em; text-align: left; vertical-align: top } .right { text-align: right }
+menclose { border: 1px solid; padding: 0.3em }
+mtd[columnalign=left] { text-align: left; text-align: -webkit-left; padding-left: 0 }
+mtd[columnalign=right] { text-align: right; text-align: -webkit-right; padding-right: 0 }
+mtable[columnlines] > mtr > mtd:first-child { border-right: 1px solid }
+mtable[rowlines] > mtr:first-child > mtd { border-bottom: 1px solid }
+hr { break-after: page }
+"""
+_TEX_PACKAGES = "texlive-latex-base, texlive-latex-recommended and texlive-pictures"
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,31 +46,38 @@ class Document:
     blocks: Sequence[Block]
 
     def text(self) -> str:
-        lines = []
-        for block in self.blocks:
-            if isinstance(block, Heading):
-                lines += ["", block.title]
-            else:
-                lines.append(indent(block.text() if isinstance(block, Grid) else block.written(str, as_text), "  "))
-        return "\n".join(lines).strip("\n")
+        """For a terminal."""
+        return plain_text(self.blocks)
 
     def markdown(self) -> str:
-        return self._marked_up("### {}", "$$\n{}\n$$", escape_markdown)
+        """With mathematics between dollar signs, as Jupyter and GitHub show it."""
+        return Markdown().body(self.blocks)
+
+    def html(self, document: bool = False) -> str:
+        """With mathematics in MathML, so that it needs no script or font. `document` makes a whole page."""
+        body = Html().body(self.blocks)
+        title = html.escape(next((block.title for block in self.blocks if isinstance(block, Heading)), "Solution"))
+        head = f'<meta charset="utf-8">\n<title>{title}</title>\n<style>{_STYLE}</style>'
+        return (
+            f"<!DOCTYPE html>\n<html>\n<head>\n{head}\n</head>\n<body>\n{body}\n</body>\n</html>" if document else body
+        )
 
     def latex(self, document: bool = False) -> str:
-        """A fragment that needs amsmath and amssymb, or with `document` a whole file for pdflatex."""
-        body = self._marked_up(r"\subsection*{{{}}}", "\\[\n{}\n\\]", escape_latex)
-        preamble = "\\documentclass{article}\n\\usepackage{amsmath,amssymb}\n\\begin{document}"
-        return f"{preamble}\n\n{body}\n\n\\end{{document}}" if document else body
+        """A fragment that needs amsmath, amssymb, graphicx and, for a diagram, tikz; or a whole file for pdflatex."""
+        body = Latex().body(self.blocks)
+        preamble = _PREAMBLE % (",tikz" * any(isinstance(block, Figure) for block in self.blocks))
+        return f"{preamble}\\begin{{document}}\n\n{body}\n\n\\end{{document}}" if document else body
 
-    def _marked_up(self, heading: str, display: str, escape: Callable[[str], str]) -> str:
-        return "\n\n".join(
-            heading.format(escape(block.title))
-            if isinstance(block, Heading)
-            else display.format(block.latex())
-            if isinstance(block, Grid)
-            else block.written(escape, lambda value: f"${as_latex(value)}$")
-            for block in self.blocks
+    def pdf(self) -> bytes:
+        """The whole document, typeset by pdflatex."""
+        return typeset(self.latex(document=True))[0]
+
+    def rendered(self, form: str) -> bytes:
+        """The content of a file in one of `FORMATS`."""
+        if form == "pdf":
+            return self.pdf()
+        return (
+            f"{getattr(self, form)(document=True) if form in ('html', 'latex') else getattr(self, form)()}\n".encode()
         )
 
     def __repr__(self) -> str:
@@ -68,3 +85,22 @@ class Document:
 
     def _repr_markdown_(self) -> str:
         return self.markdown()
+
+
+def typeset(latex: str) -> tuple[bytes, str]:
+    """The PDF of a whole LaTeX document, and pdflatex's log."""
+    if (program := shutil.which("pdflatex")) is None:
+        raise SymchainError(
+            f"A PDF needs pdflatex. Install TeX Live (on Debian: {_TEX_PACKAGES}), or choose the format latex or html."
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "page.tex").write_text(latex, encoding="utf-8")
+        command = [program, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "page.tex"]
+        run = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, encoding="latin-1")
+        if run.returncode:
+            cause = next((line[1:].strip() for line in run.stdout.splitlines() if line.startswith("!")), "it failed")
+            raise SymchainError(
+                f"pdflatex stopped: {cause.rstrip('.')}. It needs the packages in Debian's {_TEX_PACKAGES}. "
+                "The format latex gives the source."
+            )
+        return Path(folder, "page.pdf").read_bytes(), run.stdout

@@ -1,22 +1,47 @@
 """State labels in each notation. A label is the user's text and stays text."""
 
 import re
-import unicodedata
 from collections.abc import Hashable, Iterable
-from itertools import islice
+from itertools import groupby, islice
 
-from symchain.syntax.names import GREEK_NAMES
+from symchain.syntax.names import GREEK_NAMES, SUBSCRIPTS
 
-_LATEX = {
-    **{character: f"\\{character}" for character in "%&_#${}"},
-    **{letter: f"$\\{name}$" for letter, name in GREEK_NAMES.items()},
-    **{character: f"${character}$" for character in "<>|"},
+_COMMANDS = (  # noqa: SIM905
+    "le ge ne approx infty times cdot to leftarrow uparrow downarrow leftrightarrow in sum prod surd pm varnothing "
+    "partial cup cap circ bullet"
+).split()
+# Maths mode has each of these in pdflatex, MathJax, KaTeX and MathML alike, which text mode does not.
+SIGNS = {
+    **{letter: f"\\{name}" for letter, name in GREEK_NAMES.items()},
+    **{sign: f"\\{command}" for sign, command in zip("≤≥≠≈∞×·→←↑↓↔∈∑∏√±∅∂∪∩∘•", _COMMANDS)},
+    **{character: f"^{{{plain}}}" for character, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ⁺⁻°", [*"0123456789n+-", r"\circ"])},
+    **{character: f"_{{{plain}}}" for character, plain in zip(SUBSCRIPTS, "0123456789")},
+    **{character: character for character in "<>|"},
+    "−": "-",
+    "\\": r"\backslash",
+    "~": r"\sim",
+    "^": r"\wedge",
+}
+_RESERVED = "%&_#${}"
+_IN_TEXT = {
+    **{character: f"${command}$" for character, command in SIGNS.items()},
+    **{character: f"\\{character}" for character in _RESERVED},
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    "∅": r"$\varnothing$",
     "[": "{[}",
+    "`": "{`}",
+    '"': "''",
 }
+_IN_MATHS = {
+    **{character: f"{{{command}}}" for character, command in SIGNS.items()},
+    **{character: f"\\{character}" for character in _RESERVED},
+    "[": "{[}",
+    "`": r"\text{‘}",
+    '"': r"\text{”}",
+}
+# Latin letters and punctuation, less those that the default fonts of pdflatex lack.
+_TYPESET = re.compile("(?![ĄąĘęĮįŲųĐđÐðÞþŊŋĦħĸĿŀŉŦŧſ«»])[ -~\xa0-ſ–—‘’“”…€]")
 _MOST_LISTED = 12
 
 
@@ -46,21 +71,38 @@ def _natural(label: Hashable) -> tuple[int, float, str]:
 
 
 def escape_latex(text: str) -> str:
-    """Text for LaTeX's text mode. What pdflatex has no glyph for is shown by its code point."""
-    return "".join(_LATEX.get(c) or (c if ord(c) < 0x100 else _foreign(c)) for c in text)
+    """Text for LaTeX's text mode."""
+    return "".join(_IN_TEXT.get(character) or _glyph(character) for character in text)
 
 
-def _foreign(character: str) -> str:
-    letter = unicodedata.normalize("NFKD", character)[0]
-    return letter if letter.isascii() and letter.isalnum() else f"[U+{ord(character):04X}]"
+def _glyph(character: str) -> str:
+    """What pdflatex cannot set is shown by its code point, which `with_glyphs` undoes."""
+    return character if _TYPESET.match(character) else " " if character.isspace() else f"(U+{ord(character):04X})"
+
+
+def with_glyphs(latex: str) -> str:
+    """LaTeX for a browser, which has every letter."""
+    return re.sub(r"\(U\+(10[0-9A-F]{4}|[0-9A-F]{4,5})\)", _letter, latex)
+
+
+def _letter(code: re.Match[str]) -> str:
+    character = chr(int(code[1], 16))
+    return character if character.isprintable() and not character.isascii() else code[0]
+
+
+def words_latex(text: str) -> str:
+    """Text for maths mode."""
+    runs = ((special, "".join(run)) for special, run in groupby(text, _IN_MATHS.__contains__))
+    return "".join(
+        "".join(map(_IN_MATHS.__getitem__, run)) if special else rf"\text{{{''.join(map(_glyph, run))}}}"
+        for special, run in runs
+    )
 
 
 def label_latex(label: Hashable) -> str:
     """The label for maths mode."""
     text = label_text(label)
-    if text == "∅":
-        return r"\varnothing"
-    return text if re.fullmatch(r"-?\d+|\((?:-?\d+(?:, )?)*\)", text) else rf"\text{{{escape_latex(text)}}}"
+    return text if re.fullmatch(r"-?\d+|\((?:-?\d+(?:, )?)*\)", text) else words_latex(text)
 
 
 def escape_markdown(text: str) -> str:

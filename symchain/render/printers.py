@@ -13,11 +13,13 @@ from sympy.printing.str import StrPrinter
 
 from symchain.algebra.numbers import digits
 from symchain.render import layout
-from symchain.render.labels import escape_latex
+from symchain.render.labels import words_latex
+from symchain.render.normal import in_phi
 from symchain.syntax.names import GREEK, SUBSCRIPTS, spelling
 
 _LOWERED = str.maketrans("0123456789", SUBSCRIPTS)
 _RAISED = str.maketrans("0123456789n", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ")
+_RANGING = sympy.Sum | sympy.Product | sympy.Integral
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
 
 
@@ -47,7 +49,9 @@ class _Textbook:
         texts = [self.terms(factor) if factor.is_Add else self._print(factor) for factor in factors]
         if bare and len(factors) == 1:
             return texts[0]
-        return self.side(factors, [self.bracketed(text) if f.is_Add else text for f, text in zip(factors, texts)])
+        # What follows a sum or an integral must not seem to be inside it.
+        loose = [f.is_Add or (isinstance(f, _RANGING) and f is not factors[-1]) for f in factors]
+        return self.side(factors, [self.bracketed(text) if wrap else text for wrap, text in zip(loose, texts)])
 
     def terms(self, total: sympy.Expr) -> str:
         first, *rest = map(self._print, layout.ordered_terms(total, self.variable))
@@ -55,7 +59,8 @@ class _Textbook:
 
     def base(self, base: sympy.Expr) -> str:
         plain = base.is_Symbol or base.is_NumberSymbol or (base.is_Integer and base >= 0) or isinstance(base, sympy.Abs)
-        plain = plain or isinstance(base, sympy.sin | sympy.cos | sympy.tan | sympy.log)
+        plain = plain or isinstance(base, sympy.sin | sympy.cos | sympy.tan | sympy.log | sympy.binomial)
+        plain = plain or getattr(base, "is_compact", False)
         return self._print(base) if plain else self.bracketed(self._print(base))
 
     def _print_Add(self, total: sympy.Expr, order: object = None) -> str:
@@ -65,6 +70,9 @@ class _Textbook:
         parts, late = layout.trailing(layout.product(expression))
         text = self.fraction(parts) if parts.below else self.factors(parts.above)
         return "-" * parts.negative + text + (self.times + self.factors(late) if late else "")
+
+    def _print_Name(self, name: Any) -> str:
+        return name.written(self._print, isinstance(self, LatexPrinter))
 
     def _print_Derivative(self, derivative: sympy.Expr) -> str:
         function = derivative.expr
@@ -128,7 +136,10 @@ class _Ascii(_Textbook, StrPrinter):
 
     def fraction(self, parts: layout.Product) -> str:
         below = self.factors(parts.below)
-        return f"{self.factors(parts.above)}/{below if len(parts.below) == 1 else self.bracketed(below)}"
+        above = self.factors(parts.above)
+        above = self.bracketed(above) if isinstance(parts.above[-1], _RANGING) else above
+        alone = len(parts.below) == 1 and not isinstance(parts.below[0], _RANGING)
+        return f"{above}/{below if alone else self.bracketed(below)}"
 
     def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
         return f"sqrt({self._print(base)})" if exponent == sympy.S.Half else f"{self.base(base)}^{self.base(exponent)}"
@@ -224,6 +235,24 @@ class _Unicode(_Ascii):
     def _print_floor(self, call: sympy.Expr) -> str:
         return f"⌊{self._print(call.args[0])}⌋"
 
+    def _print_factorial(self, call: sympy.Expr) -> str:
+        return f"{self.base(call.args[0])}!"
+
+    def _print_binomial(self, call: sympy.Expr) -> str:
+        return "C({}, {})".format(*map(self._print, call.args))
+
+    def _print_LambertW(self, call: sympy.Expr) -> str:
+        return f"W({self._print(call.args[0])})" if len(call.args) == 1 else self._print_Function(call)
+
+    def _print_Sum(self, total: sympy.Expr) -> str:
+        sign = "Σ" if isinstance(total, sympy.Sum) else "Π" if isinstance(total, sympy.Product) else "∫"
+        if any(len(limit) != 3 for limit in total.limits):
+            return str(total)
+        ranges = ("{}[{} = {}..{}] ".format(sign, *map(self._print, limit)) for limit in reversed(total.limits))
+        return "".join(ranges) + self.factors([total.function])
+
+    _print_Product = _print_Integral = _print_Sum
+
     def _print_MinMaxBase(self, call: sympy.Expr) -> str:
         return f"{call.func.__name__.lower()}({', '.join(sorted(map(self._print, call.args)))})"
 
@@ -246,7 +275,9 @@ class _Latex(_Textbook, LatexPrinter):
     times = r"\,"
 
     def function_name(self, name: str) -> str:
-        stem, *indices = map(escape_latex, name.split("_"))
+        if not re.fullmatch("[A-Za-z0-9]+(_[A-Za-z0-9]+)*", name):
+            return words_latex(name)
+        stem, *indices = name.split("_")
         if all(len(index) == 1 for index in indices):
             return f"{stem}_{{{''.join(indices)}}}" if indices else stem
         return stem + "_{" + ",".join(rf"\mathrm{{{index}}}" for index in indices) + "}"
@@ -271,7 +302,7 @@ class _Latex(_Textbook, LatexPrinter):
 
     def _print_Symbol(self, symbol: sympy.Symbol, style: str = "") -> str:
         if not (parts := _NAME.fullmatch(spelling(symbol.name))):
-            return rf"\text{{{escape_latex(symbol.name)}}}"
+            return words_latex(symbol.name)
         stem, number, word = parts.groups("")
         index = number or word.replace("_", ",")
         head = f"\\{stem}" if stem in GREEK else stem if len(stem) == 1 else rf"\mathit{{{stem}}}"
@@ -282,10 +313,26 @@ class _Latex(_Textbook, LatexPrinter):
     def _print_NaN(self, _: sympy.Expr) -> str:
         return r"\text{undefined}"
 
+    def _print_factorial(self, call: sympy.Expr, exp: object = None) -> str:
+        return f"{self.base(call.args[0])}!"
+
+    def _print_Piecewise(self, cases: sympy.Expr) -> str:
+        lines = (
+            rf"\displaystyle {self._print(value)} & "
+            + (r"\text{otherwise}" if condition is sympy.true else rf"\text{{if }} {self._print(condition)}")
+            for value, condition in cases.args
+        )
+        gap = (
+            r" \\[2ex] "
+            if cases.has(sympy.Pow) or cases.atoms(sympy.Rational) - cases.atoms(sympy.Integer)
+            else r" \\ "
+        )
+        return rf"\begin{{cases}} {gap.join(lines)} \end{{cases}}"
+
 
 def as_text(expression: Any) -> str:
     """For people: `p²(2 - p)/(1 - p + p²)`."""
-    return _Unicode({"full_prec": True}).doprint(expression)
+    return _Unicode({"full_prec": True}).doprint(in_phi(expression))
 
 
 def as_ascii(expression: Any) -> str:
@@ -294,4 +341,4 @@ def as_ascii(expression: Any) -> str:
 
 
 def as_latex(expression: Any) -> str:
-    return _Latex({"ln_notation": True, "full_prec": True}).doprint(expression)
+    return _Latex({"ln_notation": True, "full_prec": True}).doprint(in_phi(expression))

@@ -59,6 +59,6 @@ def test_bounds_are_chained():
 
 
 def test_a_label_stays_text():
-    assert label_latex(r"50% R&D_#1 {\x}") == r"\text{50\% R\&D\_\#1 \{\textbackslash{}x\}}"
+    assert label_latex(r"50% R&D_#1 {\x}") == r"\text{50}\%\text{ R}\&\text{D}\_\#\text{1 }\{{\backslash}\text{x}\}"
     assert "[bold]x" in str(sc.Vector({"[bold]x": 1}))
     assert "\x1b" not in str(sc.Vector({"\x1b[31m": 1}))

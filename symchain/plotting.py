@@ -1,0 +1,78 @@
+"""A plot of any result."""
+
+from collections.abc import Hashable
+from typing import Any
+
+import sympy
+
+from symchain.algebra.conditions import Condition
+from symchain.algebra.regions import Region
+from symchain.algebra.values import read_values
+from symchain.errors import ModelError, SymchainError
+from symchain.render import plots
+from symchain.render.printers import as_text
+from symchain.results import Distribution, Matrix, Vector
+
+_TAIL = sympy.Rational(1, 500)
+
+
+def plot(
+    result: Any, parameter: Any = None, low: Any = None, high: Any = None, ax: plots.Axes | None = None
+) -> plots.Axes:
+    """A result against a parameter, from `low` to `high`; or a law as bars or a density. Gives the matplotlib axes.
+
+    The result is a formula, a `Vector` or `Matrix` (a curve for each entry), or a `Derivation`. Other parameters need
+    values first. The range is 0 to 1 by default, and whole numbers if the parameter counts steps.
+
+    >>> plot(sc.models.gamblers_ruin(6, "p").hitting_probability(6), "p").get_xlabel()
+    'p'
+    """
+    result = getattr(result, "result", result)
+    if isinstance(result, Distribution):
+        return _law(result, low, high, ax)
+    if not isinstance(result, Vector | Matrix):
+        (result,) = read_values([result])
+    if isinstance(result, Vector) and parameter is None and not result.free_symbols:
+        return plots.bars(plots.axes(ax, "state", ""), result.keys(), result)
+    symbols = result.free_symbols
+    if parameter is None and len(symbols) != 1:
+        raise ModelError(f"Name the parameter to plot against, and give values to the rest. There are {len(symbols)}.")
+    x = min(symbols, key=str) if parameter is None else Region().including(symbols).parameter(parameter)
+    domain = getattr(result, "_domain", None)
+    whole = x.name == "n" if domain is None else domain.whole_times and any(time.has(x) for time in domain.times)
+    first, last = read_values([0 if low is None else low, (20 if whole else 1) if high is None else high])
+    if not (first.is_number and last.is_number and first < last):
+        raise ModelError(f"The range from {as_text(first)} to {as_text(last)} is empty. Give numbers, the lower first.")
+    xs = (
+        list(map(sympy.Integer, range(sympy.ceiling(first), sympy.floor(last) + 1)))
+        if whole
+        else plots.spaced(first, last)
+    )
+    if domain is not None and len(domain.region.symbols) == 1:  # outside its region a formula may be wrong
+        xs = [value for value in xs if domain.region.where(Condition(x, "==", value)) is not None]
+    series = {label: [entry.xreplace({x: value}) for value in xs] for label, entry in _entries(result).items()}
+    return plots.curves(plots.axes(ax, as_text(x), ""), xs, series, whole)
+
+
+def _entries(result: Any) -> dict[Hashable, sympy.Expr]:
+    if isinstance(result, Matrix):
+        return {(i, j): result[i, j] for i in result.rows for j in result.columns}
+    return result.to_dict() if isinstance(result, Vector) else {None: result}
+
+
+def _law(law: Distribution, low: Any, high: Any, ax: plots.Axes | None) -> plots.Axes:
+    law = law.numeric(8)
+    try:
+        mass = sympy.Rational(plots.as_float(law.cdf(sympy.oo))).limit_denominator(10**6)
+        ends = [law.quantile(mass * level) if end is None else end for end, level in ((low, _TAIL), (high, 1 - _TAIL))]
+    except SymchainError as error:
+        raise ModelError(
+            f"No range to plot was found. Give low and high, and values to all parameters. {error}"
+        ) from None
+    first, last = read_values(ends)
+    first = sympy.S.Zero if low is None and 0 < first < last / 4 else first
+    if law.discrete:
+        values = range(int(sympy.floor(first)), int(sympy.ceiling(last)) + 1)
+        return plots.bars(plots.axes(ax, "value", "probability"), values, map(law.pmf, values))
+    xs = plots.spaced(first, last)
+    return plots.curves(plots.axes(ax, "value", "density"), xs, {None: map(law.pdf, xs)})

@@ -1,0 +1,1 @@
+"""Worked solutions for finite chains, a module for each topic."""

@@ -1,0 +1,151 @@
+"""Detailed balance and Kolmogorov's criterion, and the chains that are made from another by a formula."""
+
+from typing import Any
+
+from symchain.chains import ContinuousChain, MarkovChain
+from symchain.chains.kernel import Kernel
+from symchain.chains.reversibility import reversibility
+from symchain.render.formulas import equation, over, times
+from symchain.render.names import Letter, name, pair
+from symchain.solutions.chains.phrases import PI, entry_letter, walk
+from symchain.solutions.chains.stationary import every_class_law
+from symchain.solutions.derivation import Work, named_row, shown
+from symchain.solutions.registry import explains
+from symchain.solutions.systems import abridged
+
+
+def _round_trip(kernel: Kernel, cycle: list[int]) -> Any:
+    weights = [kernel.moves[i][j] for i, j in zip(cycle, cycle[1:])]
+    total = kernel.field.one
+    for weight in weights:
+        total = total * weight
+    return equation(times(*map(kernel.value, weights)), kernel.value(total))
+
+
+@explains(MarkovChain.is_reversible, MarkovChain.reversibility)
+def is_reversible(work: Work, chain: MarkovChain) -> None:
+    kernel, letter = chain._kernel, entry_letter(chain._kernel)
+    found = reversibility(kernel)
+    rule = name(rf"\pi_i {letter.stem}_{{ij}} = \pi_j {letter.stem}_{{ji}}")
+    work.say("The chain is reversible if some positive law is in detailed balance: ", rule, " for all states.")
+    if found.one_way_edge:
+        i, j = found.one_way_edge
+        forward = work.let(letter.at(i, j), chain.matrix[i, j])
+        work.say(
+            "Here ", equation(forward, chain.matrix[i, j], ">", 0), " but ", equation(work.let(letter.at(j, i), 0), 0)
+        )
+        work.add(", so no positive law balances this pair.")
+    elif found.cycle:
+        cycle = [kernel.states.position(label) for label in (*found.cycle, found.cycle[0])]
+        work.say(
+            "By Kolmogorov's criterion, that needs the product of the entries round every cycle to be the same both ways. "
+        )
+        work.add("Round ", walk(kernel, cycle), " it is ", _round_trip(kernel, cycle), ", and the other way ")
+        work.add(
+            _round_trip(kernel, cycle[::-1]),
+            ".",
+            " The other cycles are compared in the same way."
+            * (found.holds is not False and sum(map(len, kernel.moves)) > 2 * kernel.size),
+        )
+    elif found.law is not None:
+        law = found.law
+        work.values |= {PI[label]: value for label, value in law.items()}
+        work.say(
+            "Taking ",
+            name(rf"\pi_j = \pi_i {letter.stem}_{{ij}}/{letter.stem}_{{ji}}"),
+            " from one state to the next, and normalising, gives",
+        )
+        work.show(equation(named_row([PI[label] for label in law.keys()], work.let(PI.whole, law)), shown(law)))  # noqa: SIM118
+
+        def flow(i: int, j: int) -> Any:
+            return times(kernel.value(kernel.moves[i][j]), PI[kernel.states.labels[i]])
+
+        if edges := abridged([(i, j) for i, row in enumerate(kernel.moves) for j in sorted(row) if i < j]):
+            work.add("This law balances every pair of moves:")
+            work.show(*(e if e is ... else equation(flow(*e), flow(*e[::-1])) for e in edges))
+    if isinstance(found.holds, bool):
+        work.say(f"Hence the chain is {'' if found.holds else 'not '}reversible.")
+    else:
+        work.say("Hence the chain is reversible exactly when ", found.holds, ".")
+
+
+@explains(MarkovChain.reversed)
+def reversed_chain(work: Work, chain: MarkovChain) -> None:
+    kernel, stem = chain._kernel, entry_letter(chain._kernel).stem
+    work.say(
+        "In equilibrium, the chain run backwards has the entries ",
+        name(rf"\hat{{{stem}}}_{{ij}} = \pi_j {stem}_{{ji}}/\pi_i"),
+        ".",
+    )
+    if work.refusal is not None:
+        work.deny("A transient state has ", name(r"\pi_i = 0"), ", and this chain has one, so that is not defined.")
+        return
+    every_class_law(work, kernel, range(len(kernel.closed)))
+    moves = [
+        (kernel.states.labels[i], kernel.states.labels[j], x)
+        for j, row in enumerate(kernel.moves)
+        for i, x in row.items()
+    ]
+    if moves:
+        work.say("For example," if len(moves) > 3 else "So")
+        hats = ((name(rf"\hat{{{stem}}}" + pair(i, j), i, j), i, j, kernel.value(x)) for i, j, x in moves[:3])
+        work.show(
+            *(
+                equation(
+                    work.let(hat, work.result.matrix[i, j]), over(times(x, PI[j]), PI[i]), work.result.matrix[i, j]
+                )
+                for hat, i, j, x in hats
+            )
+        )
+    work.conclude(name(rf"\hat{{{stem.upper()}}}"), result=work.result.matrix)
+
+
+def _holding(work: Work, chain: ContinuousChain) -> Any:
+    rates = chain.holding_rates()
+    work.say("State ", name("i"), " is left at the rate ", name(r"q_i = \sum_{j \ne i} q_{ij}"), ".")
+    work.values |= {Letter("q")[label]: rate for label, rate in rates.items()}
+    return named_row([Letter("q")[label] for label in chain.states], work.let(name("q"), rates))
+
+
+@explains(ContinuousChain.holding_rates)
+def holding_rates(work: Work, chain: ContinuousChain) -> None:
+    work.conclude(_holding(work, chain))
+
+
+@explains(ContinuousChain.jump_chain)
+def jump_chain(work: Work, chain: ContinuousChain) -> None:
+    rates = _holding(work, chain)
+    work.add(" Here")
+    work.show(equation(rates, shown(chain.holding_rates())))
+    work.say(
+        "Of the competing exponential clocks, that for ",
+        name("j"),
+        " rings first with probability ",
+        name("p_{ij} = q_{ij}/q_i"),
+    )
+    work.add(". An absorbing state stays put." if chain.absorbing_states() else ".")
+    work.conclude(name("P"), result=work.result.matrix)
+
+
+@explains(ContinuousChain.forward_equations)
+def forward_equations(work: Work, _: ContinuousChain, start: Any, time: Any) -> None:
+    work.say(
+        "Conditioning on the last short interval gives Kolmogorov's forward equations, ",
+        name("P'(t) = P(t) Q"),
+        ", with ",
+        name("P(0) = I"),
+        ":",
+    )
+    work.show(*abridged(work.result, 25))
+
+
+@explains(ContinuousChain.backward_equations)
+def backward_equations(work: Work, _: ContinuousChain, end: Any, time: Any) -> None:
+    work.say(
+        "Conditioning on the first short interval gives Kolmogorov's backward equations, ",
+        name("P'(t) = Q P(t)"),
+        ", with ",
+        name("P(0) = I"),
+        ":",
+    )
+    work.show(*abridged(work.result, 25))

@@ -1,0 +1,108 @@
+"""Which function explains which query."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeVar
+
+from symchain.algebra.regions import Region
+from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
+from symchain.modelling import Model
+from symchain.solutions.derivation import Derivation, Step, Work
+
+Explainer = TypeVar("Explainer", bound=Callable[..., None])
+_EXPLAINERS: dict[Any, Callable[..., None]] = {}
+
+
+class NoDerivation(ModelError):
+    """The query has an answer, but no worked solution."""
+
+
+def explains(*queries: Callable[..., Any]) -> Callable[[Explainer], Explainer]:
+    """Marks the derivation of these methods or functions."""
+
+    def register(explainer: Explainer) -> Explainer:
+        _EXPLAINERS.update(dict.fromkeys(queries, explainer))
+        return explainer
+
+    return register
+
+
+@cache
+def _load(area: str) -> None:
+    package = f"symchain.solutions.{area}"
+    if area.isidentifier() and find_spec(package) is not None:
+        for module in pkgutil.iter_modules(getattr(import_module(package), "__path__", []), f"{package}."):
+            import_module(module.name)
+
+
+def _explainer(function: Any) -> Callable[..., None] | None:
+    package, _, rest = (getattr(function, "__module__", None) or "").partition(".")
+    if package == "symchain":
+        _load(rest.partition(".")[0])
+    return _EXPLAINERS.get(function)
+
+
+def _missing(query: Any, model: Any) -> NoDerivation:
+    members = inspect.getmembers(type(model), inspect.isfunction)
+    others = [name for name, member in members if not name.startswith("_") and _explainer(member)]
+    offer = f" A {type(model).__name__} has one for {', '.join(others)}." if others else ""
+    return NoDerivation(f"There is no worked solution for {query.__name__}. Call it for the answer alone.{offer}")
+
+
+def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivation:
+    """The worked solution of `query(*args, **kwargs)`. If the answer does not exist, it shows why.
+
+    >>> retry = MarkovChain({"try": {"try": "1 - p", "done": "p"}, "done": {"done": 1}})
+    >>> solution = explain(retry.mean_hitting_time, "done", start="try")
+    >>> solution.result, solution.equations
+    (1/p, [k_try = 1 + (1 - p)·k_try])
+    """
+    if not inspect.isroutine(query):
+        raise ModelError("explain takes the query itself, uncalled, and then its arguments: explain(chain.period, 0).")
+    model = getattr(query, "__self__", None)
+    if (explainer := _explainer(getattr(query, "__func__", query))) is None:
+        raise _missing(query, model)
+    try:
+        bound = inspect.signature(query).bind(*args, **kwargs)
+    except TypeError as error:
+        raise ModelError(
+            f"{query.__name__} takes {', '.join(inspect.signature(query).parameters) or 'nothing'}: {error}."
+        ) from None
+    bound.apply_defaults()
+    bound.arguments.update({key: list(x) for key, x in bound.arguments.items() if isinstance(x, Iterator)})
+
+    digits = model._digits if isinstance(model, Model) else None
+    exact = model._with(_digits=None) if isinstance(model, Model) and digits else model
+    work = Work(None, None, exact._region if isinstance(exact, Model) else Region(), digits)
+    try:
+        try:
+            work.result = (getattr(exact, query.__name__) if digits else query)(*bound.args, **bound.kwargs)
+        except NoClosedFormError:
+            if not digits:
+                raise
+            work.result = query(*bound.args, **bound.kwargs)
+    except NoAnswerError as refusal:
+        if getattr(exact, "_edges", None):  # it may be refused for an edge alone, which no step would show
+            raise
+        work.refusal = refusal.with_traceback(None)
+    explainer(work, *[exact] * (model is not None), **bound.arguments)
+
+    result = query(*bound.args, **bound.kwargs) if digits and work.refusal is None else work.result
+    steps = [Step(blocks) for blocks in work.pages]
+    return Derivation(
+        blocks=[block for step in steps for block in step.blocks],
+        steps=steps,
+        result=result,
+        refusal=work.refusal,
+        model=model,
+        query=query.__name__,
+        arguments=dict(bound.arguments),
+        region=work.region,
+        values=work.values,
+        equations=work.equations,
+        unknowns=work.unknowns,
+    )

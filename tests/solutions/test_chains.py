@@ -1,0 +1,150 @@
+import pickle
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import symchain as sc
+from symchain.render.documents import Document, Heading
+from tests.solutions.truth import assert_fits, assert_true, needs_tex
+
+M, C = sc.MarkovChain, sc.ContinuousChain
+POINT = {"p": "2/7", "q": "1/5", "a": "1/3", "b": "1/4", "lambda": "3/2", "mu": "5/7", "c": "3", "s": "1/3"}
+CHAINS = {
+    "coin": sc.models.patterns(["HH", "TT"], {"H": "p", "T": "1 - p"}),
+    "weather": M([["1 - a", "a"], ["b", "1 - b"]], states=["dry", "rainy"]),
+    "oz": M("[1/2 1/4 1/4; 1/2 0 1/2; 1/4 1/4 1/2]", states="RNS"),
+    "irreversible": M("[0 1 0; 0 1/2 1/2; 1/2 0 1/2]", states=[1, 2, 3]),
+    "triangle": M([[0, "p", "1 - p"], ["1 - p", 0, "p"], ["p", "1 - p", 0]]),
+    "urn": sc.models.ehrenfest(4),
+    "ruin": sc.models.gamblers_ruin(10, "p"),
+    "biased": sc.models.gamblers_ruin(8, "2/5"),
+    "reducible": M("[1/2 1/2 0 0 0; 1/4 3/4 0 0 0; 1/4 0 1/4 1/4 1/4; 0 0 1/3 1/3 1/3; 0 0 0 0 1]"),
+    "machine": C({"up": {"down": "lambda"}, "down": {"up": "mu"}}),
+    "repair": C([[-2, 2, 0], [3, -4, 1], [0, 3, -3]]),
+    "stages": C({"new": {"worn": "lambda"}, "worn": {"new": 1, "dead": "mu"}}),
+    "odd names": M([[0, "1/2", "1/2"], ["1/3", "1/3", "1/3"], [0, 0, 1]], states=["50% R&D_#1", r"{\x}^~ λ", "<b>$"]),
+}
+
+
+def questions(chain):
+    first, middle, last = chain.states[0], chain.states[len(chain) // 2], chain.states[-1]
+    reward, time = list(range(1, len(chain) + 1)), "n" if isinstance(chain, M) else "t"
+    spread = {first: "1/3", last: "2/3"}
+    plain = """communicating_classes transient_states absorbing_states is_irreducible canonical_form period is_aperiodic
+        is_regular cyclic_classes is_doubly_stochastic stationary_distribution stationary_distributions limiting_matrix
+        limiting_distribution time_average_matrix fundamental_matrix absorption_probabilities expected_visits
+        mean_absorption_time is_reversible reversed kemeny_constant group_inverse mean_first_passage_times entropy_rate
+        jump_chain holding_rates forward_equations backward_equations"""
+    asked = [(name,) for name in plain.split()] + [
+        ("hitting_probability", last),
+        ("hitting_probability", last, middle),
+        ("hitting_probability", last, spread, first),
+        ("mean_hitting_time", last),
+        ("mean_hitting_time", {first, last}, middle),
+        ("mean_hitting_time", last, middle, True),
+        ("mean_absorption_time", spread),
+        ("return_probability", middle),
+        ("mean_return_time", middle),
+        ("limiting_distribution", middle),
+        ("long_run_average", reward),
+        ("long_run_average", reward, middle),
+        ("asymptotic_variance", reward),
+        ("expected_reward", reward, {first, last}),
+        ("expected_reward", reward, last, first),
+        ("expected_reward", reward, None, spread, 3),
+    ]
+    if len(chain) <= 5:
+        asked += [
+            ("eigenvalues",),
+            ("spectral_gap",),
+            ("spectral_bound", time),
+            ("transition_matrix", 5),
+            ("transition_matrix", time),
+            ("distribution", 3, spread),
+            ("distribution", time, first),
+            ("probability", {1: middle, 3: last}, None, first),
+            ("probability", {1: middle}, {2: {middle, last}}, spread),
+            ("probability", {4: last}, {1: first, 2: middle}),
+            ("first_passage", last, first),
+            ("distance_to_stationarity", 2, first),
+            ("distance_to_stationarity", time),
+            ("mixing_time", "1/100"),
+            ("mean_meeting_time", first, last),
+        ] + [("coupling_time", first, last)] * (len(chain) <= 3)
+    return [question for question in asked if hasattr(chain, question[0])]
+
+
+def solutions(chain):
+    for name, *arguments in questions(chain):
+        query = getattr(chain, name)
+        try:
+            answer = query(*arguments)
+        except sc.NoAnswerError:
+            answer = None
+        except (sc.NoClosedFormError, sc.ModelError):
+            continue
+        solution = sc.explain(query, *arguments)
+        assert solution.steps
+        assert (solution.result is None) == (answer is None) == (solution.refusal is not None)
+        assert isinstance(answer, sc.Distribution) or solution.result == answer
+        yield f"{name}{tuple(arguments)}", solution
+
+
+@pytest.mark.parametrize("name", CHAINS)
+def test_every_equation_shown_is_true(name):
+    assert sum(assert_true(solution, **POINT) for _, solution in solutions(CHAINS[name])) > 20
+
+
+@st.composite
+def random_chains(draw):
+    size = draw(st.integers(1, 4))
+    weights = st.lists(st.sampled_from([0, 0, 1, 2]), min_size=size, max_size=size)
+    rows = draw(st.lists(weights.filter(any), min_size=size, max_size=size))
+    return draw(st.sampled_from([M, C]))(rows, normalize=True)
+
+
+@settings(max_examples=settings().max_examples // 5)
+@given(random_chains())
+def test_derivations_for_any_small_chain_are_true_and_print(chain):
+    for _, solution in solutions(chain):
+        assert_true(solution, s="1/3")
+        assert solution.text()
+
+
+def test_two_heads_reads_as_a_textbook_would_have_it():
+    solution = sc.explain(CHAINS["coin"].hitting_probability, "HH", start="")
+    text = " ".join(solution.text().split())
+    assert "h_TT = 0 because TT is absorbing" in text
+    assert "h_H = p + p(1 - p)·h_H" in text
+    assert "h_∅ = p²(2 - p)/(1 - p + p²) for 0 < p < 1" in text
+    assert pickle.loads(pickle.dumps(solution)).latex() == solution.latex()
+
+
+def test_a_large_system_shows_its_pattern():
+    solution = sc.explain(sc.models.gamblers_ruin(200, "1/2").mean_absorption_time, 50)
+    assert "for 2 ≤ i ≤ 198" in solution.text()
+    assert len(solution.text()) < 900
+    assert assert_true(solution) > 3
+
+
+def test_a_numeric_model_is_explained_exactly_and_answered_in_floats():
+    solution = sc.explain(CHAINS["biased"].numeric(12).hitting_probability, 8, 3)
+    assert solution.result.is_Float
+    assert "608/6305 ≈ 0.0964314036479" in solution.text()
+
+
+def test_what_cannot_be_explained_is_refused_with_the_way_out():
+    with pytest.raises(sc.ModelError, match=r"no worked solution for simulate.*hitting_probability"):
+        sc.explain(CHAINS["oz"].simulate, 5, "R")
+    with pytest.raises(sc.ModelError, match="uncalled"):
+        sc.explain(CHAINS["oz"].period())
+    with pytest.raises(sc.ModelError, match="takes target, start, avoid"):
+        sc.explain(CHAINS["oz"].hitting_probability)
+
+
+@needs_tex
+@pytest.mark.parametrize("name", ["coin", "ruin", "triangle", "stages", "odd names"])
+def test_every_derivation_compiles_and_fits(name):
+    pages = ([Heading(title), *solution.blocks] for title, solution in solutions(CHAINS[name]))
+    assert_fits(Document([block for page in pages for block in page]))
