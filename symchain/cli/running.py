@@ -2,13 +2,17 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import Any
 
 import click
 
 from symchain.errors import SymchainError
+
+_FORMATS = ("text", "json", "markdown", "html", "latex", "pdf")
+_ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
 
 # The library's messages name its arguments; here the way out is an option.
 _OPTIONS = {
@@ -45,11 +49,34 @@ def working(task: str) -> Iterator[None]:
         raise BadInput(in_command_terms(str(error))) from None
 
 
-def deliver(text: str, output: str | None) -> None:
-    """Write as UTF-8, whatever the terminal's code page."""
+def output_options(*extra: str) -> Callable[[Any], Any]:
+    """Adds --format, as `form`, and -o to a command."""
+    form = click.option(
+        "--format",
+        "form",
+        type=click.Choice([*_FORMATS, *extra], case_sensitive=False),
+        help="By default text, or what the ending of the output file names.",
+    )
+    output = click.option("-o", "--output", metavar="FILE", help="Write here instead of to the terminal.")
+    return lambda command: form(output(command))
+
+
+def chosen_format(form: str | None, output: str | None, *inputs: str, extra: Sequence[str] = ()) -> str:
+    """Also refuses an output that would replace an input, or put a PDF on the terminal."""
+    for file in inputs:
+        if output and Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
+            raise BadInput(f"The output would replace {file}. Choose another name.")
+    ending = Path(output or "").suffix.lower()[1:]
+    form = form or (ending if ending in (*_FORMATS, *extra) else _ENDINGS.get(ending, "text"))
+    if form == "pdf" and output is None and sys.stdout.isatty():
+        raise BadInput("A PDF needs a file. Add -o NAME.pdf.")
+    return form
+
+
+def deliver(content: bytes, output: str | None) -> None:
+    """Text is UTF-8, whatever the terminal's code page."""
     from symchain.formats.paths import write_file
 
-    content = f"{text}\n".encode()
     if output is None:
         click.echo(content, nl=False)
     else:

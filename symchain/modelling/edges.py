@@ -21,6 +21,8 @@ def agrees(inside: Any, there: Any, edge: Region) -> bool:
         return inside._axes() == there._axes() and agrees(first, second, edge)
     if isinstance(inside, list | tuple) and isinstance(there, list | tuple):
         return len(inside) == len(there) and all(agrees(a, b, edge) for a, b in zip(inside, there))
+    if isinstance(inside, dict) and isinstance(there, dict):
+        return inside.keys() == there.keys() and all(agrees(value, there[key], edge) for key, value in inside.items())
     if isinstance(inside, Distribution) and isinstance(there, Distribution):
         # Its terms are continuous up to the edge, but a class that closes there changes these two.
         return agrees([inside.cdf(sympy.oo), inside.mean()], [there.cdf(sympy.oo), there.mean()], edge)

@@ -13,7 +13,7 @@ from symchain.render.grids import Grid
 class Heading:
     title: str
     level: int = 2
-    """1 for the title of a whole sheet, 3 for a question."""
+    """1 for the title of a whole sheet, 3 for a question, and 4 for a word that opens a paragraph."""
 
 
 class Line(tuple[Any, ...]):

@@ -17,6 +17,7 @@ from symchain.render.formulas import (
     Plus,
     Row,
     Times,
+    Verbatim,
     equation,
     is_sum,
     written,
@@ -166,6 +167,8 @@ def _is_bare_sum(term: Any) -> bool:
 
 def _nameable(part: Any) -> Iterator[sympy.Expr]:
     """The outermost sums and whole numbers, which unlike fractions and powers can be broken over lines."""
+    if isinstance(part, Verbatim):
+        return
     if isinstance(part, Formula):
         for inner in part.parts:
             yield from _nameable(inner)

@@ -147,6 +147,17 @@ class Row(Formula):
         return _bracketed((r",\ " if latex else ", ").join(written(part, latex) for part in self.parts), latex)
 
 
+class Verbatim(Formula):
+    """What already has its own text and LaTeX, such as a model. Its parts are those two."""
+
+    def written(self, latex: bool) -> str:
+        return self.parts[latex]
+
+
+def verbatim(text: str, latex: str) -> Formula:
+    return Verbatim("", _row, (text, latex))
+
+
 def is_sum(part: Any) -> bool:
     return isinstance(part, Plus) or (isinstance(part, sympy.Add) and layout.content(part) == 1)
 

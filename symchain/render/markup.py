@@ -142,6 +142,8 @@ class Latex(Markup):
         return f"\\[\n{_alone(lines[0])}\n\\]" if len(lines) == 1 else _aligned(lines, "align*")
 
     def heading(self, heading: Heading) -> str:
+        if heading.level == 4:
+            return rf"\textit{{{self.words(heading.title)}.}}"
         return rf"\{'sub' * (heading.level - 1)}section*{{{self.words(heading.title)}}}"
 
     def table(self, table: Table) -> str:
@@ -172,6 +174,9 @@ class Latex(Markup):
         text, before = "", None
         for block, part in parts:
             continues = isinstance(before, Display) and part[:1].islower()
+            if isinstance(before, Heading) and before.level == 4:
+                text, before = f"{text} {part}", block
+                continue
             text += ("\n" if continues or (isinstance(block, Display) and isinstance(before, Line)) else "\n\n") + part
             before = block
         return text.strip("\n")

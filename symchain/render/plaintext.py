@@ -67,7 +67,9 @@ def plain_text(blocks: Sequence[Block]) -> str:
     margin = "  " * any(isinstance(block, Heading) for block in blocks)
     lines = []
     for block in blocks:
-        if isinstance(block, Heading):
+        if isinstance(block, Heading) and block.level == 4:
+            lines += ["", f"{margin}{_safe(block.title)}."]
+        elif isinstance(block, Heading):
             lines += ["", _safe(block.title), *["=" * len(block.title)] * (block.level == 1)]
         elif not isinstance(block, PageBreak):
             lines.append(indent("\n".join(_lines(block)), margin))

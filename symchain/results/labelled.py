@@ -13,6 +13,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
 from symchain.errors import ModelError
+from symchain.render.fitting import fitted
 from symchain.render.grids import Grid
 from symchain.render.printers import as_latex, as_text
 from symchain.results.domain import Domain
@@ -112,7 +113,7 @@ class Labelled(ABC):
 
     def _latex(self, whole: bool) -> str:
         proviso = "" if self.condition is True else rf" \quad\text{{if }} {as_latex(self.condition)}"
-        return self.grid(whole).latex() + proviso
+        return fitted(self.grid(whole)) + proviso
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self._latex(whole=False)}$"

@@ -13,7 +13,7 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Letter, name
 from symchain.solutions.chains.firststep import FirstStep, chances, general
-from symchain.solutions.chains.ladder import is_ladder, by_differences
+from symchain.solutions.chains.ladder import by_differences, is_ladder
 from symchain.solutions.chains.phrases import PI, first_move, goal, mixture, one_state, some, state_set, walk
 from symchain.solutions.chains.stationary import class_law
 from symchain.solutions.chains.structure import recurrent_summary, route

@@ -77,7 +77,7 @@ def _definition(work: Work, chain: MarkovChain, start: Any) -> bool:
 
 def _at(work: Work, chain: MarkovChain, time: sympy.Expr, start: Any) -> list[Any]:
     """Shows the law at a time, and gives the sum for the distance if that is short."""
-    if len(chain) > _MOST_STATES_SHOWN or not chain._kernel.discrete and time.is_number and time != 0:
+    if len(chain) > _MOST_STATES_SHOWN or (not chain._kernel.discrete and time.is_number and time != 0):
         return []
     if start is None:
         matrix = chain.transition_matrix(time)

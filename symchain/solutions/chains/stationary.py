@@ -95,7 +95,7 @@ def _balance(work: Work, kernel: Kernel, inflow: Sequence[Law]) -> None:
         system |= {_pi(kernel, j): {unknown: weight for unknown, weight in terms.items() if weight != 0}}  # type: ignore[operator]
     if not is_small(system):
         work.add(
-            f"With ",
+            "With ",
             name(r"\sum_i \pi_i = 1"),
             f", these {kernel.size:,} equations have one solution, which elimination gives.",
         )

@@ -1,0 +1,67 @@
+"""What a sheet may name: the kinds of model, and the questions that each answers. Nothing else can be reached."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import reduce
+from importlib import import_module
+from typing import Any
+
+from symchain.errors import ParseError
+from symchain.sheets.keys import matched
+
+_NAMED = "gamblers_ruin patterns ehrenfest wright_fisher moran coupon_collector ising gridworld"
+_PUBLIC = (
+    "MarkovChain ContinuousChain BirthDeath Queue RandomWalk SuccessRuns BranchingProcess MultiTypeBranchingProcess "
+    "MDP HiddenMarkovModel metropolis_hastings gibbs pagerank fit fit_counts fit_generator compare_orders "
+    "PoissonProcess BernoulliProcess ExponentialClocks random_sum BrownianMotion GaussianProcess PolyaUrn "
+    "IndependentProduct total_variation"
+)
+_MODELS = {
+    **{name: name for name in _PUBLIC.split()},
+    **{name: f"models.{name}" for name in _NAMED.split()},
+    "graph": "MarkovChain.from_graph",
+    "higher_order": "MarkovChain.from_higher_order",
+    "jump_chain": "ContinuousChain.from_jump_chain",
+}
+_ABOUT_ANY_MODEL = ("is_martingale", "martingale_drift", "doob_martingale", "optional_stopping")
+_NOT_QUESTIONS = (
+    "write",
+    "plot",
+    "from_",
+    "to_",
+    "latex",
+    "text",
+    "grid",
+    "lazy",
+    "map",
+    "refilled",
+    "as_written",
+    "subs",
+)
+
+
+def _public(path: str) -> Any:
+    return reduce(getattr, path.split("."), import_module("symchain"))
+
+
+def model_maker(typed: Any) -> Callable[..., Any]:
+    return _public(_MODELS[matched(typed, _MODELS, "model")])
+
+
+def question_of(subject: Any, typed: Any) -> tuple[Any, list[Any]]:
+    """A method, a function with its first argument, or the value of an attribute."""
+    if not type(subject).__module__.startswith("symchain."):
+        raise ParseError(f'Nothing more can be asked of this answer. Remove "{typed}", or pick a part with entry.')
+    names = {name for name in dir(type(subject)) if not name.startswith(("_", *_NOT_QUESTIONS))}
+    names |= {part.name for part in fields(subject) if part.name[0] != "_"} if is_dataclass(subject) else set()
+    general = _ABOUT_ANY_MODEL if hasattr(subject, "parameters") else ()
+    name = matched(typed, sorted({*names, *general}), "question")
+    return (getattr(subject, name), []) if name in names else (_public(name), [subject])
+
+
+def argument_names(function: Callable[..., Any], given: int = 0) -> tuple[list[str], list[str]]:
+    """All that may be named, and those that must be."""
+    parameters = list(inspect.signature(function).parameters.values())[given:]
+    named = [p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
+    return [p.name for p in named], [p.name for p in named if p.default is p.empty]
