@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import sympy
 
-from symchain.algebra.conditions import as_list
+from symchain.algebra.conditions import Condition, as_list
 from symchain.algebra.regions import Region
 from symchain.chains.approximation import on_balls
 from symchain.chains.kernel import Kernel
 from symchain.chains.validation import validate
 from symchain.formats import objects, paths
 from symchain.formats.table import Clock, Table
-from symchain.modelling import Model
+from symchain.modelling import Model, query
 from symchain.modelling.inference import Edge, assumed_at
 from symchain.results import Matrix
 
@@ -26,11 +26,20 @@ AnyChain = TypeVar("AnyChain", bound="ChainBase")
 
 
 class Origin(NamedTuple):
-    """How a derived chain was made, so that `subs` can make it again from the changed parent."""
+    """How a derived chain was made, so that `subs` can make it again from the changed arguments."""
 
-    parent: ChainBase
-    method: str
+    make: Callable[..., Any]
     arguments: tuple[Any, ...]
+    assume: Sequence[Condition] | None = None
+    """None unless `make` takes assumptions of its own."""
+
+    @property
+    def parent(self) -> Any:
+        return self.arguments[0]
+
+    @property
+    def maker(self) -> Callable[..., Any]:
+        return self.make if self.assume is None else partial(self.make, assume=self.assume)
 
 
 class ChainBase(Model):
@@ -58,10 +67,24 @@ class ChainBase(Model):
 
     def _derived(self, kind: type[AnyChain], kernel: Kernel, method: str, *arguments: Any) -> AnyChain:
         """The chain that `method` makes from this one. It inherits the region, and infers nothing from its entries."""
-        chain = object.__new__(kind)
-        chain._kernel, chain._source = kernel, Origin(self, method, arguments)
-        chain._edges, chain._digits = self._edges, self._digits
+        return kind._made(kernel, Origin(getattr(type(self), method), (self, *arguments)), self._edges, self._digits)
+
+    @classmethod
+    def _made(cls, kernel: Kernel, origin: Origin, edges: Sequence[Edge], digits: int | None = None) -> Self:
+        chain = object.__new__(cls)
+        chain._kernel, chain._source, chain._edges, chain._digits = kernel, origin, edges, digits
         return chain
+
+    def _held_on_edges(self, name: str) -> Self:
+        """This derived chain, unless its entries have another form on an edge that the assumptions admit."""
+
+        def entries(chain: ChainBase) -> Matrix:
+            return chain._kernel.matrix(chain._kernel.entry)
+
+        entries.__name__ = name
+        if self._edges:
+            query(entries)(self)
+        return self
 
     @property
     def _region(self) -> Region:
@@ -99,7 +122,8 @@ class ChainBase(Model):
         """The named sets of states that the chain's file gave it."""
         if isinstance(self._source, Origin):
             parent = self._source.parent
-            return parent.labels if parent.states == self.states else MappingProxyType({})
+            same = isinstance(parent, ChainBase) and parent.states == self.states
+            return parent.labels if same else MappingProxyType({})
         return MappingProxyType({name: frozenset(self._kernel.labels(at)) for name, at in self._source.labels.items()})
 
     def _rebuilt(self, values: Mapping[sympy.Symbol, sympy.Expr], edge: Edge) -> Self:
@@ -110,9 +134,18 @@ class ChainBase(Model):
                 known[id(value)] = value.xreplace(values)
             return known.get(id(value), value)
 
+        def argument(value: Any) -> Any:
+            if type(value) is list:
+                return list(map(argument, value))
+            if type(value) is dict:
+                return {key: argument(part) for key, part in value.items()}
+            return value._rebuilt(values, edge) if isinstance(value, Model) else changed(value)
+
         source = self._source
         if isinstance(source, Origin):
-            return getattr(source.parent._rebuilt(values, edge), source.method)(*map(changed, source.arguments))
+            if source.assume is not None:
+                source = source._replace(assume=[*assumed_at(source.assume, values), *edge])
+            return source.maker(*map(argument, source.arguments))
         return self._from_table(
             replace(
                 source,
@@ -130,15 +163,14 @@ class ChainBase(Model):
             {j: known.get(id(x)) or known.setdefault(id(x), kernel.value(x)) for j, x in sorted(row.items())}
             for row in kernel.rows
         ]
-        inferred = isinstance(source, Table) and not source.normalize
-        conditions = source.assume if inferred else kernel.region.conditions  # type: ignore[union-attr]
+        conditions = source.assume if isinstance(source, Table) and not source.normalize else kernel.region.conditions
         labels = {name: sorted(kernel.states.positions(list(members))) for name, members in self.labels.items()}
         paths.write_table(Table(kernel.states, rows, conditions, kernel.region.symbols, labels, self._clock), path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         source = self._source
         if isinstance(source, Origin):
-            return getattr(source.parent, source.method), source.arguments, {"_digits": self._digits}
+            return source.maker, source.arguments, {"_digits": self._digits}
         return self._from_table, (source,), {"_digits": self._digits}
 
     def __eq__(self, other: object) -> bool:
