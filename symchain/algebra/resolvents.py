@@ -126,7 +126,7 @@ class Resolvent:
         """det(xI - A) on one strong component."""
         if (key := min(component)) not in self._blocks:
             space = self.space
-            limits.check("spectral_states", len(component), "The size of a class", "Use numeric()")
+            limits.check("spectral_states", len(component), "The size of a class whose eigenvalues are asked for")
             if self._field is RATIONALS:
                 matrix = fmpz_mat([[self._rows[i].get(j, 0) for j in component] for i in component])
                 self._blocks[key] = space.polynomial(matrix.charpoly().coeffs())
@@ -161,7 +161,7 @@ class Source:
         space, rows = resolvent.space, resolvent._rows
         components = resolvent._graph.components(start)
         self.reached = sorted(i for component in components for i in component)
-        limits.check("spectral_states", len(self.reached), "The number of states in reach", "Use numeric()")
+        limits.check("spectral_states", len(self.reached), "The number of states in reach", "Give numeric() a time")
         self._bottom = math.prod(map(resolvent._block, components), start=space.field.one.numerator)
         members, self._below = resolvent._field.integral(list(start.values()))
         self._steps = [dict(zip(start, members))]  # u A^k

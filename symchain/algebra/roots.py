@@ -18,13 +18,16 @@ from symchain.algebra import balls, univariate
 from symchain.algebra.balls import BALLS, Imprecise, ball
 from symchain.algebra.decimals import decimal
 from symchain.algebra.fields import Element, Field, field_of
+from symchain.algebra.functions import irreducible_factors, variables
 from symchain.algebra.linear import Values
 from symchain.algebra.powers import advanced
 from symchain.algebra.regions import Region
 from symchain.algebra.textbook import textbook, tidy
+from symchain.errors import LimitError
 
 _MOST_TERMS_TO_FACTOR = 8
 _MOST_BITS_BEFORE_EXACT = 4_096
+_MOST_BITS_WRITTEN_OUT = 100_000  # a longer fraction says less than the sum, which is as exact
 
 
 class _Evaluated(sympy.Expr):
@@ -117,8 +120,29 @@ class RootSum(_Evaluated):
         if evaluate is None:
             evaluate = sympy.core.parameters.global_parameters.evaluate
         if evaluate and time.is_Integer and (time >= 0 if cls.discrete else time == 0):
-            return total._exactly(int(time))
-        return total
+            lead = total.args[1][-1]  # each step multiplies the denominator by it
+            if not lead.is_Integer or time * (abs(lead.p).bit_length() - 1) <= _MOST_BITS_WRITTEN_OUT:
+                with suppress(LimitError):
+                    return total._exactly(int(time))
+        return total._at_infinity() if time.is_infinite or time is sympy.nan else total
+
+    def _at_infinity(self) -> sympy.Expr:
+        """Every eigenvalue of a generator but 0 decays. One of a transition matrix may go round the unit circle."""
+        _, f, _, time = self.args
+        if time is not sympy.oo or (self.discrete and f.free_symbols):
+            return sympy.nan
+        with balls.precision(_MOST_BITS_BEFORE_EXACT):
+            return sympy.S.Zero if not self.discrete or all(abs(x) < 1 for x in balls.roots(tuple(f))) else sympy.nan
+
+    def _eval_nseries(self, x: sympy.Symbol, n: int, logx: Any, cdir: int = 0) -> sympy.Expr:
+        """Taylor's series, since the sum is analytic wherever it is finite."""
+        terms, derivative = [], self
+        for power in range(n):
+            terms.append(derivative.subs(x, 0) * x**power / sympy.factorial(power))
+            derivative = derivative.diff(x)
+        if sympy.Add(*terms).has(sympy.nan, sympy.Derivative):
+            raise sympy.PoleError(f"This sum over roots has no power series in {x}.")
+        return sympy.Add(*terms, sympy.Order(x**n, x))
 
     def _companion(self) -> tuple[Field, list[Values], Values]:
         """Multiplication by x modulo f, as a matrix; and top/rest modulo f, whose last coefficient is the sum at 0."""
@@ -209,14 +233,14 @@ class RootSum(_Evaluated):
 
     def parts(self) -> tuple[sympy.Symbol, sympy.Expr, sympy.Expr, bool]:
         """The variable, the polynomial, the summand, and whether the residue of that is still to be taken."""
-        x, simple = self.root_variable, self._has_simple_roots()
+        x, simple = self.root_variable, self._has_simple_roots() and not _has_factors_that_may_meet(self.args[1])
         top, f, rest = (_polynomial(part, x) for part in self.args[:3])
         weight = sympy.Mul(_factored(top), 1 / _factored(rest), 1 / _factored(f.diff(x) if simple else f))
         return x, f, weight * self._rate(x, self.args[3]), not simple
 
     def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> sympy.Expr:
         """`rewrite(sympy.RootSum)` gives SymPy's own class, for simple roots."""
-        if rule is not sympy.RootSum or not self._has_simple_roots():
+        if rule is not sympy.RootSum or self.parts()[3]:
             return None
         x, f, summand, _ = self.parts()
         return sympy.RootSum(sympy.Poly(f, x), sympy.Lambda(x, summand), auto=False)
@@ -247,6 +271,17 @@ class ExponentialSum(RootSum):
 def _is_squarefree(coefficients: sympy.Tuple) -> bool:
     f = _polynomial(coefficients, sympy.Dummy())
     return all(count == 1 for _, count in field_of([f]).element(f).numerator.factor_squarefree()[1])
+
+
+@lru_cache(maxsize=256)
+def _has_factors_that_may_meet(coefficients: sympy.Tuple) -> bool:
+    """Factors with parameters share one sum only because their roots may coincide, where f' would vanish."""
+    if not coefficients.free_symbols:
+        return False
+    f = _polynomial(coefficients, x := sympy.Dummy())
+    field = field_of([f])
+    (place,) = variables(field.element(x).numerator)
+    return sum(place in variables(factor) for factor in irreducible_factors(field.element(f).numerator)) > 1
 
 
 def _exact_floats(value: sympy.Expr) -> dict[sympy.Expr, sympy.Expr]:

@@ -17,7 +17,7 @@ import sympy
 
 from symchain.algebra import univariate
 from symchain.algebra.cells import TooHard, resultant
-from symchain.algebra.functions import Polynomial, RationalFunction, irreducible_factors, whole
+from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, irreducible_factors, quotient, whole
 from symchain.algebra.relations import balanced, comparison
 from symchain.algebra.resolvents import TIME, Transform, Workspace
 from symchain.algebra.roots import ExponentialSum, PowerSum
@@ -67,7 +67,9 @@ def later_cases(transform: Transform, since: int) -> list[Case]:
     for locus in loci:
         equations = region.oracle.equations(locus)
         if equations is None:
-            special[balanced(region, locus, "==").to_sympy()] = inversion.residues()
+            merged = inversion.merged(locus)
+            for formula, condition in later_cases(merged, since) if merged else [(inversion.residues(), True)]:
+                special[sympy.And(balanced(region, locus, "==").to_sympy(), condition)] = formula
         for equation in equations or ():
             if (face := transform.space.base.where(equation)) is not None:
                 space = Workspace(face)
@@ -112,6 +114,16 @@ class _Inversion:
         """The form that no coincidence of roots can spoil."""
         limit = [self._terms(*pole)[0][0] for pole in self.poles if pole[0] == self.limit]
         return sympy.Add(*limit, self._root_sum([pole for pole in self.poles if pole[0] != self.limit]))
+
+    def merged(self, locus: Polynomial) -> Transform | None:
+        """The transform where `locus` is zero, if that makes a quadratic factor a square."""
+        for f, count in self.poles:
+            if self.space.degree(f) == 2:
+                c, b, a = self.space.coefficients(f)
+                if not (b * b - 4 * a * c).numerator % locus and Sign.ZERO not in self.region.sign(a):
+                    change = 4 * a * whole(f) / (2 * a * self.space.x + b) ** 2
+                    return Transform(self.space, self.transform.value * change**count, self.discrete)
+        return None
 
     def loci(self) -> list[Polynomial]:
         """The irreducible polynomials in the parameters at whose zeros the generic formula may fail."""
@@ -161,6 +173,9 @@ class _Inversion:
         parts = self.space.coefficients(f)
         root = -parts[0] / parts[1] if len(parts) == 2 else Surd.root_of(*parts)
         weight = self._weight(root, count)
+        if f == self.limit:  # a total that keeps growing reads as its slope times the time, plus a constant
+            powers = enumerate(coefficients(weight.numerator, self.space.field.variables.index(self.space.time)))
+            return [(sympy.Add(*(self.shown(quotient(c, weight.denominator)) * TIME**k for k, c in powers)), True)]
         if not self.discrete:
             return list(self._modes(root, weight, TIME))
         # A root that may be zero must keep an exponent that is not negative. Otherwise the shortest form is taken.

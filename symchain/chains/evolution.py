@@ -11,6 +11,7 @@ from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.powers import advanced, dense
 from symchain.algebra.spectral import closed_form
+from symchain.algebra.uniformization import top_rate, uniformized
 from symchain.algebra.values import read_values
 from symchain.chains.approximation import BallKernel
 from symchain.chains.kernel import Kernel, Law
@@ -23,8 +24,12 @@ from symchain.results.rounding import NeedsExact
 
 def read_times(kernel: Kernel, times: Iterable[Any]) -> list[sympy.Expr]:
     exact, given = kernel.exact, list(times)
-    values = read_values(given, exact.region.symbols)
+    values = read_values(given, exact.region.symbols, infinite=True)
     for value, typed in zip(values, given):
+        if value.is_infinite:
+            raise ModelError(
+                "A time must be finite. For the long run see limiting_matrix() or limiting_distribution()."
+            )
         if isinstance(typed, bool):
             raise ModelError(f"A time must be a number or a symbol, not {typed}.")
         check_variable(value, exact.parameters, exact.discrete)
@@ -55,11 +60,39 @@ def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
     if kernel.discrete or time == 0:
         return advanced(laws, kernel.rows, int(time), kernel.field)
     assert isinstance(kernel, BallKernel)
+    if time not in kernel.exponentials and _is_few_steps(kernel, len(laws), time):
+        return [
+            uniformized(kernel.moves, kernel.totals, law, kernel.field.element(time)) if law else {} for law in laws
+        ]
     if time not in kernel.exponentials:
         kernel.exponentials.clear()
         kernel.exponentials[time] = balls.exponential(dense(kernel.rows, kernel.size), time)
     rows = (kernel.field.matrix(dense(laws, kernel.size)) * kernel.exponentials[time]).tolist()
     return [{j: row[j] for j in kernel.laplacian.graph.descendants(law)} for law, row in zip(laws, rows)]
+
+
+def _is_few_steps(kernel: Kernel, laws: int, time: sympy.Expr) -> bool:
+    """Whether uniformisation is less work than a dense exponential: some thirty products, each 40 times as quick."""
+    jumps = float(top_rate(kernel.totals) * kernel.field.element(time))
+    steps = jumps + (jumps * balls.working_bits()) ** 0.5 + balls.working_bits() / 4
+    return jumps > 0 and laws * steps * sum(len(row) + 2 for row in kernel.moves) < kernel.size**3 / 2
+
+
+def deviations(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[list[Element]]:
+    """The laws at a time less the stationary law, in balls, however little is left.
+
+    The difference moves alike under a matrix from which the limit's eigenvalue is taken out, and there nothing cancels.
+    """
+    field, states, stationary = kernel.field, range(kernel.size), kernel.law(0)
+    pull = field.one if kernel.discrete else 2 * top_rate(kernel.totals)
+    rows = [[kernel.entry(i, j) - pull * stationary[j] for j in states] for i in states]
+    starts = [[law.get(j, field.zero) - stationary[j] for j in states] for law in laws]
+    if kernel.discrete:
+        return dense(
+            advanced([dict(enumerate(x)) for x in starts], [dict(enumerate(x)) for x in rows], int(time), field),
+            kernel.size,
+        )
+    return (field.matrix(starts) * balls.exponential(rows, time)).tolist()
 
 
 def closed_law(kernel: Kernel, law: Law, time: sympy.Expr) -> Callable[[int], sympy.Expr]:

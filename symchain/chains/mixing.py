@@ -15,7 +15,7 @@ from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import read_start
 from symchain.chains.base import ChainBase
-from symchain.chains.evolution import domain_in_time, evolved, is_direct, read_time
+from symchain.chains.evolution import deviations, domain_in_time, evolved, is_direct, read_time
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import only_law, phase_masses
 from symchain.chains.thresholds import Falling
@@ -29,6 +29,7 @@ _LONGEST_SEARCH_AT_THE_LIMIT = 1_000
 def half_sum(region: Region, differences: Sequence[sympy.Expr], times: Collection[sympy.Symbol] = ()) -> sympy.Expr:
     """Half the sum of the absolute values. A sum in time loses its bars if its terms agree in sign."""
     gathered: dict[sympy.Expr, sympy.Expr] = {}
+    seen: dict[frozenset[sympy.Expr], sympy.Expr] = {}
     for difference in differences:
         terms = sympy.Add.make_args(difference) if times else [difference]
         sizes = [absolute(region, term) for term in terms]
@@ -40,8 +41,14 @@ def half_sum(region: Region, differences: Sequence[sympy.Expr], times: Collectio
             )
         for size in sizes:
             scale, shape = size.as_independent(*times, sympy.Abs, sympy.exp, as_Add=False)
+            shape = shape.xreplace({bar: seen.setdefault(_unsigned(bar), bar) for bar in shape.atoms(sympy.Abs)})
             gathered[shape] = gathered.get(shape, 0) + scale / 2
     return sympy.Add(*(_tidied(region, scale) * shape for shape, scale in gathered.items()))
+
+
+def _unsigned(bar: sympy.Abs) -> frozenset[sympy.Expr]:
+    """What |a - b| and |b - a| have in common."""
+    return frozenset((bar.args[0], -bar.args[0]))
 
 
 def _tidied(region: Region, scale: sympy.Expr) -> sympy.Expr:
@@ -62,6 +69,8 @@ def distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> Element:
     if not is_direct(kernel, time):
         return _closed_distance(kernel, laws, time)
     rows = [[law.get(j, zero) - stationary[j] for j in states] for law in evolved(kernel, laws, time)]
+    if kernel is not kernel.exact and all(0 in entry for row in rows for entry in row):
+        rows = deviations(kernel, laws, time)
     if kernel.field.generators:
         return largest(kernel.region, (half_sum(kernel.region, list(map(kernel.value, row))) for row in rows))
     sums = (kernel.field.sum(map(abs, row)) / 2 for row in rows)

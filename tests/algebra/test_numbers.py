@@ -56,4 +56,4 @@ def test_an_answer_of_any_length_prints_and_is_still_its_number():
     assert pickle.loads(pickle.dumps(value)) == value
     assert read_values([str(value)]) == [value]
     for text in (sympy.latex(value), sc.latex(value), sc.pretty(value), repr(chain.distribution(20_000, 0))):
-        assert str(3**20_000 % 10**30) in text
+        assert str(3**20_000 % 10**30) in "".join(filter(str.isdigit, text))  # LaTeX breaks it over lines

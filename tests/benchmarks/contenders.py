@@ -1,33 +1,69 @@
 """Each program's way to an answer. A method gives its CPU seconds and the answer's value at the problem's point."""
 
-import os
+import gc
+import math
 import resource
+import shutil
+import signal
 import subprocess
 import tempfile
 import time
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+import mpmath
 import sympy
+import sympy.stats
 
 import symchain as sc
+from symchain.algebra.numbers import rational, to_sympy
 from symchain.algebra.values import read_values
+
+
+class Run(NamedTuple):
+    seconds: float
+    value: Fraction
+    megabytes: int
 
 
 class NotApplicable(Exception):
     pass
 
 
+LINEAR = ("stationary", "time", "probability")
+limit = 0  # CPU seconds, set in the measuring process
+
+
 def timed(work):
-    began = time.process_time()
+    """The timer's signal has no handler, so it ends the process even inside a library."""
+    gc.collect()
+    signal.setitimer(signal.ITIMER_PROF, limit)
+    began = time.thread_time()
     answer = work()
-    return time.process_time() - began, answer
+    seconds = time.thread_time() - began
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    return seconds, answer
+
+
+def require(holds):
+    if not holds:
+        raise NotApplicable
 
 
 def at_point(expression, problem):
     values = {symbol: sympy.Rational(problem.point[symbol.name]) for symbol in expression.free_symbols}
-    return expression.xreplace(values)
+    if problem.question not in LINEAR:
+        return sympy.re(expression.xreplace(values).doit().evalf(50))
+    known = {symbol: rational(value) for symbol, value in values.items()}
+
+    def value(node):  # SymPy's own substitution takes minutes on the longest answers
+        if node.is_Add or node.is_Mul:
+            return (sum if node.is_Add else math.prod)(map(value, node.args))
+        return value(node.base) ** int(node.exp) if node.is_Pow else known.get(node) or rational(node)
+
+    return to_sympy(value(expression))
 
 
 def symchain(problem):
@@ -35,7 +71,13 @@ def symchain(problem):
         if problem.file:
             chain = sc.read(problem.file)
             return chain.hitting_probability(chain.labels[problem.label], start=0)
-        chain = sc.MarkovChain(dict(enumerate(problem.rows)))
+        chain = (sc.ContinuousChain if problem.question == "exponential" else sc.MarkovChain)(
+            dict(enumerate(problem.rows))
+        )
+        chain = chain.numeric(problem.digits) if problem.digits else chain
+        if problem.question not in LINEAR:
+            time = 1 if problem.digits else "n" if problem.question == "power" else "t"
+            return chain.transition_matrix(time)[problem.start, problem.target]
         if problem.question == "stationary":
             return chain.stationary_distribution()[problem.start]
         ask = chain.mean_hitting_time if problem.question == "time" else chain.hitting_probability
@@ -47,8 +89,7 @@ def symchain(problem):
 
 def linear_system(problem):
     """The textbook equations, as rows of text or fractions with the right-hand side last, and the unknown wanted."""
-    if problem.file:
-        raise NotApplicable
+    require(problem.question in LINEAR and not problem.file)
     size, rows = len(problem.rows), problem.rows
 
     def less_one(value):
@@ -67,13 +108,60 @@ def linear_system(problem):
     return equations, free.index(problem.start)
 
 
-def sympy_way(solve, problem):
-    equations, wanted = linear_system(problem)
-    texts = list({cell for row in equations for cell in row if isinstance(cell, str)})
+def in_sympy(rows):
+    texts = list({cell for row in rows for cell in row if isinstance(cell, str)})
     parsed = dict(zip(texts, read_values(texts)))
-    rows = [[parsed[cell] if isinstance(cell, str) else cell for cell in row] for row in equations]
+    return [[parsed[cell] if isinstance(cell, str) else cell for cell in row] for row in rows]
+
+
+def square(problem):
+    return in_sympy([[row.get(j, 0) for j in range(len(problem.rows))] for row in problem.rows])
+
+
+def sympy_way(solve, problem):
+    require(not problem.digits and not problem.textbook)
+    equations, wanted = linear_system(problem)
+    rows = in_sympy(equations)
     seconds, answer = timed(lambda: solve(sympy.Matrix(rows), wanted))
     return seconds, at_point(answer, problem)
+
+
+def sympy_in_time(problem):
+    require(problem.question not in LINEAR and not problem.digits)
+    rows, n, t = square(problem), sympy.Symbol("n", integer=True, positive=True), sympy.Symbol("t", positive=True)
+    seconds, answer = timed(
+        lambda: sympy.Matrix(rows) ** n if problem.question == "power" else (sympy.Matrix(rows) * t).exp()
+    )
+    return seconds, at_point(answer[problem.start, problem.target], problem)
+
+
+def sympy_stats(problem):
+    require(problem.textbook)
+    rows = square(problem)
+
+    def work():
+        chain = sympy.stats.DiscreteMarkovChain("X", trans_probs=sympy.Matrix(rows))
+        if problem.question == "stationary":
+            return chain.stationary_distribution()[problem.start]
+        return chain.absorbing_probabilities()[problem.start - 1, -1]
+
+    seconds, answer = timed(work)
+    return seconds, at_point(answer, problem)
+
+
+def plain_mpmath(problem):
+    require(problem.digits)
+    mpmath.mp.dps = problem.digits
+    rows, wanted = linear_system(problem) if problem.question in LINEAR else (square(problem), None)
+
+    def work():
+        matrix = mpmath.matrix(rows)
+        if wanted is None:
+            return mpmath.expm(matrix)[problem.start, problem.target]
+        return mpmath.lu_solve(matrix[:, : len(rows)], matrix[:, len(rows)])[wanted]
+
+    seconds, answer = timed(work)
+    return seconds, sympy.Float(answer, problem.digits)
 
 
 def by_lu(system, wanted):
@@ -86,20 +174,22 @@ def by_domain(system, wanted):
 
 
 def pari(problem):
+    require(not problem.digits and not problem.textbook and shutil.which("gp"))
     equations, wanted = linear_system(problem)
     matrix = ";".join(",".join(map(str, row[:-1])) for row in equations)
     side = ",".join(str(row[-1]) for row in equations)
     names, values = (",".join(map(str, part)) for part in (problem.point, problem.point.values()))
     script = (
-        f"A=Mat([{matrix}]);b=[{side}]~;t=getabstime();x=matsolve(A,b)[{wanted + 1}];"
-        f"print(getabstime()-t);print(substvec(x,[{names}],[{values}]))"
+        f"A=Mat([{matrix}]);b=[{side}]~;t=getabstime();"
+        f'x=alarm({math.ceil(limit)},matsolve(A,b)[{wanted + 1}]);if(type(x)=="t_ERROR",quit);'
+        "t=getabstime()-t;if(t<20,t=getabstime();for(k=1,20,matsolve(A,b));t=(getabstime()-t)/20);"
+        f"print(t*1.);print(substvec(x,[{names}],[{values}]))"
     )
     command = ["gp", "-q", "-f", "-s", "4000M", "-D", "nbthreads=1"]
-    try:
-        lines = subprocess.run(command, input=script, capture_output=True, text=True, check=True).stdout.split()
-    except FileNotFoundError:
-        raise NotApplicable from None
-    return max(int(lines[0]), 0.5) / 1000, read_values(lines[1:])[0]
+    lines = subprocess.run(command, input=script, capture_output=True, text=True, check=True).stdout.split()
+    if not lines:
+        raise TimeoutError
+    return float(lines[0]) / 1000, read_values(lines[1:])[0]
 
 
 def storm_file(problem, folder):
@@ -120,6 +210,7 @@ def storm_file(problem, folder):
 
 
 def storm(solver, problem):
+    require(problem.question in LINEAR and not problem.digits and not problem.textbook)
     try:
         import stormpy
     except ImportError:
@@ -153,19 +244,25 @@ METHODS = {
     "symchain": [symchain],
     "Storm": [partial(storm, solver) for solver in (None, "ELIMINATION", "EIGEN")],
     "PARI/GP": [pari],
-    "SymPy": [partial(sympy_way, by_domain), partial(sympy_way, by_lu)],
+    "SymPy": [partial(sympy_way, by_domain), partial(sympy_way, by_lu), sympy_in_time, sympy_stats],
+    "mpmath": [plain_mpmath],
 }
 
 
-def measure(method, problem, warm_up, report):
+def measure(method, problem, warm_up, seconds_allowed, report):
     """Run in a process of its own. A tiny problem first loads whatever is loaded lazily."""
-    os.setsid()  # so that PARI can be ended with this process
+    global limit
+    limit = seconds_allowed
     resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
     try:
         method(warm_up)
         seconds, value = method(problem)
-        report.send((seconds, Fraction(int(value.p), int(value.q))))
+        value = sympy.Rational(value)
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+        report.send(Run(seconds, Fraction(value.p, value.q), megabytes))
     except NotApplicable:
         report.send("")
+    except TimeoutError:
+        signal.raise_signal(signal.SIGPROF)
     except Exception:
         report.send("error")

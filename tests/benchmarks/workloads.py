@@ -1,25 +1,33 @@
 """Seeded problems, as a user would hand them over: rows of fractions or text, and one question."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
+
+from symchain.formats.paths import read_table
 
 
 @dataclass
 class Problem:
-    question: str  # "stationary" at the start, or the hitting "time" or "probability" of the target
+    """The question is the "stationary" mass of the start, the hitting "time" or "probability" of the target, or the
+    entry from the start to the target of a "power" P^n or an "exponential" exp(Qt)."""
+
+    question: str
     rows: list = field(default_factory=list)
     start: int = 0
     target: int = 0
     parameters: tuple = ()
     file: str = ""  # a DRN file in place of the rows, with `label` as the target
     label: str = ""
+    digits: int = 0  # for the numeric fallback, in which the time is 1
+    textbook: bool = False  # a whole small model, which sympy.stats is given
 
     @property
     def point(self):
         """Where formulas are compared."""
-        return {name: Fraction(1, 11 + 2 * place) for place, name in enumerate(self.parameters)}
+        times = {"power": {"n": 7}, "exponential": {"t": Fraction(1, 3)}}.get(self.question, {})
+        return {name: Fraction(1, 11 + 2 * place) for place, name in enumerate(self.parameters)} | times
 
 
 def weighted(source, targets):
@@ -56,9 +64,19 @@ def ruin(_source, size):
     return Problem("probability", rows, start=size // 2 - 1, target=size - 1, parameters=("p",))
 
 
-def two_parameters(source, size):
-    rows = [dict(zip(neighbours(source, i, size, 2), source.sample(["p", "q", "1-p-q"], 3))) for i in range(size)]
-    return Problem("stationary", rows, parameters=("p", "q"))
+def banded(source, size):
+    """Steps of up to two either way, whose probabilities are shuffled at each state."""
+    entries = ["p/3", "2*p/3", "(1-p)/2", "(1-p)/2"]
+    inner = [dict(zip((i - 2, i - 1, i + 1, i + 2), source.sample(entries, 4))) for i in range(2, size - 2)]
+    rows = [{0: "1"}, {0: "1"}, *inner, {size - 1: "1"}, {size - 1: "1"}]
+    return Problem("probability", rows, start=size // 2, target=size - 1, parameters=("p",))
+
+
+def scattered(entries, source, size):
+    """Each state has these entries, in any order, to states anywhere."""
+    count = len(entries)
+    rows = [dict(zip(neighbours(source, i, size, count - 1), source.sample(entries, count))) for i in range(size)]
+    return Problem("stationary", rows, parameters=tuple(entries[:-1]))
 
 
 def all_symbols(_source, size):
@@ -67,31 +85,67 @@ def all_symbols(_source, size):
     return Problem("stationary", [row | {i: "1-" + "-".join(row.values())} for i, row in enumerate(rows)], 0, 0, names)
 
 
-# name: (maker, size, the size for warming up)
+def power(source, size):
+    return Problem("power", dense(source, size).rows, target=1)
+
+
+def exponential(source, size):
+    rows = [{j: Fraction(source.randint(1, 20)) for j in range(size) if j != i} for i in range(size)]
+    return Problem("exponential", [row | {i: -sum(row.values())} for i, row in enumerate(rows)], target=1)
+
+
+def walk_power(_source, size):
+    rows = [{max(i - 1, 0): "1-p", min(i + 1, size - 1): "p"} for i in range(size)]
+    return Problem("power", rows, target=1, parameters=("p",))
+
+
+def queue_exponential(_source, size):
+    rows = [{j: rate for j, rate in ((i - 1, "b"), (i + 1, "a")) if 0 <= j < size} for i in range(size)]
+    rows = [row | {i: "-" + "-".join(row.values())} for i, row in enumerate(rows)]
+    return Problem("exponential", rows, target=1, parameters=("a", "b"))
+
+
+def changed(maker, **changes):
+    return lambda source, size: replace(maker(source, size), **changes)
+
+
+# A name with a place for the size: the maker, the size for warming up, and the rising sizes.
 WORKLOADS = {
-    "stationary law, dense rational, 100 states": (dense, 100, 4),
-    "stationary law, dense rational, 250 states": (dense, 250, 4),
-    "stationary law, sparse rational, 1,000 states": (sparse, 1000, 5),
-    "hitting time, 30 x 30 grid": (grid, 30, 2),
-    "gambler's ruin in p, 200 states": (ruin, 200, 4),
-    "stationary law in p and q, sparse, 16 states": (two_parameters, 16, 4),
-    "stationary law in p and q, sparse, 25 states": (two_parameters, 25, 4),
-    "stationary law, every entry a symbol, 5 states": (all_symbols, 5, 2),
+    "stationary law, dense rational, {} states": (dense, 4, [200, 350, 500]),
+    "stationary law, sparse rational, {} states": (sparse, 5, [1000, 3000, 10_000]),
+    "hitting time, square grid of side {}": (grid, 2, [32, 55, 100]),
+    "gambler's ruin in p, {} states": (ruin, 4, [200, 500, 1000]),
+    "hitting probability in p, banded, {} states": (banded, 6, [200, 1000]),
+    "stationary law in p, sparse, {} states": (partial(scattered, ["p", "1-p"]), 4, [200, 1000]),
+    "stationary law in p and q, sparse, {} states": (partial(scattered, ["p", "q", "1-p-q"]), 5, [15, 30, 60, 100]),
+    "stationary law in p, q and r, sparse, {} states": (partial(scattered, [*"pqr", "1-p-q-r"]), 6, [15, 30, 60]),
+    "stationary law, every entry a symbol, {} states": (all_symbols, 2, [5, 6, 7]),
+    "entry of P^n, dense rational, {} states": (power, 2, [3, 4, 50]),
+    "entry of exp(Qt), dense rational, {} states": (exponential, 2, [3, 4, 50]),
+    "entry of P^n, walk in p, {} states": (walk_power, 2, [3, 4, 8]),
+    "entry of exp(Qt), queue in two rates, {} states": (queue_exponential, 2, [3, 4, 8]),
+    "exp(Q) to 50 digits, dense, {} states": (changed(exponential, digits=50), 2, [50]),
+    "stationary law to 50 digits, dense, {} states": (changed(dense, digits=50), 2, [50]),
+    "textbook stationary law, rational, {} states": (changed(dense, textbook=True), 3, [2, 4, 6]),
+    "textbook stationary law in p and q, {} states": (
+        changed(partial(scattered, ["p", "q", "1-p-q"]), textbook=True),
+        5,
+        [4, 6],
+    ),
+    "textbook gambler's ruin in p, {} states": (changed(ruin, textbook=True), 3, [4, 6]),
 }
 
 
-def generated(seed):
-    """For each workload, a maker of the problem and a maker of a tiny one like it."""
-    return {
-        name: [partial(maker, random.Random(seed), size) for size in sizes]
-        for name, (maker, *sizes) in WORKLOADS.items()
-    }
+def generated(seed, scale=1):
+    """For each workload its family, its name, a maker of the problem and a maker of a tiny one like it."""
+    for family, (maker, tiny, sizes) in WORKLOADS.items():
+        for size in (round(size * scale) if size >= 15 else size for size in sizes):
+            makers = (partial(maker, random.Random(seed), count) for count in (size, tiny))
+            yield family, family.format(f"{size:,}"), *makers
 
 
 def from_file(path):
     """The probability, from state 0, of the first label in a DRN file that is not Storm's own."""
-    import symchain as sc
-
-    chain = sc.read(path)
-    label = next(name for name in chain.labels if name not in ("init", "deadlock"))
-    return Problem("probability", parameters=tuple(map(str, chain.parameters)), file=str(path), label=label)
+    table = read_table(path)
+    label = next(name for name in table.labels if name not in ("init", "deadlock"))
+    return Problem("probability", parameters=tuple(map(str, table.parameters)), file=str(path), label=label)
