@@ -21,9 +21,11 @@ _MOST_OPERATIONS_SHOWN = 400
 
 
 class Distribution(ABC):
-    """Arguments may be symbolic: a count then stands for a whole number, and either kind for one that is not negative.
+    """Arguments may be symbolic. A count then stands for a whole number, and a new symbol is taken not to be negative
+    unless the law has negative values.
 
-    A law may be defective, with its missing mass at infinity. Subclasses give the formulas on the support.
+    A law may be defective, with its missing mass at infinity. Subclasses give the formulas from 0 on; `Law` is the one
+    for any support.
     """
 
     discrete: bool
@@ -54,8 +56,9 @@ class Distribution(ABC):
     @abstractmethod
     def _quantile(self, level: sympy.Expr) -> sympy.Expr: ...
 
-    @abstractmethod
-    def _substituted(self, domain: Domain, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Self: ...
+    def _substituted(self, domain: Domain, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Self:
+        """The law with each of its values carried over, for a subclass that keeps `subs`."""
+        raise NotImplementedError
 
     @abstractmethod
     def _parameters(self) -> set[sympy.Symbol]:
@@ -64,6 +67,16 @@ class Distribution(ABC):
     def _variance(self) -> sympy.Expr:
         second = self._moment(2)
         return second if second is sympy.oo else tidy(self._domain.region, second - self._moment(1) ** 2)
+
+    def _deviation(self) -> sympy.Expr:
+        return sympy.sqrt(self._variance())
+
+    def _missing(self) -> sympy.Expr:
+        return tidy(self._domain.region, 1 - self._mass())
+
+    def _on_lattice(self, k: sympy.Expr) -> sympy.Expr:
+        """The value itself, or one without mass in place of a number that is not whole."""
+        return -sympy.S.One if k.is_number and not k.is_Integer else k
 
     def _on_balls(self) -> Self:
         """The same law with a way to compute numerically, for a subclass that has one."""
@@ -97,15 +110,14 @@ class Distribution(ABC):
         """P(X = k)."""
         if not self.discrete:
             raise NoAnswerError("This law is continuous, and has no mass function. Call pdf.")
-        k = self._read(k)
-        return self._on_support(-1 if k.is_number and not k.is_Integer else k, type(self)._density, 0)
+        return self._on_support(self._on_lattice(self._read(k)), type(self)._density, 0)
 
     def pdf(self, x: Any) -> sympy.Expr:
         """The density. It leaves out any mass at 0, which `cdf(0)` gives."""
         if self.discrete:
             raise NoAnswerError("This law is discrete, and has no density. Call pmf.")
         x = self._read(x)
-        return self._on_support(-1 if x.is_infinite else x, type(self)._density, 0)
+        return self._on_support(self._stepped(-sympy.oo) if x.is_infinite else x, type(self)._density, 0)
 
     def cdf(self, x: Any) -> sympy.Expr:
         """P(X ≤ x). At `oo` it is the probability that X is finite."""
@@ -115,7 +127,7 @@ class Distribution(ABC):
     def sf(self, x: Any) -> sympy.Expr:
         """P(X > x)."""
         if (x := self._stepped(x)) is sympy.oo:
-            return self._answer(lambda law: law._exactly(lambda: tidy(self._domain.region, 1 - law._mass())))
+            return self._answer(lambda law: law._exactly(law._missing))
         return self._on_support(x, type(self)._above, 1)
 
     def _exactly(self, work: Callable[[], sympy.Expr]) -> sympy.Expr:
@@ -137,7 +149,7 @@ class Distribution(ABC):
     var = variance
 
     def std(self) -> sympy.Expr:
-        return self._answer(lambda law: law._exactly(lambda: sympy.sqrt(law._variance())))
+        return self._answer(lambda law: law._exactly(law._deviation))
 
     def pgf(self, z: Any) -> sympy.Expr:
         """E[z**X] over the finite values. A formula in z holds within its radius of convergence, at least 1."""
@@ -165,6 +177,15 @@ class Distribution(ABC):
 
     def median(self) -> sympy.Expr:
         return self.quantile(sympy.S.Half)
+
+    def to_sympy(self, name: str = "X") -> sympy.Expr:
+        """The law as a random variable of `sympy.stats`."""
+        from symchain.results.variables import as_variable  # sympy.stats is slow to load
+
+        return as_variable(self, name)
+
+    def _support(self) -> tuple[sympy.Expr, sympy.Expr]:
+        return sympy.S.Zero, sympy.oo
 
     @property
     def condition(self) -> Truth:

@@ -1,0 +1,229 @@
+"""Textbook form for expressions with symbolic powers, factorials and sums.
+
+`tidy` would multiply these out. Here each stands aside as a letter while the rest is reduced, and the shortest of a
+few arrangements wins: as it was put together, as one fraction, or as one fraction in the base of its powers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import sympy
+
+from symchain.algebra.conditions import Condition
+from symchain.algebra.equalities import linear_parameters
+from symchain.algebra.fields import RationalFunctions, field_of
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+from symchain.algebra.textbook import tidy
+
+_MOST_LETTERS = 12
+_LETTERS = [sympy.Dummy(f"z{place:02}") for place in range(_MOST_LETTERS)]
+_BASE = sympy.Dummy("rho")
+
+
+class _TooMany(Exception):
+    """One fraction in so many letters would not be the shortest form."""
+
+
+def is_undefined(value: sympy.Expr) -> bool:
+    """Whether the value is infinite or has no meaning. The ends of a sum may be infinite."""
+    if value.is_Atom:
+        return value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
+    return is_undefined(value.function) if hasattr(value, "limits") else any(map(is_undefined, value.args))
+
+
+def _is_plain(value: sympy.Expr) -> bool:
+    if value.is_Add or value.is_Mul:
+        return all(map(_is_plain, value.args))
+    if value.is_Pow:
+        return bool(value.exp.is_Rational and abs(value.exp.p) <= 500 and _is_plain(value.base))
+    return bool(value.is_Symbol or value.is_Rational or isinstance(value, sympy.CRootOf))
+
+
+def size(value: sympy.Expr) -> float:
+    """Roughly the ink that a formula takes."""
+    if value.is_Rational:
+        return 0.3 if value == -1 else 1 + (value.q > 1) + (abs(value.p) * value.q).bit_length() / 20
+    return sum(map(size, value.args)) + value.is_Add if value.args else 1
+
+
+def neat(region: Region, value: sympy.Expr) -> sympy.Expr:
+    """The value in the shortest form found. Raises ZeroDivisionError if it divides by a hidden zero."""
+    value = region.applied(value)
+    return value if value.is_Atom or is_undefined(value) else _neat(region, value)
+
+
+@lru_cache(maxsize=4096)
+def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
+    if _is_plain(value):
+        return tidy(region, value)
+    kept = _as_assembled(region, value)
+    if not _has_mixed_sum(kept):
+        return min([(size(kept), kept), *_in_the_base_alone(region, kept)], key=lambda pair: pair[0])[1]
+    try:
+        return min([(size(kept), kept), *_as_one_fraction(region, kept)], key=lambda pair: pair[0])[1]
+    except _TooMany:
+        return kept
+
+
+def _has_mixed_sum(value: sympy.Expr) -> bool:
+    if value.is_Mul or (value.is_Pow and value.exp.is_Integer):
+        return any(map(_has_mixed_sum, value.args))
+    return value.is_Add and not _is_plain(value)
+
+
+def _as_assembled(region: Region, value: sympy.Expr) -> sympy.Expr:
+    """The plain parts are reduced, and powers of one base are gathered."""
+    if _is_plain(value) or value.is_Atom:
+        return neat(region, value)
+    if value.is_Add or value.is_Mul:
+        parts = [part if _is_plain(part) else _as_assembled(region, part) for part in value.args]
+        plain, rest = sympy.sift(value.func.make_args(value.func(*parts)), _is_plain, binary=True)
+        front = neat(region, value.func(*plain))
+        return sympy.Add(front, *rest) if value.is_Add else _gathered(region, front, rest)
+    if value.is_Pow and value.exp.is_Integer:
+        return _as_assembled(region, value.base) ** value.exp
+    if value.is_Pow:
+        return neat(region, value.base) ** _exponent(region, value.exp)
+    if isinstance(value, sympy.Function) and all(isinstance(part, sympy.Expr) for part in value.args):
+        return value.func(*(neat(region, part) for part in value.args))
+    return value
+
+
+def _exponent(region: Region, value: sympy.Expr) -> sympy.Expr:
+    return min(value, neat(region, value), key=size)
+
+
+def _gathered(region: Region, front: sympy.Expr, factors: list[sympy.Expr]) -> sympy.Expr:
+    """A product with one power of each base, which takes in what it can of the plain factor in front."""
+    exponents: dict[sympy.Expr, sympy.Expr] = {}
+    for factor in factors:
+        base, exponent = factor.args if factor.is_Pow else factor.as_base_exp()
+        if base not in exponents and _is_plain(base) and (inverse := neat(region, 1 / base)) in exponents:
+            base, exponent = inverse, -exponent
+        exponents[base] = _exponent(region, exponents[base] + exponent) if base in exponents else exponent
+    for base, exponent in exponents.items():
+        if _is_plain(base) and front != 1 and not exponent.is_Rational:
+            choices = ((neat(region, front / base**shift), exponent + shift) for shift in (0, 1, -1, 2))
+            front, exponents[base] = min(choices, key=lambda pair: size(pair[0]) - (pair[0] == 1) + size(pair[1]))
+    powers = [_upright(region, base, exponent) for base, exponent in exponents.items()]
+    return sympy.Mul(front, *powers)
+
+
+def _upright(region: Region, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """(q/p)**k rather than (p/q)**(-k)."""
+    negative = all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(exponent) if not term.is_Rational)
+    if negative and not exponent.is_Rational and _is_plain(base) and sympy.denom(base) != 1:
+        return neat(region, 1 / base) ** -exponent
+    return base**exponent
+
+
+class _Letters:
+    """A letter for each thing that is not a rational function, so that related powers share one."""
+
+    def __init__(self, region: Region, value: sympy.Expr) -> None:
+        self._region = region
+        self.meanings: dict[tuple[sympy.Expr, sympy.Expr], sympy.Symbol] = {}
+        self._offsets: dict[sympy.Expr, sympy.Expr] = {}
+        for call in value.atoms(sympy.factorial):
+            offset, rest = call.args[0].as_coeff_Add()
+            self._offsets[rest] = max(offset, self._offsets.get(rest, offset))
+        self.formula = self._hidden(value)
+
+    def _letter(self, base: sympy.Expr, unit: sympy.Expr = sympy.S.One) -> sympy.Expr:
+        if (base, unit) not in self.meanings:
+            if len(self.meanings) == _MOST_LETTERS:
+                raise _TooMany
+            self.meanings[base, unit] = _LETTERS[len(self.meanings)]
+        return self.meanings[base, unit]
+
+    def _hidden(self, value: sympy.Expr) -> sympy.Expr:
+        if _is_plain(value):
+            return value
+        if value.is_Add or value.is_Mul:
+            return value.func(*map(self._hidden, value.args))
+        if value.is_Pow and value.exp.is_Integer and abs(value.exp) <= 20:
+            return self._hidden(value.base) ** value.exp
+        if isinstance(value, sympy.exp) or value is sympy.E:
+            multiple, unit = value.as_base_exp()[1].as_coeff_Mul()
+            opposite = neat(self._region, -unit)
+            if (sympy.E, opposite / multiple.q) in self.meanings or (sympy.E, -opposite / multiple.q) in self.meanings:
+                multiple, unit = -multiple, opposite
+            if abs(multiple.p) > 20:
+                return self._letter(value)
+            return self._power(sympy.E, unit / multiple.q, multiple.p)
+        if value.is_Pow and not value.exp.is_Rational and _is_plain(value.base):
+            if self._region.sign_of(value.base) == Sign.POSITIVE:
+                return self._split(value.base, value.exp)
+        if isinstance(value, sympy.factorial):
+            offset, rest = value.args[0].as_coeff_Add()
+            if (gap := self._offsets[rest] - offset).is_Integer and gap <= 5:
+                return self._letter(sympy.factorial(rest + offset + gap)) / sympy.rf(rest + offset + 1, gap)
+        return self._letter(value)
+
+    def _power(self, base: sympy.Expr, unit: sympy.Expr, count: int) -> sympy.Expr:
+        if (base, -unit) in self.meanings or ((base, unit) not in self.meanings and count < 0 and base is sympy.E):
+            unit, count = -unit, -count
+        return self._letter(base, unit) ** count
+
+    def _split(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+        if (inverse := neat(self._region, 1 / base)) in {known for known, _ in self.meanings}:
+            base, exponent = inverse, -exponent
+        terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(sympy.expand_mul(exponent))]
+        if any(abs(multiple.p) > 20 for multiple, _ in terms):
+            return self._letter(base**exponent)
+        return sympy.Mul(*(base**m if unit == 1 else self._power(base, unit / m.q, m.p) for m, unit in terms))
+
+    def bounds(self) -> Iterator[Condition]:
+        """On which side of 1 each letter lies. They only decide whether a factor is written 1 - x or x - 1."""
+        for (base, unit), letter in self.meanings.items():
+            growth = unit if base is sympy.E else (base - 1) * unit
+            large = unit == 1 or (_is_plain(growth) and self._region.sign_of(growth).direction > 0)
+            yield from [Condition(letter - 1, ">")] if large else [Condition(letter, ">"), Condition(1 - letter, ">")]
+
+    def shown(self, formula: sympy.Expr, renamed: dict[sympy.Expr, sympy.Expr]) -> sympy.Expr:
+        powers = {letter: renamed.get(base, base) ** unit for (base, unit), letter in self.meanings.items()}
+        return formula.xreplace(powers)
+
+
+def _as_one_fraction(region: Region, value: sympy.Expr) -> Iterator[tuple[float, sympy.Expr]]:
+    letters = _Letters(region, value)
+    wider = region.narrowed(letters.bounds())
+    flat = _as_assembled(region, letters.shown(tidy(wider, letters.formula), {}))
+    yield size(flat), flat
+    yield from _in_the_base(region, letters, wider)
+
+
+def _in_the_base_alone(region: Region, value: sympy.Expr) -> Iterator[tuple[float, sympy.Expr]]:
+    """(1 - a/b)(a/b)**n, for a product."""
+    if value.is_Mul and any(f.is_Pow and f.base.is_Mul and not f.exp.is_Rational for f in value.args):
+        if len(value.args) <= _MOST_LETTERS // 3 and all(len(f.free_symbols) <= 3 for f in value.args):
+            letters = _Letters(region, value)
+            yield from _in_the_base(region, letters, region.narrowed(letters.bounds()))
+
+
+def _in_the_base(region: Region, letters: _Letters, wider: Region) -> Iterator[tuple[float, sympy.Expr]]:
+    """With the one base of the powers as a variable, which is how 1 - (a/b)**(n + 1) comes about."""
+    bases = {base for base, unit in letters.meanings if unit != 1 and base.free_symbols and not base.is_Symbol}
+    if len(bases) != 1:
+        return
+    (base,) = bases
+    field = field_of([base, _BASE])
+    assert isinstance(field, RationalFunctions)
+    choices = [c for c in linear_parameters(field, field.element(base - _BASE).numerator) if c[0] != _BASE]
+    if not choices:
+        return
+    symbol, constant, slope = choices[0]
+    formula = letters.formula.xreplace({symbol: field.expression(field.fraction(-constant, slope))})
+    side = Condition(_BASE - 1 if region.sign_of(base - 1).direction > 0 else 1 - _BASE, ">")
+    wider = wider.narrowed([Condition(_BASE, ">"), side])
+    short = _as_assembled(wider, letters.shown(tidy(wider, formula), {base: _BASE}))
+    result = short.xreplace({_BASE: base})
+    if base.has(sympy.Add) or short.free_symbols & base.free_symbols:
+        plain, rest = sympy.sift(sympy.Mul.make_args(result), _is_plain, binary=True)
+        result = _gathered(region, neat(region, sympy.Mul(*plain)), rest)
+        yield size(result) - 2, result
+    else:
+        yield size(short), result

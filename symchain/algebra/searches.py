@@ -1,0 +1,61 @@
+"""SymPy's open-ended routines, cut off after a fixed amount of work.
+
+The work is counted in function calls by a trace function. Unlike an alarm signal, that belongs to one thread, and
+gives the same outcome on a slow computer as on a fast one.
+"""
+
+import inspect
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+import sympy
+
+from symchain import limits
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+
+_FAILURES = (ArithmeticError, NotImplementedError, RecursionError, TypeError, ValueError, sympy.PoleError)
+
+
+class _OutOfSteps(BaseException):
+    """Not an Exception, which SymPy would catch."""
+
+
+def bounded(routine: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """What the routine returns; None if it fails, or makes more than `limits.search_steps` calls."""
+    left = limits.search_steps
+
+    def count(frame: FrameType, _event: str, _argument: object) -> None:
+        nonlocal left
+        left -= 1
+        # Python drops an exception in a generator that is being closed, and mpmath would keep a raised precision.
+        if left < 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR:
+            if frame.f_globals.get("__name__", "").startswith("sympy.core."):
+                raise _OutOfSteps
+
+    previous = sys.gettrace()
+    sys.settrace(count)
+    try:
+        return routine(*arguments, **options)
+    except (_OutOfSteps, sympy.polys.polyerrors.BasePolynomialError, *_FAILURES):
+        return None
+    finally:
+        sys.settrace(previous)
+
+
+def searched(region: Region, routine: Callable[..., Any], *arguments: sympy.Basic) -> Any:
+    """Like `bounded`, with SymPy told the sign that each parameter has on the region."""
+    kinds = {Sign.POSITIVE: "positive", Sign.NONNEGATIVE: "nonnegative", Sign.NEGATIVE: "negative"}
+    present = sympy.Tuple(*arguments).free_symbols & set(region.symbols)
+    signed = {s: sympy.Dummy(s.name, **{kinds.get(region.sign_of(s), "real"): True}) for s in sorted(present, key=str)}
+    found = bounded(routine, *(argument.xreplace(signed) for argument in arguments))
+    return None if found is None else found.xreplace({dummy: symbol for symbol, dummy in signed.items()})
+
+
+def integrated(region: Region, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """A definite integral, in closed form if a real one without provisos is found, and else unevaluated."""
+    found = searched(region, sympy.integrate, value, sympy.Tuple(x, low, high))
+    unusable = (sympy.Integral, sympy.meijerg, sympy.exp_polar, sympy.I, sympy.nan, sympy.zoo, sympy.arg)
+    return sympy.Integral(value, (x, low, high)) if found is None or found.has(*unusable) else found

@@ -1,0 +1,161 @@
+"""Sums and products without a closed form. They are SymPy's own, but evaluate with every digit right and never hang."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from itertools import accumulate, count, islice
+from typing import Any
+
+import sympy
+from flint import arb
+
+from symchain import limits
+from symchain.algebra import balls
+from symchain.algebra.cases import Case
+from symchain.algebra.regions import Region
+from symchain.algebra.terms import at, factors_in, growth_of, is_rational, ratio_of
+from symchain.errors import NoClosedFormError
+
+_MOST_WRITTEN_OUT = 2_000
+
+
+class _Ranging:
+    function: sympy.Expr
+    limits: tuple[sympy.Tuple, ...]
+    free_symbols: set[sympy.Symbol]
+    _join: Any
+
+    @classmethod
+    def over(cls, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+        """With an index that prints as a free letter, and that no symbol of a user can be equal to."""
+        taken = {symbol.name for symbol in sympy.Tuple(term, low, high).atoms(sympy.Symbol) - {k}}
+        index = sympy.Symbol(next(name for name in (*"jimlrhuvw", "j_1") if name not in taken), integer=True)
+        return sympy.Expr.__new__(cls, at(term, k, index), sympy.Tuple(index, low, high))
+
+    def __new__(cls, term: sympy.Expr, *ranges: Any) -> Any:
+        """SymPy's constructors would merge nested sums and move cases out. A few terms are written out."""
+        ((k, low, high),) = (sympy.Tuple(*part) for part in ranges)
+        if (high - low).is_Integer and -1 <= high - low < 30:
+            return cls._join(*(at(term, k, low + step) for step in range(high - low + 1)))
+        return sympy.Expr.__new__(cls, term, sympy.Tuple(k, low, high))
+
+    is_commutative = True
+
+    def doit(self, **_: Any) -> Any:
+        ((k, low, high),) = self.limits
+        if (high - low).is_Integer and high - low < _MOST_WRITTEN_OUT:
+            return self._join(*(at(self.function, k, low + step).doit() for step in range(high - low + 1)))
+        return self
+
+    def _eval_evalf(self, bits: int) -> Any:
+        digits = math.ceil(bits * math.log10(2)) + 1
+        for working in () if self.free_symbols else balls.rising_precisions(digits, 16 * bits + 2_000):
+            with balls.precision(working), suppress(balls.Imprecise):
+                return balls.to_float(self.ball(), digits)
+        return None
+
+    def _eval_simplify(self, **_: Any) -> Any:
+        return self
+
+    def _eval_is_zero(self) -> None:
+        return None
+
+    _eval_is_finite = _eval_is_positive = _eval_is_negative = _eval_is_zero
+
+    def ball(self) -> Any:
+        raise NotImplementedError
+
+
+class Series(_Ranging, sympy.Sum):
+    _join = sympy.Add
+
+    def ball(self) -> Any:
+        return _added(self, balls.working_bits())
+
+
+class Products(_Ranging, sympy.Product):
+    _join = sympy.Mul
+
+    def ball(self) -> Any:
+        ((k, low, high),) = self.limits
+        if high is sympy.oo:
+            return Series(sympy.log(self.function), (k, low, high)).ball().exp()
+        limits.check("series_terms", high - low, "The number of factors in a product")
+        factors = (balls.ball(at(self.function, k, place)) for place in range(low, high + 1))
+        return math.prod(factors, start=balls.ball(sympy.S.One))
+
+
+def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
+    """Each from the one before where that is cheaper."""
+    ratio = ratio_of(term, k)
+    stepping = is_rational(ratio, k) or term.has(sympy.Product)
+    value = None
+    for place in count(low):
+        limits.check("series_terms", place - low, "The number of terms in a sum")
+        step = at(ratio, k, place - 1) if stepping and value is not None and 0 not in value else sympy.nan
+        value = balls.ball(at(term, k, place)).real if step in (sympy.nan, sympy.zoo) else value * balls.ball(step).real
+        yield value
+
+
+@lru_cache(maxsize=256)
+def _added(series: Series, bits: int) -> Any:
+    ((k, low, high),) = series.limits
+    one = balls.ball(sympy.S.One)
+    if high is not sympy.oo:
+        limits.check("series_terms", high - low, "The number of terms in a sum")
+        return one * sum(islice(_terms(series.function, k, int(low)), max(int(high - low) + 1, 0)), arb(0))
+    ratio = ratio_of(series.function, k)
+    limit = abs(growth_of(Case(Region()), ratio, k).limit)
+    settled = max(_past_the_roots(ratio, k) - int(low), 0)
+    if limit > 1:
+        raise NoClosedFormError(f"The series {series} diverges, and has no value.")
+    if limit == 1:
+        return one * _extrapolated(series, settled, bits)
+    total, last, bound = arb(0), arb(0), balls.ball(limit).real
+    for place, term in enumerate(_terms(series.function, k, int(low))):
+        total += term
+        if place > settled and abs(term) <= abs(total) * arb(2) ** -bits:
+            # From here on the ratio moves steadily to its limit, so the tail is below a geometric series.
+            worst = bound if term.is_zero() else abs(term / last).max(bound)
+            if worst < 1:
+                return one * (total + arb(0, (abs(term) * worst / (1 - worst)).upper()))
+        if not total.is_finite() or (place > settled + bits and 0 in total):
+            break
+        last = term
+    raise balls.Imprecise
+
+
+def _past_the_roots(ratio: sympy.Expr, k: sympy.Symbol) -> int:
+    """An index beyond which no rational factor of the ratio turns."""
+    rational = sympy.Mul(*(factor for factor in sympy.Mul.make_args(ratio) if is_rational(factor, k)))
+    sizes = (
+        abs(float(part / parts[-1])) ** (1 / (len(parts) - 1 - power))
+        for parts, _ in factors_in(rational, k)[1]
+        for power, part in enumerate(parts[:-1])
+    )
+    return 20 + math.ceil(3 * max(sizes, default=0))
+
+
+def _extrapolated(series: Series, settled: int, bits: int) -> Any:
+    """Levin's u-transform, for terms that fall like a power. Its error is estimated from two orders."""
+    ((k, low, _),) = series.limits
+    order = bits // 3
+    with balls.precision(4 * bits + order * settled.bit_length()):
+        terms = list(islice(_terms(series.function, k, int(low)), settled + order + 1))
+        sums = list(accumulate(terms))
+
+        def estimate(order: int) -> Any:
+            weights = [
+                (-1) ** j * math.comb(order, j) * arb(settled + j + 1) ** (order - 2) / terms[settled + j]
+                for j in range(order + 1)
+            ]
+            return sum(weight * partial for weight, partial in zip(weights, sums[settled:])) / sum(weights)
+
+        value = estimate(order)
+        error = abs(value - estimate(order * 3 // 4))
+    if not error < abs(value) * arb(2) ** (-bits // 8):
+        raise NoClosedFormError(f"The series {series} converges too slowly to be added up. Cut the model off instead.")
+    return value + arb(0, error.upper())
