@@ -1,9 +1,9 @@
-"""One formula or condition as a student types it. The key's symbols win, and what is ambiguous gets a stated reading."""
+"""One formula or condition as a student types it. The key's symbols win, and an ambiguity gets a reading."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -53,6 +53,7 @@ class Vocabulary:
         key = name_key(name)
         return self._known[key] if key in self._known else _CONSTANTS[name] if name in _CONSTANTS else sympy.Symbol(key)
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def read(self, text: str) -> "Reading":
         text = in_symbols(text, times_x="x" not in self)
         tokens = tuple(self._resolved(text))
@@ -130,10 +131,10 @@ class Reading:
         self.doubts = settler.doubts
         self.echo = echo(self._tree)
 
-    def others(self) -> Iterator["Reading"]:
+    @cached_property
+    def others(self) -> list["Reading"]:
         places = range(min(self.doubts, _MOST_DOUBTS_TRIED))
-        for flipped in (chosen for count in places for chosen in combinations(places, count + 1)):
-            yield Reading(*self._source, flipped)
+        return [Reading(*self._source, flipped) for count in places for flipped in combinations(places, count + 1)]
 
     def _built(self, finish: Callable[[Any], Any], numerals: dict[int, sympy.Expr]) -> Any:
         vocabulary, text, *_ = self._source

@@ -19,6 +19,8 @@ def echo(node: Node, needed: int = 0) -> str:
     parts = node.children
     if kind == "group" and len(parts[1].children) == 1:
         return echo(parts[1].children[0], needed)
+    if kind == "items" and len({kind_of(part) in _JOINTS for part in parts}) > 1 and kind_of(parts[0]) not in _JOINTS:
+        return "".join((" if " if kind_of(part) in _JOINTS else "; ") + echo(part) for part in parts)[2:]
     text = _JOINTS[kind].join(map(echo, parts)) if kind in _JOINTS else _written(kind, parts)
     return f"({text})" if _TIGHTNESS.get(kind, _ATOM) < needed else text
 

@@ -1,8 +1,11 @@
 """A typed matrix to the texts of its cells: `[.6 .4; .7 .3]`, nested lists, lines, or a LaTeX environment."""
 
+import math
 import re
+from itertools import accumulate, repeat
 
 from symchain.errors import ParseError
+from symchain.syntax.tokens import unreadable
 
 _ENVIRONMENT = re.compile(
     r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}(?P<body>.*?)\\end\{[^{}]*\}",
@@ -17,6 +20,7 @@ _ROW_GAP = re.compile(r"[;\n]")
 _LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
 # A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
 _CELL_GAP = re.compile(r"(?<![-+−*/^·×\s])\s+(?![*/^·×%\s]|[-+−]\s)")
+_DEPTH_CHANGE = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -29,9 +33,11 @@ def split_matrix(text: str) -> tuple[list[list[str]], str]:
         text = wrapped[1].strip()
     elif scaled := _SCALED.fullmatch(text):
         factor, text = scaled.groups()
-    body = _unbracketed(text)
-    rows = (row.strip().strip(",") for row in _split(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP))
-    return [split_cells(_unbracketed(row)) for row in rows if row], _checked_factor(factor)
+    body = unbracketed(text)
+    rows = (
+        row.strip().strip(",") for row in split_outside(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP)
+    )
+    return [split_cells(unbracketed(row)) for row in rows if row], _checked_factor(factor)
 
 
 def _split_latex(text: str) -> tuple[list[list[str]], str]:
@@ -53,20 +59,20 @@ def _split_latex(text: str) -> tuple[list[list[str]], str]:
 
 
 def _checked_factor(factor: str) -> str:
-    if len(_split(factor, re.compile("(?<=.)[-+]"))) > 1:
+    if len(split_outside(factor, re.compile("(?<=.)[-+]"))) > 1:
         raise ParseError(f"Cannot apply '{factor:.40}' to the matrix. Only a factor, such as 1/4, may stand before it.")
     return factor
 
 
 def split_cells(row: str, commas: bool = True) -> list[str]:
     """The cells of one row, which are separated by commas or, where there are none, by spaces."""
-    cells = _split(row, re.compile(",")) if commas else [row]
+    cells = split_outside(row, re.compile(",")) if commas else [row]
     if len(cells) == 1:
-        cells = _split(row.strip(), _CELL_GAP)
+        cells = split_outside(row.strip(), _CELL_GAP)
     return [cell.strip().strip("'\"") for cell in cells]
 
 
-def _unbracketed(text: str) -> str:
+def unbracketed(text: str) -> str:
     """The text without one pair of brackets that encloses all of it."""
     text = text.strip()
     enclosed = text[:1] in _CLOSERS and text[-1] == _CLOSERS[text[0]] and all(_depths(text)[1:-1])
@@ -75,19 +81,19 @@ def _unbracketed(text: str) -> str:
 
 def _depths(text: str) -> list[int]:
     """How many brackets are open before each character, and at the end."""
-    depths = [0]
-    for character in text:
-        depths.append(depths[-1] + (character in "([{") - (character in ")]}"))
-    return depths
+    if "\\begin" in text:  # an environment is one more pair
+        text = text.replace("\\begin", "(begin").replace("\\end", ")end")
+    return [0, *accumulate(map(_DEPTH_CHANGE.get, text, repeat(0)))]
 
 
-def _split(text: str, separator: re.Pattern[str]) -> list[str]:
+def split_outside(text: str, separator: re.Pattern[str], most: float = math.inf) -> list[str]:
     """Split at the separators that are outside all brackets."""
     depths, parts, start = _depths(text), [], 0
     if depths[-1] or min(depths) < 0:
-        raise ParseError(f"The brackets in {text[:60]!r} do not match. Close each one that is opened.")
+        place = depths.index(-1) - 1 if min(depths) < 0 else len(depths) - 1 - depths[::-1].index(0)
+        raise unreadable(text, place, f"the brackets do not match at character {place + 1}. Close each that is opened")
     for match in separator.finditer(text):
-        if not depths[match.start()]:
+        if not depths[match.start()] and len(parts) < most:
             parts.append(text[start : match.start()])
             start = match.end()
     return [*parts, text[start:]]

@@ -1,0 +1,114 @@
+"""Yes, no, or a condition on the parameters."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from symchain.checking.formulas import definitions, judge_readings
+from symchain.checking.points import at
+from symchain.checking.roots import with_roots
+from symchain.checking.rounding import rounding_fault
+from symchain.checking.scalars import relevant
+from symchain.checking.settings import Setting
+from symchain.checking.verdicts import EQUAL, UNPROVED, Verdict, wrong
+from symchain.errors import ParseError
+from symchain.render.printers import as_text
+from symchain.results.domain import assignments
+from symchain.syntax.answers import Reading
+
+_YES, _NO = "yes|y|true|always|yep", "no|n|false|never|nope"
+_WORD = re.compile(rf"(?:\\text\{{)?(?:({_YES})|{_NO})\}}?(?:!*$|(?<=\w\w)\b[\s,.:;!-]*(?P<rest>.*))", re.I | re.S)
+_IF = re.compile(
+    r"(?:but )?(?:(?:only|just|exactly|if and only) )?(?:(unless|except)\b ?)?(?:iff?|when|for|provided)?\b", re.I
+)
+_HEDGE = re.compile(
+    r"\b(?:yes|no|true|false|maybe|if|iff|unless|when|only|except|or|idea|clue|answer|sure)\b|[<>≤≥?]", re.I
+)
+_OPPOSITES = {"irreducible": "reducible", "aperiodic": "periodic", "reversible": "irreversible"}
+
+
+def judge_condition(answer: Any, key: Any, setting: Setting, quality: str = "") -> Verdict:
+    """`quality` is what the question asks about, such as "irreducible", which is then as good as yes."""
+    if isinstance(answer, bool | sympy.logic.boolalg.Boolean) and not isinstance(answer, sympy.Symbol):
+        claim = setting.adopted(sympy.sympify(answer, strict=True))
+        return replace(_compare(claim, key, setting), reading=as_text(claim))
+    if not isinstance(answer, str):
+        raise ParseError("The answer should be yes, no or a condition.")
+    affirms, text = _outline(_in_yes_and_no(answer, quality))
+    if not text:
+        return replace(_compare(sympy.sympify(affirms), key, setting), reading="yes" if affirms else "no")
+    text, vocabulary = definitions(text, setting.vocabulary)
+
+    def meaning(reading: Reading) -> Any:
+        claim = with_roots(reading.condition, frozenset(setting.region.symbols))
+        return claim if affirms else ~claim
+
+    verdict = judge_readings(
+        vocabulary.read(text), meaning, lambda reading, claim: _rounded(reading, claim, key, setting), setting
+    )
+    return verdict if affirms else replace(verdict, reading=f"not ({verdict.reading})")
+
+
+def _in_yes_and_no(text: str, quality: str) -> str:
+    if quality and (
+        said := re.match(
+            rf"(?:(?:the chain|it) )?(?:is )?(not )?({quality}|{_OPPOSITES.get(quality, quality)})\b", text, re.I
+        )
+    ):
+        return ("yes" if bool(said[1]) != (said[2].lower() == quality) else "no") + text[said.end() :]
+    return text
+
+
+def _outline(text: str) -> tuple[bool, str]:
+    """Whether the answer is yes, and the condition under which it is; a reason that follows is dropped."""
+    affirms = True
+    if word := _WORD.fullmatch(text):
+        affirms, text = bool(word[1]), word["rest"] or ""
+        if not _IF.match(text)[0].strip() and not re.search("[<>≤≥]", text):  # type: ignore[index,union-attr]
+            if text and _HEDGE.search(text):
+                raise ParseError("The answer is neither a plain yes or no, nor a condition. Give one of those.")
+            return affirms, ""
+    opening = _IF.match(text)
+    return (affirms != bool(opening[1]), text[opening.end() :].strip() or text) if opening else (affirms, text)
+
+
+def _compare(claim: Any, key: Any, setting: Setting) -> Verdict:
+    if claim == key:
+        return EQUAL
+    verdict = EQUAL
+    for part, (mine, theirs) in setting.including(claim.free_symbols).whole.without_cases([claim, key]):
+        if mine != theirs:
+            verdict = UNPROVED
+            for point in part.sample(2):
+                there = part.original(point)
+                if {at(claim, there), at(key, there)} == {sympy.true, sympy.false}:
+                    return _witness(bool(mine), relevant(there, claim, key, part))
+    return verdict
+
+
+def _witness(claimed: bool, point: Any) -> Verdict:
+    words = ("yes", "no") if claimed else ("no", "yes")
+    if not point:
+        return wrong("different", f"The answer is {words[1]}.", "That is not right.")
+    yours = f"At {assignments(point)} yours says {words[0]}"
+    return wrong("different", f"{yours}, and the answer is {words[1]}.", f"{yours}, which is not right.", point)
+
+
+def _rounded(reading: Reading, claim: Any, key: Any, setting: Setting) -> Verdict:
+    """A threshold such as 0.618 may be one of the key's, rounded."""
+    verdict = _compare(claim, key, setting)
+    if verdict.kind == "wrong" and reading.decimals:
+        bounds = [side for r in key.atoms(sympy.core.relational.Relational) for side in r.args if side.is_number]
+        exact = {
+            sympy.Rational(*typed.as_integer_ratio()): bound
+            for _, typed in reading.decimals
+            for bound in bounds
+            if rounding_fault(typed, bound, setting) is None
+        }
+        with suppress(TypeError):
+            if exact and _compare(claim.xreplace(exact), key, setting).correct:
+                return Verdict("rounded", "rounded", "Correct, as rounded.")
+    return verdict

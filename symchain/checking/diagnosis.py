@@ -1,0 +1,183 @@
+"""The likely slip behind a wrong answer, or else the defining equation that it breaks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+import sympy
+
+from symchain.algebra import balls
+from symchain.checking.points import at, estimate, is_undefined
+from symchain.checking.rounding import NEAR_MISSES
+from symchain.checking.scalars import compare, shown
+from symchain.checking.settings import Setting
+from symchain.checking.shapes import Entries, Rows, Shape, Value
+from symchain.checking.slips import Slip, slips_of
+from symchain.checking.verdicts import Verdict
+from symchain.errors import SymchainError
+from symchain.render.formulas import Equation, value_of
+from symchain.render.labels import listing
+from symchain.render.printers import as_text
+from symchain.solutions import Derivation
+
+_MOST_STATES_REORDERED, _MOST_ENTRIES = 6, 400
+_NEAR = 0.06  # the relative error of a decimal with two digits
+
+
+class Diagnosis:
+    """What each slip would give is worked out once, and at one point, so that few are tried in earnest."""
+
+    def __init__(
+        self, shape: Shape, setting: Setting, derivation: Derivation | None, read: Callable[[Any], Shape]
+    ) -> None:
+        self._shape, self._setting, self._derivation, self._read = shape, setting, derivation, read
+
+    @cached_property
+    def _slips(self) -> list[tuple[Slip, list[complex | None]]]:
+        slips = slips_of(self._shape, self._setting, self._derivation, self._read)
+        return [(slip, self._roughly(slip.shape.values())) for slip in slips]
+
+    @cached_property
+    def _key(self) -> list[complex | None]:
+        return self._roughly(self._shape.values())
+
+    def _roughly(self, values: Sequence[sympy.Expr]) -> list[complex | None]:
+        point = self._setting.whole.sample(4)[-1]
+        found: list[complex | None] = []
+        with balls.precision(64):
+            for value in values:
+                ball = None if (there := at(value, point)).free_symbols or is_undefined(there) else estimate(there)
+                found.append(None if ball is None else complex(ball))
+        return found
+
+    def of(self, answer: Any, verdict: Verdict) -> Verdict:
+        entries = verdict.entries or (verdict,)
+        typed = [entry.value for entry in entries]
+        faults = {entry.reason for entry in entries if not entry.correct}
+        if not isinstance(self._shape, Value | Entries | Rows) or len(self._shape.values()) > _MOST_ENTRIES:
+            return verdict
+        if faults <= {*NEAR_MISSES, "unknown-name"} or (None in typed and verdict.reason != "shape"):
+            return verdict
+        mine = [] if None in typed else self._roughly(typed)
+        for slip in self._candidates(typed, mine):
+            with suppress(SymchainError):
+                if slip.shape.judge(answer, self._setting).correct:
+                    return _named(verdict, slip.reason, slip.told, slip.hint)
+        if not mine:
+            return verdict
+        return self._by_equations(entries, verdict) or self._at_one_half(typed, verdict) or verdict
+
+    def _candidates(self, typed: list[Any], mine: list[complex | None]) -> Iterator[Slip]:
+        near = [slip for slip, values in self._slips if not mine or _are_near(mine, values)]
+        yield from (slip for slip in near if slip.reason in ("right-eigenvector", "transposed", "jump-chain"))
+        if len(mine) == len(self._key) > 1:
+            yield from self._reordered(mine)
+            yield from self._rescaled(typed)
+        yield from near
+
+    def _reordered(self, mine: list[complex | None]) -> Iterator[Slip]:
+        shape, key = self._shape, self._key
+        states = shape.states if isinstance(shape, Entries) else shape.rows  # type: ignore[attr-defined]
+        size = len(states.labels)
+        if isinstance(shape, Rows) and shape.rows.labels != shape.columns.labels:
+            return
+        for order in permutations(range(size)) if size <= _MOST_STATES_REORDERED else [range(size)[::-1]]:
+            places = order if isinstance(shape, Entries) else [i * size + j for i in order for j in order]
+            if None not in mine and len(places) == len(key) and _are_near(mine, [key[place] for place in places]):
+                told = f"The entries are right, but in another order. The states are {listing(states.labels)}."
+                values = [shape.values()[place] for place in places]
+                yield Slip("order", told, "Check the order of the states.", shape.holding(values))
+
+    def _rescaled(self, typed: list[sympy.Expr]) -> Iterator[Slip]:
+        key = self._shape.values()
+        if isinstance(self._shape, Entries) and self._sums_to_one:
+            first = next(place for place, value in enumerate(key) if value != 0)
+            for scale in dict.fromkeys((sympy.Add(*typed), typed[first] / key[first])):
+                if scale != 0 and scale.is_finite is not False:
+                    told = "The proportions are right, but the entries do not sum to 1: divide each by their sum."
+                    shape = self._shape.holding([scale * value for value in key])
+                    yield Slip("not-normalised", told, "What should the entries sum to?", shape)
+
+    @cached_property
+    def _sums_to_one(self) -> bool:
+        return None not in self._key and abs(sum(x or 0 for x in self._key) - 1) < 1e-9
+
+    def _at_one_half(self, typed: list[sympy.Expr], verdict: Verdict) -> Verdict | None:
+        key = self._shape.values()
+        for symbol, fair in self._setting.fair.items():
+            if len(typed) == len(key) and any(value.has(symbol) for value in key):
+                half = {symbol: sympy.S.Half}
+                pairs = [(at(mine, half), at(true, half)) for mine, true in zip(typed, key)]
+                if all(not is_undefined(a) and compare(a, b, fair).kind == "exact" for a, b in pairs):
+                    told = f"Yours is right at {as_text(symbol)} = 1/2, but not in general."
+                    return _named(verdict, "only-at-half", told, told)
+        return None
+
+    def _by_equations(self, entries: Sequence[Verdict], verdict: Verdict) -> Verdict | None:
+        """An entry that is right counts with its exact value, so that rounding breaks nothing."""
+        solution, shape = self._derivation, self._shape
+        if solution is None or verdict.counterexample is None:
+            return None
+        names = [solution.unknowns.get(place) for place in _places(shape)]
+        faulty = {name: entry.value for name, entry in zip(names, entries) if not entry.correct}
+        if None in faulty or len(names) != len(entries):
+            return None
+        point = {**self._setting.whole.sample(1)[0], **verdict.counterexample}
+        known, tried = {**solution.values, **faulty}, False
+        for equation in solution.equations:
+            if (sides := _sides(equation, known, point)) is not None:
+                if compare(*sides, self._setting).kind == "wrong":
+                    return verdict if self._is_rounding(entries) else _broken(verdict, equation, sides)
+                tried |= sides != _sides(equation, solution.values, point)
+        if (
+            tried
+            and (len(faulty) > 1 or len(solution.equations) == 1)
+            and not any(x.has(sympy.oo) for x in faulty.values())
+        ):
+            told = "Yours solves the equations, but they have other solutions: take the least that is not negative."
+            return _named(verdict, "wrong-root", told, "The equations have several solutions. Which one is meant?")
+        return self._at_one_half([entry.value for entry in entries], verdict)
+
+    def _is_rounding(self, entries: Sequence[Verdict]) -> bool:
+        return all(entry.correct or entry.reason in NEAR_MISSES for entry in entries)
+
+
+def _places(shape: Shape) -> list[Any]:
+    if isinstance(shape, Rows):
+        return [(i, j) for i in shape.rows.labels for j in shape.columns.labels]
+    return shape.states.labels if isinstance(shape, Entries) else [None]
+
+
+def _sides(equation: Equation, known: Any, point: Any) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """The first and the last side at a point, if they are numbers there."""
+    if set(equation.relations) != {"="}:
+        return None
+    left, right = (value_of(side, known) for side in (equation.sides[0], equation.sides[-1]))
+    if isinstance(left, sympy.MatrixBase) or isinstance(right, sympy.MatrixBase):
+        return None
+    left, right = at(left, point), at(right, point)
+    return (left, right) if left.is_number and right.is_number and not is_undefined(left - right) else None
+
+
+def _broken(verdict: Verdict, equation: Equation, sides: tuple[sympy.Expr, sympy.Expr]) -> Verdict:
+    hint = f"Yours does not satisfy {equation!r}"
+    told = f"{hint}: the sides are {shown(sides[0])} and {shown(sides[1])}."
+    return replace(
+        verdict,
+        reason="equation",
+        explanation=f"{verdict.explanation} {told}",
+        hint=f"{verdict.hint or verdict.explanation} {hint}.",
+    )
+
+
+def _are_near(first: Sequence[complex | None], second: Sequence[complex | None]) -> bool:
+    pairs = ((a, b) for a, b in zip(first, second) if a is not None and b is not None)
+    return len(first) == len(second) and all(abs(a - b) <= _NEAR * abs(b) + 1e-15 for a, b in pairs)
+
+
+def _named(verdict: Verdict, reason: str, told: str, hint: str) -> Verdict:
+    old = verdict.hint or verdict.explanation
+    return replace(verdict, reason=reason, explanation=f"{told} {verdict.explanation}", hint=f"{old} {hint}")

@@ -1,0 +1,162 @@
+"""The entries of a vector or a matrix, from any of the ways in which one is typed or given."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from symchain.checking.states import Other, States
+from symchain.errors import ParseError
+from symchain.render.labels import label_text, listing
+from symchain.syntax import outlines, split_matrix
+
+_PRINTED_FACTOR = re.compile(r"(.*) ×\n")
+_ENVIRONMENT = re.compile(r"\\begin\{(?!d?cases)")
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+
+
+class Misshapen(Exception):
+    """The answer can be read, but has the wrong number of entries. The argument says so."""
+
+
+def vector_entries(answer: Any, states: States, absent: Any = "0") -> list[Any]:
+    """In the order of the states. One that a list by state leaves out is `absent`."""
+    if isinstance(answer, Mapping):
+        return _placed(list(answer.items()), states, absent)
+    entries = _typed_entries(answer, states, absent) if isinstance(answer, str) else _flat(answer)
+    if len(entries) == len(states.labels):
+        return entries
+    if isinstance(answer, str) and re.search(r"\b0,\d", answer):
+        if len(_typed_entries(_DECIMAL_COMMA.sub(".", answer), states, absent)) == len(states.labels):
+            raise ParseError("A comma may separate entries or mark decimals. Write decimals with a point.")
+    raise Misshapen(
+        f"Yours has {_count(len(entries), 'entry', 'entries')}, and the answer has {len(states.labels)}.", entries
+    )
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
+def _flat(answer: Any) -> list[Any]:
+    if not isinstance(answer, list):
+        return [answer]
+    if all(isinstance(row, list) for row in answer) and (len(answer) == 1 or all(len(row) == 1 for row in answer)):
+        return [entry for row in answer for entry in row]
+    return answer
+
+
+def _printed(text: str) -> tuple[list[list[str]], str]:
+    """The cells of a table in columns, and a format that applies the factor above it."""
+    factor = _PRINTED_FACTOR.match(text)
+    lines = text[factor.end() if factor else 0 :].split("\n")
+    return [re.split(r"\s{2,}|\t", line.strip()) for line in lines if line.strip()], factor[1] if factor else ""
+
+
+def _scaled(cells: Sequence[str], factor: str) -> list[str]:
+    return [f"({factor})*({cell})" if factor else cell for cell in cells]
+
+
+def _are_states(names: Sequence[str], states: States) -> bool:
+    found = set(map(states.find, names))
+    return len(found) == len(names) == len(states.labels) and not any(isinstance(label, Other) for label in found)
+
+
+def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
+    text = outlines.without_proviso(text)
+    is_latex = _ENVIRONMENT.search(text) is not None
+    rows, factor = split_matrix(outlines.untransposed(text)) if is_latex else _printed(text)
+    for table in (rows, list(zip(*rows)) if len(rows) == 2 else []):
+        if table and all(len(row) == 2 for row in table) and _are_states([row[0] for row in table], states):
+            return _placed(
+                list(zip((row[0] for row in table), _scaled([row[1] for row in table], factor))), states, absent
+            )
+    if is_latex:
+        return _scaled([cell for row in rows for cell in row], factor) if 1 in (len(rows), len(rows[0])) else rows
+    entries, outside = outlines.listed(text)
+    parts = [outlines.assigned(entry) for entry in entries]
+    if entries and all(len(sides) > 1 for sides in parts):
+        if not all(
+            isinstance(states.find_indexed(sides[0]), Other) and not outlines.is_label(sides[0]) for sides in parts
+        ):
+            return _placed([pair for sides in parts for pair in _pairs(sides, states)], states, absent)
+    entries = [outlines.opened(entry) if re.fullmatch(r"\[[^,]*\]", entry) else entry for entry in entries]
+    return [outside.format(entry.strip("'\"")) for entry in entries]
+
+
+def _pairs(sides: list[str], states: States) -> list[tuple[str, str]]:
+    """In π₀ = π₁ = 1/2 = 0.5, two states share a value that has two sides."""
+    names = 1
+    while names < len(sides) - 1 and outlines.is_label(sides[names]) and sides[names][0] == sides[0][0]:
+        names += 1
+    return [(name, " = ".join(sides[names:]).strip("'\"")) for name in sides[:names]]
+
+
+def _placed(pairs: Sequence[tuple[Any, Any]], states: States, absent: Any) -> list[Any]:
+    labels = ordering([name for name, _ in pairs], states)
+    given = dict(zip(labels, (value for _, value in pairs)))
+    return [given.get(label, absent) for label in states.labels]
+
+
+def ordering(names: Sequence[Any], states: States) -> list[Hashable]:
+    """The states that these name. Numbers that count through all the entries are places, unless they are the states."""
+    found = list(map(states.find_indexed, names))
+    strangers = [label for label in found if isinstance(label, Other)]
+    numerals = [label_text(label).strip("{}") for label in found]
+    for first in (0, 1) if strangers else ():
+        if sorted(numerals) == sorted(str(first + place) for place in range(len(states.labels))):
+            return [states.labels[int(numeral) - first] for numeral in numerals]
+    if strangers:
+        raise ParseError(f"{strangers[0][:40]!r} is not one of the entries, which are for {listing(states.labels)}.")
+    if len(set(found)) < len(found):
+        raise ParseError(f"{label_text(max(found, key=found.count))} is given twice. Give each entry once.")
+    return found
+
+
+def matrix_entries(answer: Any, rows: States, columns: States) -> list[list[Any]]:
+    height, width = len(rows.labels), len(columns.labels)
+    table = _typed_rows(answer, rows, columns) if isinstance(answer, str) else answer
+    if isinstance(table, Mapping):
+        table = _placed(list(table.items()), rows, {})
+    if not isinstance(table, list):
+        raise Misshapen(f"Yours is one value, and the answer is a {height} × {width} matrix.", [])
+    if not any(isinstance(row, Mapping) for row in table):
+        table = [row if isinstance(row, list) else [row] for row in table]
+        flat = _flat(table)
+        if len(flat) == height * width and not isinstance(flat[0], list):
+            return [flat[start : start + width] for start in range(0, len(flat), width)]
+        if len(table) != height or any(len(row) != width for row in table):
+            lengths = " or ".join(map(str, sorted({len(row) for row in table})))
+            told = f"Yours has {_count(len(table), 'row', 'rows')} of {lengths or 0}, and the answer has {height} of {width}."
+            raise Misshapen(told, table)
+    return [vector_entries(row, columns) for row in table]
+
+
+def _typed_rows(text: str, rows: States, columns: States) -> Any:
+    text = outlines.without_proviso(text)
+    is_latex = _ENVIRONMENT.search(text) is not None
+    table, factor = split_matrix(text) if is_latex else _printed(text)
+    if (labelled := _labelled(table, factor, rows, columns)) is not None:
+        return labelled
+    if not is_latex:
+        entries, outside = outlines.listed(text)
+        parts = [outlines.assigned(entry) for entry in entries]
+        if entries and all(len(sides) == 2 for sides in parts):
+            return {name: dict(zip(columns.labels, vector_entries(row, columns))) for name, row in parts}
+        if entries and all(
+            len(outlines.listed(entry).entries) > 1 and outlines.opened(entry) != entry for entry in entries
+        ):
+            return [[outside.format(cell) for cell in outlines.listed(entry).cells] for entry in entries]
+        table, factor = split_matrix(text)
+    labelled = _labelled(table, factor, rows, columns)
+    return [_scaled(row, factor) for row in table] if labelled is None else labelled
+
+
+def _labelled(table: list[list[str]], factor: str, rows: States, columns: States) -> Any:
+    """A table with names along both sides, as a mapping; None for any other."""
+    width = len(columns.labels)
+    if len(table) != len(rows.labels) + 1 or any(len(row) != width + 1 for row in table[1:]):
+        return None
+    head, names = table[0][-width:], [row[0] for row in table[1:]]
+    if not _are_states(head, columns) or not _are_states(names, rows):
+        return None
+    return {name: dict(zip(head, _scaled(row[1:], factor))) for name, row in zip(names, table[1:])}

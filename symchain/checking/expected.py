@@ -1,0 +1,237 @@
+"""Whatever is given as a key or as an answer, in the few forms that the checker knows."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import is_dataclass
+from decimal import Decimal
+from typing import Any
+
+import sympy
+
+from symchain.algebra import numbers
+from symchain.algebra.values import exact
+from symchain.chains.base import ChainBase
+from symchain.checking.laws import Law
+from symchain.checking.roots import with_roots
+from symchain.checking.shapes import (
+    KINDS,
+    Claim,
+    Classification,
+    Entries,
+    Labels,
+    Listing,
+    Rows,
+    Shape,
+    Unordered,
+    Value,
+)
+from symchain.checking.states import States
+from symchain.errors import ModelError, ParseError
+from symchain.results import Distribution, Matrix, Vector
+from symchain.syntax import Scope, outlines, split_matrix
+from symchain.syntax.answers import Vocabulary
+from symchain.syntax.scope import PIECE
+from symchain.syntax.tokens import tokenize
+
+_MAIN_FIELDS = ("path", "policy")
+_LARGEST_DENOMINATOR, _FLOAT_DIGITS = 10**5, 12
+
+
+def plain(value: Any) -> Any:
+    """Arrays, tables and symchain's own results as lists and dictionaries."""
+    if isinstance(value, ChainBase):
+        value = value.matrix
+    if isinstance(value, Vector | Matrix):
+        return value.to_dict()
+    if hasattr(value, "to_dict") and hasattr(value, "ndim"):  # pandas
+        return value.to_dict("index") if value.ndim == 2 else value.to_dict()
+    if isinstance(value, sympy.FiniteSet | set):
+        return frozenset(value)
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def as_answer(answer: Any) -> Any:
+    """A float is its digits, since it may be rounded, unless it is a small fraction."""
+    answer = plain(answer)
+    if isinstance(answer, list | tuple):
+        return _Pair(answer) if isinstance(answer, tuple) else list(map(as_answer, answer))
+    if isinstance(answer, Mapping):
+        return {key: as_answer(value) for key, value in answer.items()}
+    if isinstance(answer, float | sympy.Float):
+        return _float_text(answer)
+    if isinstance(answer, sympy.Expr):
+        return exact(answer)
+    if isinstance(answer, bool) or not hasattr(answer, "as_integer_ratio"):
+        return answer
+    return str(answer) if isinstance(answer, Decimal) else sympy.Rational(*answer.as_integer_ratio())
+
+
+class _Pair(list[Any]):
+    """A tuple, which is a vector's entries or else one state."""
+
+    def __init__(self, entries: tuple[Any, ...]) -> None:
+        super().__init__(map(as_answer, entries))
+        self.label = entries
+
+
+def _float_text(value: Any) -> str:
+    text = str(value)
+    if text.lstrip("-") in ("inf", "nan") or len(Decimal(text).normalize().as_tuple().digits) <= _FLOAT_DIGITS:
+        return text if isinstance(value, float) or value._prec < 53 else str(Decimal(text).normalize())
+    if isinstance(value, sympy.Float) and value._prec > 53:
+        return text
+    fraction: Any = numbers.rational(value)
+    return str(fraction) if fraction.q <= _LARGEST_DENOMINATOR else f"{float(value):.{_FLOAT_DIGITS - 1}e}"
+
+
+class Reader:
+    """Finds the shape of a key. The model's states and the name of the query settle what a bare list is."""
+
+    def __init__(self, symbols: tuple[sympy.Symbol, ...], assumed: list[Any], states: Any, query: str) -> None:
+        self._symbols, self._assumed, self._query = symbols, assumed, query
+        self._states = None if states is None else States(states)
+        self.noise = sympy.S.Zero
+
+    def shape(self, key: Any) -> Shape:
+        if isinstance(key, ChainBase):
+            key = key.matrix
+        if isinstance(key, Vector):
+            return Entries(States(key.keys()), [Value(self._exact(value)) for value in key])
+        if isinstance(key, Matrix):
+            return Rows(States(key.rows), States(key.columns), [list(map(self._exact, row)) for row in key])
+        if isinstance(key, Distribution):
+            return Law(key)
+        if isinstance(key, sympy.MatrixBase) and 1 in key.shape:
+            key = list(key)
+        key = plain(key)
+        if isinstance(key, Mapping):
+            return self._mapping(key)
+        for name in _MAIN_FIELDS if is_dataclass(key) or hasattr(key, "_fields") else ():
+            if hasattr(key, name):
+                self._query = name
+                return self.shape(getattr(key, name))
+        if isinstance(key, frozenset):
+            return Unordered(list(map(self.shape, key))) if any(map(_is_formula, key)) else self._labels(key)
+        if isinstance(key, list | tuple):
+            return self._list(list(key))
+        return self._text(key) if isinstance(key, str) else self._single(key)
+
+    def _single(self, key: Any) -> Shape:
+        if isinstance(key, bool | sympy.logic.boolalg.Boolean) and not isinstance(key, sympy.Symbol):
+            quality = self._query.removeprefix("is_").replace("_", " ") * self._query.startswith("is_")
+            return Claim(exact(sympy.sympify(key, strict=True)), quality)
+        if isinstance(key, float):
+            return Value(self._exact(sympy.Float(key)))
+        if isinstance(key, sympy.Expr):
+            return Value(self._exact(key))
+        if not hasattr(key, "as_integer_ratio") and not hasattr(key, "_mpf_"):
+            raise ModelError(f"An answer cannot be checked against {type(key).__name__}. Give one of its values.")
+        return Value(
+            self._exact(sympy.sympify(key, strict=True))
+            if hasattr(key, "_mpf_")
+            else sympy.Rational(*key.as_integer_ratio())
+        )
+
+    def _exact(self, value: sympy.Expr) -> sympy.Expr:
+        """Also notes how precise the floats are, unless they are short decimals or small fractions."""
+        for number in () if value.is_Rational else value.atoms(sympy.Float):
+            if number._prec != 53 or exact(number).q > 10**6:
+                self.noise = max(self.noise, sympy.Rational(16, 2**number._prec))
+        return value if value.is_Rational else exact(value)
+
+    def _labels(self, key: Any) -> Labels:
+        members = [x for part in key for x in (part if isinstance(part, frozenset) else [part])]
+        return Labels(key, self._states or States(dict.fromkeys(members), complete=False))
+
+    def _mapping(self, key: Mapping[Hashable, Any]) -> Shape:
+        if key and key.keys() <= KINDS:
+            return Classification({str(kind): sympy.sympify(holds, strict=True) for kind, holds in key.items()})
+        if key and all(isinstance(root, sympy.Expr) and type(times) is int for root, times in key.items()):
+            return Unordered(list(map(self.shape, key)), list(key.values()))
+        if self._query == "policy" or (key and all(isinstance(x, str) and _is_word(x) for x in key.values())):
+            actions = States(dict.fromkeys(key.values()), complete=False)
+            return Entries(States(key), [Labels(action, actions) for action in key.values()])
+        rows = [plain(row) for row in key.values()]
+        if rows and all(isinstance(row, Mapping) and row.keys() == rows[0].keys() for row in rows):
+            return self._rows(States(key), States(rows[0]), [[row[j] for j in rows[0]] for row in rows])
+        return Entries(States(key), self._together(list(key.values())))
+
+    def _list(self, key: list[Any]) -> Shape:
+        key = [frozenset(part) if isinstance(part, set) else part for part in key]
+        if self._query == "solve_for" or (
+            key and all(isinstance(part, Vector) for part in key) and self._query not in ("filter", "smooth")
+        ):
+            return Unordered(self._together(key))
+        if self._query == "path":
+            return self._labels(key)
+        if not key or self._query.endswith("_states"):
+            return self._labels(frozenset(key))
+        if all(isinstance(part, frozenset) for part in key):
+            return self._labels(key)
+        places = States(range(len(key)))
+        if all(isinstance(row, list | tuple | Vector) and len(row) == len(key[0]) for row in key):
+            columns = States(key[0].keys() if isinstance(key[0], Vector) else range(len(key[0])))
+            return self._rows(places, columns, key)
+        if all(type(part) is int or (isinstance(part, str) and (part.isalpha() or not part)) for part in key):
+            words = any(isinstance(part, str) and (_is_word(part) or part.isupper()) for part in key)
+            ordered = self._labels(key) if words else Entries(places, self._together(key))
+            return Listing(ordered, self._labels(frozenset(key))) if len(set(key)) == len(key) else ordered
+        return Entries(places, self._together(key))
+
+    def _rows(self, rows: States, columns: States, table: list[Any]) -> Shape:
+        cells = iter(self._together([cell for row in table for cell in row]))
+        return Rows(rows, columns, [[next(cells).values()[0] for _ in row] for row in table])
+
+    def _together(self, parts: list[Any]) -> list[Shape]:
+        """A name in one entry counts in all."""
+        self._assumed = [*self._assumed, *(part for part in parts if isinstance(part, str | sympy.Expr))]
+        scope = Scope(self._assumed, self._symbols)
+        return [self._formula(part, scope) if isinstance(part, str) else self.shape(part) for part in parts]
+
+    def _text(self, text: str) -> Shape:
+        text = outlines.unwrapped(text)
+        if text.lower() in ("yes", "no", "true", "false"):
+            return self._single(text.lower() in ("yes", "true"))
+        if text in KINDS:
+            return self._mapping({text: True})
+        if self._states and text in self._states.labels:
+            return Labels(text, self._states)
+        try:
+            return self._formula(text, Scope([text, *self._assumed], self._symbols))
+        except ParseError:
+            if text.startswith("{") and ":" not in text:
+                members = [outlines.items(outlines.opened(part)) for part in outlines.items(outlines.opened(text))]
+                groups = [frozenset(int(x) if x.isdecimal() else x for x in group) for group in members]
+                nested = text[1:].lstrip().startswith("{") or outlines.opened(text) == text
+                groups = groups if outlines.opened(text) != text else [self._text(x).key for x in outlines.items(text)]  # type: ignore[attr-defined]
+                return self.shape(groups if nested else frozenset().union(*groups))
+            rows, factor = split_matrix(text)
+            if sum(map(len, rows)) < 2:
+                raise
+        cells = [[f"({factor or 1})*({cell})" for cell in row] for row in rows]
+        return self.shape([cell for row in cells for cell in row] if 1 in (len(rows), len(rows[0])) else cells)
+
+    def _formula(self, text: str, scope: Scope) -> Shape:
+        """As a model reads it or, if it has what only an answer may have, as an answer."""
+        try:
+            return Value(scope.value(text))
+        except ParseError as fault:
+            names = {token.text for token in tokenize(text) if token.kind == "NAME" and PIECE.fullmatch(token.text)}
+            names -= {"e", "pi", "Phi", "C", "W", "I"}
+            reading = Vocabulary([*map(sympy.Symbol, names), *self._symbols]).read(text)
+            if reading.doubts:
+                raise fault from None
+        try:
+            return Value(with_roots(reading.value, frozenset(self._symbols)))
+        except ParseError:
+            return self._single(reading.condition)
+
+
+def _is_formula(member: Any) -> bool:
+    return isinstance(member, sympy.Expr) or (
+        isinstance(member, str) and re.search(r"\d[/.]\d|sqrt", member) is not None
+    )
+
+
+def _is_word(text: str) -> bool:
+    return not text or (text.isalpha() and len(text) > 2 and not PIECE.fullmatch(text) and text != "inf")

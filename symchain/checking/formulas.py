@@ -1,0 +1,152 @@
+"""A typed answer against a single value: its name and working, its ambiguities, and letters that are not the key's."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import sympy
+
+from symchain.checking.points import written_out
+from symchain.checking.roots import with_roots
+from symchain.checking.rounding import NEAR_MISSES, judge_reading
+from symchain.checking.scalars import compare
+from symchain.checking.settings import Setting
+from symchain.checking.verdicts import Verdict, refused
+from symchain.errors import ParseError, SymchainError
+from symchain.render.printers import as_text
+from symchain.syntax import name_key, outlines
+from symchain.syntax.answers import Reading, Vocabulary
+from symchain.syntax.matrices import split_outside
+from symchain.syntax.tokens import unreadable
+
+_DOTS = re.compile(r"(?<=\d)\s?(?:\.{2,}|…|\\[lc]?dots)(?=\s*\\?%?$)")
+_UNIT = re.compile(
+    r"(?<=\S)\s*(?:\\text\{\s*|\s)((?:steps?|toss(?:es)?|flips?|rolls?|throws?|moves?|turns?|games?|rounds?|trials?|visits?"
+    r"|times|generations?|customers?|people|jobs?|units?|dollars?|nats|seconds?|minutes?|mins|hours?|days?|weeks?|months?"
+    r"|years?)(?: per [a-z]+)?)(?:\s*\})?$"
+)
+_ACCURACY = re.compile(r"\s*\(?(?:to )?\d\s*(?:d\.?p|s\.?f|decimal places|significant figures)\.?\)?$")
+_DECIMAL_BESIDE = re.compile(r"(\d+/\d+)\s+(?:\(\s*[=≈~]?|or)\s*(\d*\.\d+|[\d.]+%)\)?")
+_DEFINING = re.compile(r"(?:[,;\s]|\\text\{)*(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*(?=[^\s=,;]{1,12}\s*=)")
+_USUAL_MEANINGS = {"q": "1 - p", "p": "1 - q", "rho": "λ/μ", "r": "(1 - p)/p"}
+_SEVERITY = ("unreadable", "wrong", "undecided", "rounded", "exact")
+
+
+def worst(verdicts: Sequence[Verdict]) -> Verdict:
+    return min(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
+
+
+def value_of(reading: Reading, setting: Setting) -> sympy.Expr:
+    return written_out(with_roots(reading.value, frozenset(setting.region.symbols)))
+
+
+def judge_value(answer: Any, key: sympy.Expr, setting: Setting) -> Verdict:
+    """Raises `ParseError` or `LimitError` if the answer cannot be read."""
+    if isinstance(answer, str):
+        return _judge_text(answer, key, setting)
+    if type(answer) is int:
+        answer = sympy.Integer(answer)
+    if not isinstance(answer, sympy.Expr):
+        raise ParseError("The answer should be one number or formula.")
+    value = written_out(setting.adopted(answer))
+    return replace(compare(value, key, setting), reading=as_text(value), value=value)
+
+
+@lru_cache(maxsize=4096)
+def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
+    text = _ACCURACY.sub("", text)
+    unit = _UNIT.search(text)
+    text = text[: unit.start()] if unit else text
+    text, vocabulary = definitions(re.sub(rf"^{_DECIMAL_BESIDE.pattern}$", r"\1 = \2", text), setting.vocabulary)
+    verdict = judge_sides(outlines.equal_sides(text), lambda side: judge_side(side, key, setting, vocabulary))
+    return verdict.remarking(f"The unit, {unit[1]}, was not checked.") if unit else verdict
+
+
+def definitions(text: str, vocabulary: Vocabulary) -> tuple[str, Vocabulary]:
+    """The text without a closing "where q = 1 - p", and the names with those that this adds."""
+    if "=" not in text:
+        return text, vocabulary
+    parts = split_outside(text, _DEFINING)
+    while len(parts) > 1:
+        name, _, meaning = (side.strip() for side in parts[-1].partition("="))
+        if not outlines.is_name(name) or name in vocabulary or re.search(r"\.\.|…|dots", meaning):
+            break
+        text = re.sub(_DEFINING.pattern.partition("(?=")[0] + "$", "", text[: -len(parts.pop())])
+        vocabulary = vocabulary.defining(name, vocabulary.read(meaning).value)
+    return re.sub(r"\b(?:where|with)\b", "if", text), vocabulary
+
+
+def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdict:
+    """A name, perhaps some working, and the result. Every side that can be judged must be right."""
+    *earlier, last = sides
+    verdicts, named = [judge(last)], False
+    for side in earlier:
+        is_label = outlines.is_label(side) and (not named or not verdicts[1:])
+        try:
+            verdict = judge(side)
+        except SymchainError:
+            if not (named or is_label or verdicts[1:]):
+                raise
+            verdict = None
+        if verdict is not None and (verdict.correct or not (is_label or (named and verdict.reason == "unknown-name"))):
+            verdicts.append(verdict)
+        named |= is_label
+    if exact := [verdict for verdict in verdicts if verdict.kind == "exact"]:
+        rest = [verdict for verdict in verdicts if not verdict.correct and verdict.reason not in NEAR_MISSES]
+        slips = [verdict.explanation for verdict in verdicts if verdict.reason in ("truncated", "last-digit")]
+        return worst(rest).introduced("Your sides are not all equal.") if rest else exact[0].remarking(*slips)
+    return worst(verdicts)
+
+
+def judge_side(text: str, key: sympy.Expr, setting: Setting, vocabulary: Vocabulary) -> Verdict:
+    text, goes_on = _DOTS.subn("", text)
+    if comma := re.fullmatch(r"([-+]?\d+),\d+\s*%?", text):
+        raise unreadable(text, comma.end(1), "a comma may mark decimals or thousands. Use a point, or leave it out")
+    return judge_readings(
+        vocabulary.read(text),
+        lambda reading: value_of(reading, setting),
+        lambda reading, value: judge_reading(reading, value, key, setting, bool(goes_on)),
+        setting,
+    )
+
+
+def judge_readings(
+    reading: Reading, meaning: Callable[[Reading], Any], judge: Callable[[Reading, Any], Verdict], setting: Setting
+) -> Verdict:
+    """By the usual reading. If only a rarer one is right, or only with a letter's usual meaning, the student is asked."""
+    value = meaning(reading)
+    verdict = replace(judge(reading, value), reading=reading.echo, value=value)
+    if verdict.kind != "wrong":
+        return verdict.remarking(*["The text is ambiguous; brackets would settle it."] * bool(reading.doubts))
+    for other in reading.others:
+        try:
+            if judge(other, meaning(other)).correct:
+                told = f"The text is ambiguous: it may also mean {other.echo}. Put in brackets."
+                return Verdict("unreadable", "ambiguous", told, reading.echo)
+        except SymchainError:
+            continue
+    if not (strangers := sorted(value.free_symbols.difference(setting.region.symbols), key=str)):
+        return verdict
+    names, known = (", ".join(map(as_text, symbols)) for symbols in (strangers, setting.region.symbols))
+    told = f"The question has no {names}" + (f"; it has {known}." if known else ".")
+    for meanings in _likely_meanings(strangers, setting):
+        if judge(reading, value.xreplace(meanings)).correct:
+            return replace(
+                refused("undefined-name", f"{told} Use its names, or add 'where ...'."), reading=reading.echo
+            )
+    return replace(verdict.introduced(told), reason="unknown-name")
+
+
+def _likely_meanings(strangers: list[sympy.Symbol], setting: Setting) -> list[dict[sympy.Symbol, sympy.Expr]]:
+    """The other letter case, or what textbooks mean by q and ρ."""
+    symbols = set(setting.region.symbols)
+    by_case = {name_key(symbol.name).casefold(): symbol for symbol in symbols}
+    found = {}
+    for stranger in strangers:
+        if stranger.name.casefold() in by_case:
+            found[stranger] = by_case[stranger.name.casefold()]
+        elif stranger.name in _USUAL_MEANINGS:
+            found[stranger] = setting.vocabulary.read(_USUAL_MEANINGS[stranger.name]).value
+    return [found] if len(found) == len(strangers) and all(x.free_symbols <= symbols for x in found.values()) else []

@@ -1,0 +1,247 @@
+"""Whether one formula is another throughout a region: a proof, a witness, or neither."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+import sympy
+
+from symchain.algebra.decimals import decimal
+from symchain.algebra.relations import all_zero, describe
+from symchain.algebra.signs import Sign
+from symchain.checking.parts import Part, has_cases
+from symchain.checking.points import DEEP_BITS, INFINITIES, QUICK_BITS, Point, at, differ, is_complex, is_undefined
+from symchain.checking.proofs import check_size, is_zero
+from symchain.checking.settings import Setting
+from symchain.checking.verdicts import EQUAL, UNPROVED, UNTRIED, Verdict, wrong
+from symchain.errors import SymchainError
+from symchain.render.printers import as_text
+from symchain.results.domain import assignments
+
+_FIRST_POINTS = 2
+_LONGEST_SHOWN = 60
+_AS_PRECISE = Verdict("rounded", "numeric-key", "Correct, to the precision to which the answer is known.")
+
+
+def compare(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
+    if answer == key:
+        return EQUAL
+    setting = setting.including(answer.free_symbols)
+    cased = _has_cases(key) or has_cases(answer)
+    verdict = _by_cases(answer, key, setting) if cased else _plain(answer, key, setting.whole, setting)
+    if verdict.kind != "exact" or not answer.free_symbols:
+        return verdict
+    if (cased or _has_roots(answer) or _has_roots(key)) and not answer.has(sympy.Piecewise):
+        verdict = _checked_beyond(verdict, answer, key, setting)
+    return verdict if cased else verdict.remarking(*_poles(answer, key, setting.whole))
+
+
+_has_cases = lru_cache(maxsize=4096)(has_cases)
+
+
+def _has_roots(value: sympy.Expr) -> bool:
+    return any(not power.exp.is_Integer and power.base.free_symbols for power in value.atoms(sympy.Pow))
+
+
+def _checked_beyond(verdict: Verdict, answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
+    """A key without a region may have been meant for negative values too."""
+    if setting.beyond_guesses is None or key.has(sympy.Piecewise, sympy.Min, sympy.Max, sympy.KroneckerDelta):
+        return verdict
+    for point in setting.beyond_guesses.sample():
+        mine, theirs = at(answer, point), at(key, point)
+        if not any(is_undefined(x) or is_complex(x) for x in (mine, theirs)) and differ(mine, theirs):
+            where = as_text(describe(setting.whole.region))
+            told = f"Yours is right if {where}, but not at {assignments(point)}, and the question gives no range."
+            return Verdict("undecided", "no-range", told)
+    return verdict
+
+
+def _plain(answer: sympy.Expr, key: sympy.Expr, part: Part, setting: Setting) -> Verdict:
+    """For formulas without cases. Most wrong ones fail at the first point, and cost no algebra."""
+    if answer == key:
+        return EQUAL
+    first = _tried(answer, key, part, part.sample(_FIRST_POINTS), QUICK_BITS, setting)
+    if first.kind == "wrong":
+        return first
+    proved = False
+    if not answer.has(*INFINITIES) and not key.has(*INFINITIES) and not is_undefined(answer):
+        try:
+            proved = is_zero(answer - key, part)
+        except ZeroDivisionError:
+            return wrong("undefined", "Yours divides by zero wherever the assumptions hold.")
+    if proved and (first is UNPROVED or not part.sample(_FIRST_POINTS)):
+        return EQUAL
+    rest = _tried(answer, key, part, part.sample(), QUICK_BITS if proved else DEEP_BITS, setting)
+    if rest.kind == "wrong":
+        return rest
+    return EQUAL if proved else _AS_PRECISE if rest is UNPROVED and setting.rules.noise else rest
+
+
+def _tried(
+    answer: sympy.Expr, key: sympy.Expr, part: Part, points: Iterable[Point], bits: int, setting: Setting
+) -> Verdict:
+    verdict = UNTRIED
+    for point in points:
+        mine, theirs = at(answer, point), key_at(key, tuple(point.items()))
+        if is_undefined(mine) or is_undefined(theirs):
+            continue
+        different = differ(
+            mine, theirs, QUICK_BITS if mine.has(sympy.Sum, sympy.Integral) else bits, setting.rules.noise
+        )
+        if different and (not theirs.is_number or not is_complex(theirs) or not key.free_symbols or key.has(sympy.I)):
+            return witness(mine, theirs, relevant(part.original(point), answer, key, part))
+        verdict = UNPROVED if different is False else verdict
+    return verdict
+
+
+@lru_cache(maxsize=16384)
+def key_at(key: sympy.Expr, point: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> sympy.Expr:
+    return at(key, dict(point))
+
+
+def relevant(point: Point, answer: sympy.Basic, key: sympy.Basic, part: Part) -> Point:
+    """Without the parameters that play no part."""
+    used = answer.free_symbols | key.free_symbols | part.substituted.keys() | part.fixed
+    return {symbol: point[symbol] for symbol in sorted(used & point.keys(), key=lambda symbol: symbol.name)}
+
+
+def witness(mine: sympy.Expr, theirs: sympy.Expr, point: Point) -> Verdict:
+    yours = f"At {assignments(point)} yours is {shown(mine)}" if point else f"Yours is {shown(mine)}"
+    return wrong("different", f"{yours}, and the answer is {shown(theirs)}.", f"{yours}, which is not right.", point)
+
+
+@lru_cache(maxsize=4096)
+def shown(value: sympy.Expr, digits: int = 6) -> str:
+    """A constant exactly if that is short, and as a decimal if that says more."""
+    if value in INFINITIES or is_undefined(value) or value.free_symbols:
+        return "undefined" if is_undefined(value) else as_text(value)
+    small = max(abs(value.p), value.q) < 10**12 if value.is_Rational else sympy.count_ops(value) < 20
+    exactly = as_text(value) if small else ""
+    if small and value.is_Rational:
+        return exactly
+    try:
+        roughly = as_text(decimal(value, digits))
+    except SymchainError:
+        return exactly or "another number"
+    return f"{exactly} ≈ {roughly}" if 0 < len(exactly) <= _LONGEST_SHOWN else f"about {roughly}"
+
+
+def _poles(answer: sympy.Expr, key: sympy.Expr, part: Part) -> Iterator[str]:
+    """Where a formula that cancels to the key is 0/0."""
+    for place in sorted(_undefined_where(answer, part) - _undefined_where(key, part)):
+        yield f"Yours leaves out the case {place}, where it is undefined."
+
+
+def _undefined_where(value: sympy.Expr, part: Part) -> set[str]:
+    divisors = (power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative and power.base.free_symbols)
+    return {place for divisor in divisors for place in _zeros(divisor, part)}
+
+
+@lru_cache(maxsize=4096)
+def _zeros(divisor: sympy.Expr, part: Part) -> tuple[str, ...]:
+    with suppress(SymchainError, KeyError, ZeroDivisionError):
+        if all(power.exp.is_Integer for power in divisor.atoms(sympy.Pow)) and not divisor.atoms(sympy.Function):
+            check_size(divisor)
+            element = part.region.element(divisor)
+            if len(element.numerator) < 30 and Sign.ZERO in part.region.sign(element):
+                places = sympy.Or.make_args(sympy.sympify(all_zero(part.region, [element])))
+                return tuple(as_text(place) for place in places if place is not sympy.false)
+    return ()
+
+
+def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
+    """A lone formula with a proviso, such as "for t > 0", is first tried without it."""
+    if answer.is_Piecewise and len(answer.args) == 1:
+        bare = compare(answer.args[0].expr, key, setting)
+        if bare.correct and bare.reason != "special-case":
+            return bare
+    states_cases = answer.has(sympy.Piecewise, sympy.KroneckerDelta)
+    found, left_out, matched = EQUAL, [], []
+    for part, (mine, theirs) in setting.whole.without_cases([answer, key]):
+        if is_undefined(theirs):
+            left_out += [] if is_undefined(mine) else [(part, "absent", EQUAL)]
+            continue
+        verdict = (
+            _missing(theirs, part, answer, key)
+            if is_undefined(mine)
+            else _in_part(mine, theirs, part, setting, answer, key)
+        )
+        if verdict.correct:
+            matched += [part] * (theirs != 0)
+        elif excuse := _excuse(is_undefined(mine), states_cases, theirs, part, setting):
+            left_out.append((part, excuse, verdict))
+            continue
+        if verdict.kind == "wrong":
+            return _explained(verdict, answer, key, setting)
+        found = verdict if verdict.kind != "exact" and found.kind != "undecided" else found
+    excused = [verdict for _, excuse, verdict in left_out if excuse != "absent"]
+    whole_support = len(matched) > 1 and all(excuse != "special" for _, excuse, _ in left_out)
+    if excused and not (whole_support or any(not part.isolated for part in matched)):
+        return found if found.kind == "undecided" else min(excused, key=lambda verdict: verdict.kind != "wrong")
+    if not left_out or not found.correct:
+        return found
+    return Verdict(found.kind, "special-case", found.explanation).remarking(
+        *(_remark(*x[:2], setting) for x in left_out)
+    )
+
+
+def _in_part(
+    mine: sympy.Expr, theirs: sympy.Expr, part: Part, setting: Setting, answer: sympy.Expr, key: sympy.Expr
+) -> Verdict:
+    verdict = _plain(mine, theirs, part, setting)
+    if verdict.reason == "undefined":
+        return _missing(theirs, part, answer, key)
+    if verdict.kind == "wrong":  # told again, with the symbols that chose the case
+        for point in part.sample():
+            a, b = at(mine, point), at(theirs, point)
+            if not is_undefined(a) and not is_undefined(b) and differ(a, b, DEEP_BITS):
+                return witness(a, b, relevant(part.original(point), answer, key, part))
+    return verdict
+
+
+def _missing(theirs: sympy.Expr, part: Part, answer: sympy.Expr, key: sympy.Expr) -> Verdict:
+    for point in part.sample(_FIRST_POINTS):
+        return witness(sympy.nan, at(theirs, point), relevant(part.original(point), answer, key, part))
+    return UNTRIED
+
+
+def _excuse(is_silent: bool, states_cases: bool, theirs: sympy.Expr, part: Part, setting: Setting) -> str:
+    """Why a formula need not hold on a part, if it need not. What a student says of a case must be true."""
+    if states_cases and not is_silent:
+        return ""
+    new = [c for c in part.region.conditions if c not in setting.whole.region.conditions]
+    if theirs == 0 and not part.substituted and any(c.symbols & setting.arguments for c in new):
+        return "support"
+    if is_silent and theirs in INFINITIES and states_cases:
+        return "infinite"
+    steps = [value for s, value in part.region.solved.items() if s in part.fixed & part.counts and value.is_Integer]
+    return "special" if part.isolated and (is_silent or not any(steps)) else ""
+
+
+def where(part: Part, setting: Setting) -> str:
+    """What sets a part off from the whole region."""
+    if fixed := {symbol: part.region.solved[symbol] for symbol in sorted(part.fixed, key=str)}:
+        return assignments(fixed)
+    known = set(sympy.And.make_args(describe(setting.whole.region)))
+    conditions = [c for c in sympy.And.make_args(describe(part.region)) if c not in known]
+    return as_text(sympy.And(*conditions, *(sympy.Eq(zero, 0) for zero in part.zeros)))
+
+
+def _remark(part: Part, excuse: str, setting: Setting) -> str:
+    told = {
+        "absent": ", where no answer exists",
+        "support": ", where the answer is 0",
+        "infinite": ", where it is infinite",
+    }
+    return f"Yours leaves out the case {where(part, setting)}{told.get(excuse, '')}."
+
+
+def _explained(verdict: Verdict, answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
+    """Says so if the formula is right in another case."""
+    if key.has(sympy.Piecewise, sympy.Min, sympy.Max, sympy.Abs):
+        for other, (mine, theirs) in setting.whole.without_cases([answer, key]):
+            if not other.isolated and not other.substituted and not is_undefined(mine) and not is_undefined(theirs):
+                if _plain(mine, theirs, other, setting).correct:
+                    told = verdict.introduced(f"Yours is right where {where(other, setting)}, but not in every case.")
+                    return wrong("missing-case", told.explanation, told.hint, verdict.counterexample)
+    return verdict

@@ -1,0 +1,270 @@
+"""The shapes that a key can have. Each knows what brackets and commas mean in an answer to it."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import sympy
+
+from symchain.checking.conditions import judge_condition
+from symchain.checking.formulas import judge_value, worst
+from symchain.checking.settings import Setting
+from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state
+from symchain.checking.tables import judge_matrix, judge_unordered, judge_vector
+from symchain.checking.verdicts import Verdict, wrong
+from symchain.errors import ParseError
+from symchain.render.printers import as_text
+from symchain.syntax import outlines
+from symchain.syntax.matrices import split_outside
+
+
+class Shape(ABC):
+    def values(self) -> Sequence[Any]:
+        """The formulas and conditions in it."""
+        return ()
+
+    @abstractmethod
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        """Raises `ParseError` or `LimitError` if the answer cannot be read."""
+
+    def holding(self, values: Sequence[sympy.Expr]) -> Shape:
+        """The same shape with other formulas."""
+        raise NotImplementedError
+
+    def entry_judge(self, answer: Any, setting: Setting) -> Verdict:
+        return self.judge(outlines.unwrapped(answer) if isinstance(answer, str) else answer, setting)
+
+
+@dataclass
+class Value(Shape):
+    value: sympy.Expr
+
+    def values(self) -> Sequence[Any]:
+        return [self.value]
+
+    def holding(self, values: Sequence[sympy.Expr]) -> Shape:
+        return Value(*values)
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        return judge_value(answer, self.value, setting)
+
+
+@dataclass
+class Claim(Shape):
+    """Yes, no or a condition."""
+
+    condition: Any
+    quality: str = ""
+
+    def values(self) -> Sequence[Any]:
+        return [self.condition]
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        return judge_condition(answer, self.condition, setting, self.quality)
+
+
+@dataclass
+class Entries(Shape):
+    """A vector or a mapping. A list by state may leave out a zero, or an entry that is `understood`."""
+
+    states: States
+    parts: Sequence[Shape]
+    understood: frozenset[Hashable] = frozenset()
+
+    def values(self) -> Sequence[Any]:
+        return [value for part in self.parts for value in part.values()]
+
+    def holding(self, values: Sequence[sympy.Expr]) -> Shape:
+        return replace(self, parts=list(map(Value, values)))
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        def judge(state: Hashable, part: Shape, entry: Any) -> Verdict:
+            if entry is not None:
+                return part.judge(entry, setting)
+            if isinstance(part, Value) and (part.value == 0 or state in self.understood):
+                return part.judge(part.value, setting)
+            return replace(wrong("missing", "Yours leaves it out."), reading="?")
+
+        judges = [partial(judge, *pair) for pair in zip(self.states.labels, self.parts)]
+        return judge_vector(answer, self.states, judges, setting)
+
+
+@dataclass
+class Rows(Shape):
+    rows: States
+    columns: States
+    table: Sequence[Sequence[sympy.Expr]]
+
+    def values(self) -> Sequence[Any]:
+        return [value for row in self.table for value in row]
+
+    def holding(self, values: Sequence[sympy.Expr]) -> Shape:
+        width = len(self.columns.labels)
+        return replace(self, table=[values[start : start + width] for start in range(0, len(values), width)])
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        return judge_matrix(answer, self.rows, self.columns, self.table, setting)
+
+
+@dataclass
+class Labels(Shape):
+    """A state, a set of them, a path or a list of classes."""
+
+    key: Any
+    states: States
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        if self.key in self.states.labels:
+            return judge_state(answer, self.key, self.states)
+        if isinstance(self.key, frozenset):
+            return judge_set(answer, self.key, self.states)
+        if self.key and all(isinstance(x, frozenset) and x not in self.states.labels for x in self.key):
+            return judge_classes(answer, self.key, self.states)
+        return judge_path(answer, self.key, self.states)
+
+
+@dataclass
+class Listing(Shape):
+    """A bare list of whole numbers or names, which may be a set of states or may be in order."""
+
+    ordered: Shape
+    members: Labels
+
+    def values(self) -> Sequence[Any]:
+        return self.ordered.values()
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        text = answer if isinstance(answer, str) else "{}" if isinstance(answer, frozenset) else "[]"
+        if is_nothing(text) or re.fullmatch(r"(?:[^{}:=]*=)?\s*(?:\\left)?\\?\{[^:=]*\}", text):
+            return self.members.judge(answer, setting)
+        verdict = self.ordered.judge(answer, setting)
+        if verdict.kind == "wrong" and not re.search(r"[(\[:=>→]", text):
+            try:
+                if self.members.judge(answer, setting).correct:
+                    told = "Yours has the right members in another order. If they are a set, put them in braces."
+                    return Verdict("undecided", "order-unknown", told, verdict.reading)
+            except ParseError:
+                pass
+        return verdict
+
+
+_TIMES = re.compile(
+    r"(.+?)\s*[(,]?\s*(?:(twice|double)|(?:with )?(?:multiplicity|mult\.?|×|x(?= ?\d+\)))\s*(\d{1,3}))\)?", re.DOTALL
+)
+
+
+@dataclass
+class Unordered(Shape):
+    """Values or vectors in any order, such as roots. One with a multiplicity above 1 may be given just once."""
+
+    parts: Sequence[Shape]
+    multiplicities: Sequence[int] = field(default_factory=list)
+
+    def values(self) -> Sequence[Any]:
+        return [value for part in self.parts for value in part.values()]
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        entries = self._entries(answer)
+        repeated = [part for part, times in zip(self.parts, self.multiplicities) for _ in range(times)]
+        parts = repeated if repeated and len(entries) > len(self.parts) else self.parts
+        names = [", ".join(map(as_text, part.values())) for part in parts]
+        verdict = judge_unordered(entries, [partial(part.entry_judge, setting=setting) for part in parts], names)
+        if verdict.correct and len(parts) < len(repeated):
+            return verdict.remarking("Yours leaves out the multiplicities.")
+        return verdict
+
+    def _entries(self, answer: Any) -> list[Any]:
+        if isinstance(answer, Mapping):
+            return [value for value, times in answer.items() for _ in range(_multiplicity(times))]
+        if not isinstance(answer, str):
+            return list(answer) if isinstance(answer, list | frozenset) else [answer]
+        if is_nothing(answer):
+            return []
+        first, *rest = outlines.split_equation(answer)
+        text = rest[0] if len(rest) == 1 and outlines.is_label(first) else outlines.unnamed(answer)
+        text = re.sub(r"\bor\b", ",", text)
+        found = outlines.items(text)
+        if len(found) == 1 and (inside := outlines.opened(text)) != text:
+            inner = outlines.items(inside)
+            nested = all(outlines.opened(item) != item for item in inner)
+            found = inner if nested or isinstance(self.parts[0] if self.parts else None, Value) else found
+        return [entry for item in found for entry in self._copies(item)]
+
+    def _copies(self, item: str) -> list[str]:
+        times = 1
+        if self.multiplicities and (counted := _TIMES.fullmatch(item)):
+            item, times = counted[1], 2 if counted[2] else _multiplicity(counted[3])
+        elif self.multiplicities and len(pair := split_outside(item, re.compile(":"))) == 2:
+            item, times = pair[0], _multiplicity(pair[1])
+        signs = "+-" if re.search(r"±|\\pm\b|\+/-", item) else "+"
+        return [re.sub(r"±|\\pm\b|\+/-", sign, item) for sign in signs] * times
+
+
+def _multiplicity(times: Any) -> int:
+    if not re.fullmatch(r"\s*[0-9]{1,3}\s*", str(times)):
+        raise ParseError(f"{str(times)[:20]!r} is not a multiplicity. Give a whole number.")
+    return int(str(times))
+
+
+_KINDS = re.compile(
+    r"(?:\\text\{\s*)?['\"]?\b((?:positive(?:ly)?|null|non-null)[ -]recurrent|recurrent|transient|ergodic"
+    r"|(?:sub|super)-?critical|critical)\b['\"]?(?:\s*\}(?=.))?",
+    re.IGNORECASE,
+)
+_SAME_KINDS = {"positively": "positive", "non-null": "positive", "ergodic": "positive recurrent", "b-": "b", "r-": "r"}
+_FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
+_TRAILER = re.compile(r"(?:[\s,;:.&→]|[=-]>|\\\\|\b(?:and|the|chain|process|walk|it|is|then)\b)+$", re.IGNORECASE)
+KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
+
+
+@dataclass
+class Classification(Shape):
+    """Each kind of long-run behaviour, with the condition under which it occurs."""
+
+    conditions: Mapping[str, Any]
+
+    def values(self) -> Sequence[Any]:
+        return list(self.conditions.values())
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        given = dict(answer) if isinstance(answer, Mapping) else _by_kind(str(answer))
+        verdicts = {}
+        for kind, claim in given.items():
+            if not (isinstance(claim, str) and claim.lower() in ("otherwise", "else")):
+                verdicts[kind] = judge_condition(claim, self._condition(kind), setting)
+        rest = [kind for kind in self.conditions if kind not in verdicts]
+        reading = "; ".join(f"{kind}: {verdicts[kind].reading if kind in verdicts else 'otherwise'}" for kind in given)
+        if not verdicts:
+            raise ParseError("Name the kind, with its condition if it has one.")
+        kind = next(kind for kind, verdict in verdicts.items() if verdict is worst(list(verdicts.values())))
+        verdict = verdicts[kind]
+        if not verdict.correct:
+            verdict = verdict.introduced(f"Is it {kind}?")
+        elif rest and rest != [kind for kind in given if kind not in verdicts]:
+            vague = "recurrent" in given and any("recurrent" in kind for kind in rest)
+            hint = "Say whether it is positive or null recurrent." if vague else "Yours leaves out a case."
+            verdict = wrong("incomplete", f"{hint} It can be {' or '.join(rest)}.", hint)
+        return replace(verdict, reading=reading)
+
+    def _condition(self, kind: str) -> Any:
+        names = ("positive recurrent", "null recurrent") if kind == "recurrent" else (kind,)
+        return sympy.Or(*(self.conditions.get(name, sympy.false) for name in names))
+
+
+def _by_kind(text: str) -> dict[str, str]:
+    """The words after each kind or, if the text opens with a condition, before it."""
+    before, *rest = _KINDS.split(outlines.opened(text))
+    if not rest or re.search(r"\bnot\s*$", before, re.IGNORECASE):
+        raise ParseError(f"Cannot read {text[:40]!r}. Name the kind, as in 'transient if p > 1/2; ...'.")
+    kinds = [re.sub("|".join(_SAME_KINDS), lambda word: _SAME_KINDS[word[0]], kind.lower()) for kind in rest[::2]]
+    claims = [_FILLER.sub("", _TRAILER.sub("", part)) for part in (before, *rest[1::2])]
+    if len(set(kinds)) < len(kinds) or (claims[0] and claims[-1]):
+        raise ParseError(
+            "It is not clear which condition goes with which kind. Give each kind once, then its condition."
+        )
+    return {kind.replace("-", " "): claim or "yes" for kind, claim in zip(kinds, claims if claims[0] else claims[1:])}

@@ -1,0 +1,133 @@
+"""Vectors, matrices and mappings, judged entry by entry."""
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from symchain.checking.entries import Misshapen, matrix_entries, ordering, vector_entries
+from symchain.checking.formulas import judge_sides, judge_value, worst
+from symchain.checking.settings import Setting
+from symchain.checking.states import Other, States
+from symchain.checking.verdicts import EQUAL, Verdict, wrong
+from symchain.render.labels import label_text
+from symchain.syntax import outlines
+
+Judge = Callable[[Any], Verdict]
+_MOST_ENTRIES_SHOWN = 64
+
+
+def combined(places: Sequence[Hashable], verdicts: Sequence[Verdict], reading: str, pairs: bool = False) -> Verdict:
+    """The worst verdict, which names its entry, with the remarks of all."""
+    verdict = worst(verdicts) if verdicts else EQUAL
+    verdict, first = replace(verdict, value=None, entries=tuple(verdicts)), verdict
+    if verdict.correct:
+        return replace(verdict, reading=reading).remarking(*(remark for v in verdicts for remark in v.remarks))
+    place: Any = places[verdicts.index(first)]
+    name = "from {} to {}".format(*map(label_text, place)) if pairs else f"for {label_text(place)}"
+    others = sum(other.kind == "wrong" for other in verdicts) - 1
+    also = f", as {'is 1 other' if others == 1 else f'are {others} others'}" * (verdict.kind == "wrong" and others > 0)
+    told = f"The entry {name} is {verdict.kind}{also}."
+    return replace(verdict.introduced(told), entry=place, reading=reading)
+
+
+def row_reading(verdicts: Sequence[Verdict]) -> str:
+    shown = [verdict.reading for verdict in verdicts[:_MOST_ENTRIES_SHOWN]]
+    return f"({', '.join(shown)}{', ...' * (len(verdicts) > len(shown))})"
+
+
+def _misshapen(fault: Misshapen, setting: Setting) -> Verdict:
+    """Wrong, provided that the entries are mathematics at all."""
+    told, entries = fault.args
+    flat = [entry for row in entries for entry in (row if isinstance(row, list) else [row])]
+    readings = [judge_value(entry, sympy.S.Zero, setting) for entry in flat[:_MOST_ENTRIES_SHOWN]]
+    return replace(wrong("shape", told), reading=row_reading(readings))
+
+
+def sides_of(answer: Any, states: States) -> list[Any]:
+    """The forms that an answer equates, without its name. Names in brackets, as in (π₂, π₁) = ..., give the order."""
+    if not isinstance(answer, str):
+        return [answer]
+    first, *rest = outlines.split_equation(answer)
+    if not rest or len(outlines.items(first)) > 1:
+        return [outlines.unnamed(answer) if isinstance(states.find(answer.partition(":")[0]), Other) else answer]
+    if outlines.is_label(first):
+        by_state = len(rest) > 1 and any(len(outlines.items(side)) > 1 for side in rest[:-1])
+        lone = len(outlines.listed(rest[-1]).entries) == 1 and "\\begin" not in rest[-1] and "\n" not in rest[-1]
+        return (
+            [answer]
+            if by_state or (lone and not isinstance(states.find_indexed(first), Other))
+            else sides_of(" = ".join(rest), states)
+        )
+    names = outlines.listed(first).entries
+    if len(names) == len(states.labels) > 1 and all(map(outlines.is_label, names)):
+        indexed = [states.find_indexed(name) for name in names]
+        if all(isinstance(x, Other) and not re.fullmatch(r"\{?\d+\}?", x) for x in indexed):
+            return sides_of(" = ".join(rest), states)
+        order = States(ordering(names, states))
+        return [dict(zip(order.labels, vector_entries(side, order))) for side in rest]
+    return [first, *rest]
+
+
+def _judged(answer: Any, states: States, judge: Judge, setting: Setting) -> Verdict:
+    def judge_side(side: Any) -> Verdict:
+        try:
+            return judge(side)
+        except Misshapen as fault:
+            return _misshapen(fault, setting)
+
+    try:
+        return judge_sides(sides_of(answer, states), judge_side)
+    except Misshapen as fault:
+        return _misshapen(fault, setting)
+
+
+def judge_vector(answer: Any, states: States, judges: Sequence[Judge], setting: Setting) -> Verdict:
+    """Each judge is given its entry, or None if a list by state leaves that out."""
+
+    def judge(side: Any) -> Verdict:
+        verdicts = [judge(entry) for entry, judge in zip(vector_entries(side, states, None), judges)]
+        return combined(states.labels, verdicts, row_reading(verdicts))
+
+    return _judged(answer, states, judge, setting)
+
+
+def judge_matrix(
+    answer: Any, rows: States, columns: States, key: Sequence[Sequence[sympy.Expr]], setting: Setting
+) -> Verdict:
+    def judge(side: Any) -> Verdict:
+        table = [
+            [judge_value(entry, value, setting) for entry, value in zip(*pair)]
+            for pair in zip(matrix_entries(side, rows, columns), key)
+        ]
+        reading = f"({', '.join(map(row_reading, table[:8]))}{', ...' * (len(table) > 8)})"
+        places = [(i, j) for i in rows.labels for j in columns.labels]
+        return combined(places, [verdict for row in table for verdict in row], reading, pairs=True)
+
+    return _judged(answer, rows, judge, setting)
+
+
+def judge_unordered(entries: Sequence[Any], judges: Sequence[Judge], names: Sequence[str]) -> Verdict:
+    """Each entry must match a different member of the key, by that member's own test."""
+    left, verdicts = list(range(len(judges))), []
+    for entry in entries:
+        tried = {place: judges[place](entry) for place in left or range(len(judges))}
+        best = min(
+            tried,
+            key=lambda place: (tried[place].kind != "exact", not tried[place].correct, tried[place].kind == "wrong"),
+        )
+        verdict = tried[best]
+        if verdict.kind == "wrong" or not left:
+            verdict = replace(
+                wrong("extra", f"{verdict.reading} does not belong, or not so often."), reading=verdict.reading
+            )
+        elif verdict.correct:
+            left.remove(best)
+        verdicts.append(verdict)
+    if left and all(verdict.correct for verdict in verdicts):
+        return replace(
+            wrong("missing", f"Yours lacks {names[left[0]]}.", "Yours lacks a member."), reading=row_reading(verdicts)
+        )
+    return replace(worst(verdicts) if verdicts else EQUAL, reading=row_reading(verdicts))

@@ -1,0 +1,90 @@
+"""What a check gives."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import sympy
+
+Kind = Literal["exact", "rounded", "wrong", "unreadable", "undecided"]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The judgement of one answer. It is true just when the answer is `correct`.
+
+    >>> verdict = sc.check("p^2", "p(3 - p)")
+    >>> verdict.kind, verdict.reason, verdict.counterexample
+    ('wrong', 'different', {p: 1/3})
+    >>> verdict.message
+    'At p = 1/3 yours is 1/9, and the answer is 8/9. Read as p^2.'
+    """
+
+    kind: Kind
+    reason: str
+    """A stable code, such as "equal", "too-few-digits" or "transposed"."""
+    explanation: str
+    reading: str = ""
+    """How the answer was read, with every product and bracket shown."""
+    counterexample: Mapping[sympy.Symbol, sympy.Expr] | None = None
+    """For a wrong answer, values of the parameters at which it fails. It is empty if none is needed."""
+    entry: Hashable | None = None
+    """The state, or pair of states, whose entry is at fault."""
+    position: int | None = None
+    """For an unreadable answer, the index of the character at fault."""
+    line: int | None = None
+    """For a list of steps, the first that fails, counted from 1."""
+    remarks: tuple[str, ...] = ()
+    value: sympy.Expr | None = field(default=None, compare=False)
+    """The value that was read, if the answer is one formula."""
+    entries: tuple["Verdict", ...] = field(default=(), compare=False)
+    """For a vector or a matrix, the verdict on each entry, row by row."""
+    hint: str = field(default="", compare=False)
+    """The explanation without the answer in it, where that differs."""
+
+    @property
+    def correct(self) -> bool:
+        """Whether the answer is exact or rightly rounded."""
+        return self.kind in ("exact", "rounded")
+
+    @property
+    def message(self) -> str:
+        reading = [f"Read as {self.reading}."] if self.reading else []
+        return " ".join([self.explanation, *self.remarks, *reading])
+
+    def remarking(self, *remarks: str) -> "Verdict":
+        return replace(self, remarks=tuple(dict.fromkeys((*self.remarks, *remarks)))) if remarks else self
+
+    def introduced(self, words: str) -> "Verdict":
+        """With a sentence before the explanation, and before the hint."""
+        return replace(self, explanation=f"{words} {self.explanation}", hint=self.hint and f"{words} {self.hint}")
+
+    def as_hint(self) -> "Verdict":
+        """With nothing in it that gives the answer away."""
+        entries = tuple(entry.as_hint() for entry in self.entries)
+        return replace(self, explanation=self.hint or self.explanation, hint="", entries=entries)
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def __repr__(self) -> str:
+        return f"{self.kind}: {self.message}"
+
+
+EQUAL = Verdict("exact", "equal", "Correct.")
+UNPROVED = Verdict(
+    "undecided",
+    "unproved",
+    "Yours agrees with the answer at every value tried, but no proof was found that they are equal.",
+)
+UNTRIED = Verdict("undecided", "untried", "Yours could be neither proved equal to the answer nor evaluated beside it.")
+
+
+def wrong(
+    reason: str, explanation: str, hint: str = "", at: Mapping[sympy.Symbol, sympy.Expr] | None = None
+) -> Verdict:
+    return Verdict("wrong", reason, explanation, counterexample=dict(at or {}), hint=hint)
+
+
+def refused(reason: str, explanation: str) -> Verdict:
+    return Verdict("unreadable", reason, explanation)

@@ -1,0 +1,35 @@
+"""The process in which `batches` checks answers. It reads them from standard input, and writes verdicts."""
+
+import faulthandler
+import pickle
+import sys
+from itertools import islice
+from typing import Any
+
+from symchain import limits
+
+
+def _send(record: Any) -> None:
+    sys.stdout.buffer.write(pickle.dumps(record))
+    sys.stdout.buffer.flush()
+
+
+def main() -> None:
+    try:
+        jobs, settings, undiagnosed = pickle.load(sys.stdin.buffer)
+    except (AttributeError, ImportError) as error:  # a state of a class that only the caller's script has
+        return _send(str(error))
+    vars(limits).update(settings)
+    _send("")
+    for key, answer in jobs:
+        key.prepared  # noqa: B018  # not on the student's time
+        # This watchdog needs no lock of the interpreter's, so it also ends a call to FLINT.
+        faulthandler.dump_traceback_later(limits.answer_seconds, exit=True)
+        for verdict in islice(key.verdicts(answer), 1 if key in undiagnosed else None):
+            _send(verdict)
+        faulthandler.cancel_dump_traceback_later()
+        _send(None)
+
+
+if __name__ == "__main__":
+    main()

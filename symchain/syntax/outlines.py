@@ -1,0 +1,143 @@
+"""What stands round the mathematics in an answer: wrappers, a name for the result, equals signs, and lists."""
+
+import re
+from typing import NamedTuple
+
+from symchain.syntax.matrices import split_cells, split_outside, unbracketed
+from symchain.syntax.names import GREEK
+from symchain.syntax.tokens import plain_letters
+
+_SPACING = re.compile(r"(?<!\\)(?:\\[,;:! ]|\\q?quad\b|\\displaystyle\b|\\[()\[\]]|\$)|[\u200b\ufeff\u00a0\u202f]")
+_SIZING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*(?=[()\[\]]|\\[lr]angle)")
+_OPENING = re.compile(
+    r"^(?:(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|[=≈~≃]|\\approx\b"
+    r"|about\b|approx(?:imately\b|\.|\b)|roughly\b|'(?=[^']*$))\s*",
+    re.IGNORECASE,
+)
+_BOX = re.compile(r"\\(?:boxed|fbox)\s*(?=\{)")
+_STOP = re.compile(r"(?<![.\d])(?<!\\right)\.$|[,;]$|(?<=\d)\.$(?<!^\d\.)")
+_EQUALS = re.compile(r"(?<![<>!=/])(?:==?|≈|≃|≅|\\approx\b|\\simeq\b)(?![=>])")
+_CONDITIONAL = re.compile(r"[,;]|\b(?:if|for|when|where|with|otherwise|else)\b")
+_GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]"
+_LABEL = re.compile(
+    rf"(?:(?:\\?lim\s*(?:_(?:{_GROUP}))?\s*)?(?:\\[A-Za-z]+|[^\W\d_])(?:[\w'*∞∅]|[_^]\\?[\w∞∅*]|[_^]?(?:{_GROUP}))*"
+    r"|[A-Za-z]{2,}(?: [A-Za-z0-9]+)+)"
+)
+_NAMED = re.compile(r"^[A-Za-z][A-Za-z ]{2,}:\s*")
+_ITEM_GAP = re.compile(r"\s*(?:[,;\n&]|\\\\|\band\b|\\text\{\s*and\s*\})(?:\s|\band\b)*")
+_ASSIGNS = re.compile(rf"{_EQUALS.pattern}|:|->|=>|→|↦|\\(?:to|mapsto|rightarrow)\b")
+_CALLED = re.compile(r"^(?:\w+\.)?(?:c|Matrix|array|frozenset|set|vector)(?=\()")
+_ANGLED = re.compile(r"(?:<|⟨|\\langle)(.*)(?:>|⟩|\\rangle)", re.DOTALL)
+_TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|t|\\top|\\intercal)\}?|['ᵀ])$")
+_PROVISO = re.compile(r"(?:(?<=[)\]}])[\s,]*|\n)(?:\\text\{\s*)?(?:if|for|when|provided)\b")
+_FACTOR_FIRST = re.compile(r"(?:\s|[*×·]|\\times|\\cdot)*(?=[(\[])")
+_FACTOR_LAST = re.compile(r"(?<=[)\]])\s*(?=[/*×·]|\\times|\\cdot)")
+
+
+def unwrapped(text: str) -> str:
+    """Without dollar signs, a box, opening words and a full stop."""
+    text = plain_letters(text).replace("\r", "")
+    text = _SIZING.sub("", _SPACING.sub(" ", text)).strip()
+    while (shorter := _STOP.sub("", _OPENING.sub("", _unboxed(text))).strip()) != text:
+        text = shorter
+    return text
+
+
+def _unboxed(text: str) -> str:
+    if (box := _BOX.search(text)) and (inside := unbracketed(rest := text[box.end() :].rstrip(". "))) != rest:
+        return text[: box.start()] + inside
+    return text
+
+
+def equal_sides(text: str) -> list[str]:
+    """The sides of a = b ≈ c. An equals sign in a condition that follows them does not count."""
+    if not _EQUALS.search(text):
+        return [unnamed(text)]
+    head = split_outside(text, _CONDITIONAL, 1)[0]
+    *sides, last = split_outside(head, _EQUALS)
+    return [unwrapped(side) for side in (*sides, last + text[len(head) :])]
+
+
+def unnamed(text: str) -> str:
+    """Without words and a colon in front."""
+    return _NAMED.sub("", text)
+
+
+def untransposed(text: str) -> str:
+    return _TRANSPOSED.sub("", text)
+
+
+def split_equation(text: str) -> list[str]:
+    return [side.strip() for side in split_outside(text, _EQUALS)]
+
+
+def is_label(text: str) -> bool:
+    """Whether the text could only name a result, as do x, E[T], P(X = 1 | Y = 0) and h_{HH}."""
+    return len(text) < 200 and _LABEL.fullmatch(re.sub(r"\s+(?=[(\[{])", "", text)) is not None
+
+
+def is_name(text: str) -> bool:
+    return re.fullmatch(rf"\\?(?:{'|'.join(GREEK)}|[^\W\d_])(?:_?\{{?\d+\}}?)?", text) is not None
+
+
+def without_proviso(text: str) -> str:
+    """A vector or matrix without the range that follows it."""
+    return split_outside(text, _PROVISO, 1)[0]
+
+
+def opened(text: str) -> str:
+    """Without one pair of brackets of any kind round all of it."""
+    text = _CALLED.sub("", _TRANSPOSED.sub("", text.strip()))
+    if angled := _ANGLED.fullmatch(text):
+        return angled[1].strip()
+    return unbracketed(
+        re.sub(r"\\left(?=\\\{(?!\s*\\begin))|\\right(?=\\\})", "", text).replace(r"\{", "{").replace(r"\}", "}")
+    )
+
+
+def items(text: str) -> list[str]:
+    """What commas, semicolons, lines or "and" separate."""
+    return [item for item in map(str.strip, split_outside(text, _ITEM_GAP)) if item]
+
+
+def assigned(item: str) -> list[str]:
+    """The parts of `a: 1/2`, `a -> 1/2` or `x = y = 1/2`."""
+    return [part.strip() for part in split_outside(item, _ASSIGNS)]
+
+
+class Listed(NamedTuple):
+    entries: list[str]
+    factor: str = "{}"
+    """A format that applies what stands outside the brackets to an entry."""
+
+    @property
+    def cells(self) -> list[str]:
+        return list(map(self.factor.format, self.entries))
+
+
+def listed(text: str) -> Listed:
+    """The entries of a list, in brackets or not, with commas or blanks, perhaps with a factor before or after it."""
+    text = _TRANSPOSED.sub("", text)
+    while len(found := items(text)) == 1 and (inside := opened(text)) != text:
+        text = inside
+    if len(found) != 1:
+        return Listed(found)
+    *_, last = split_outside(text, _FACTOR_FIRST)
+    if (before := text[: len(text) - len(last)]) and len(inner := _entries(last)) > 1:
+        factor = re.sub(r"(?:\s|[*×·]|\\times|\\cdot)+$", "", before)
+        if len(split_outside(factor, re.compile("(?<=.)[-+]"))) == 1:
+            return Listed(inner, f"({_literal(factor)})*({{}})")
+    first, *after = split_outside(text, _FACTOR_LAST, 1)
+    if after and len(inner := _entries(first)) > 1 and len(split_outside(after[0], re.compile("[-+]"))) == 1:
+        return Listed(inner, f"({{}}){_literal(after[0])}")
+    return Listed(split_cells(text, commas=False) if not _ASSIGNS.search(text) else found)
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _entries(group: str) -> list[str]:
+    if (inside := opened(group)) == group.strip():
+        return []
+    return found if len(found := items(inside)) > 1 else split_cells(inside, commas=False)
