@@ -74,7 +74,7 @@ def as_blocks(value: Any, lead: str = "") -> list[Block]:
             *[Line("if ", value.condition)] * (value.condition is not True),
         ]
     if isinstance(value, Mapping) and value and set(map(type, value.values())) == {bool} and len(value) == 1:
-        return as_blocks(*value, lead=lead)  # a classification that no parameter changes
+        return as_blocks(next(iter(value)), lead)  # a classification that no parameter changes
     if isinstance(value, Mapping) and value:
         return [*opening, Table(["", ""], [[as_part(key), as_part(entry)] for key, entry in value.items()])]
     if _is_record(value) and not hasattr(value, "latex"):

@@ -1,9 +1,10 @@
 import os
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
+settings.register_profile("long", max_examples=600, deadline=None, suppress_health_check=list(HealthCheck))
+# Shrinking a failure can take minutes, so only the long profile does.
 settings.register_profile(
-    "quick", max_examples=30, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+    "quick", settings.get_profile("long"), max_examples=30, derandomize=True, phases=[Phase.explicit, Phase.generate]
 )
-settings.register_profile("long", settings.get_profile("quick"), max_examples=600, derandomize=False)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))

@@ -71,7 +71,7 @@ class Pictures(ChainBase):
         end, source, simulate = self._until(until), seeded(seed), self.simulate  # type: ignore[attr-defined]
         seeds = [source.random() for _ in range(read_count(count, "The number of paths"))]
         if self._kernel.discrete:
-            paths = [list(enumerate(simulate(end + 1, start, seed))) for seed in seeds]
+            paths: list[list[tuple[float, Any]]] = [list(enumerate(simulate(end + 1, start, seed))) for seed in seeds]
         else:
             paths = [[*path, (float(end), path[-1][1])] for path in (simulate(end, start, seed) for seed in seeds)]
         return plots.staircases(

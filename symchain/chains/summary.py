@@ -89,9 +89,8 @@ class _Report:
             return
         for members in kernel.classes:
             names = kernel.labels(members)
-            yield Line(
-                f"{{{', '.join(map(label_text, names)) if self.whole else listing(names)}}}: {class_kind(kernel, members)}"
-            )
+            listed = ", ".join(map(label_text, names)) if self.whole else listing(names)
+            yield Line(f"{{{listed}}}: {class_kind(kernel, members)}")
 
     def properties(self) -> None:
         self.blocks.append(Heading("Properties"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -75,3 +75,12 @@ class PageBreak:
 
 
 Block = Heading | Line | Display | Grid | Table | Figure | PageBreak
+
+
+def mathematics(block: Block) -> Iterator[Any]:
+    """The parts of a block that are not words."""
+    if isinstance(block, Table):
+        yield from (part for cells in block.lines for cell in cells for part in mathematics(cell))
+    elif isinstance(block, Line | Display):
+        parts = block if isinstance(block, Line) else block.items
+        yield from (part for part in parts if part is not ... and not isinstance(part, str))

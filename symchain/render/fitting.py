@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import sympy
@@ -34,6 +37,9 @@ _SHORTEST_NAMED = 7.0
 _WIDEST_LEFT_SIDE = 14.0
 _MOST_ROWS_IN_A_BAND = 30
 _DIGITS_IN_A_GROUP = 10
+_LETTERS = "ABCDFUW"
+_ANGLE_LETTERS = (r"\theta", r"\varphi", r"\omega")
+_ANGLES = (sympy.atan2, sympy.atan, sympy.acos)
 
 
 class Aligned(NamedTuple):
@@ -50,37 +56,54 @@ def _width(part: Any) -> float:
 class Fitter:
     """Names are kept for as long as it is, so a part that recurs in one solution is defined once."""
 
-    def __init__(self, page: float = PAGE, letter: str = "A") -> None:
-        self.page, self._letter = page, letter
+    def __init__(self, context: Callable[[], str], page: float = PAGE) -> None:
+        """`context` gives all the LaTeX beside which the names will stand, so that they clash with nothing."""
+        self.page, self._context = page, cache(context)
         self._names: dict[sympy.Expr, Name] = {}
         self._undefined: list[sympy.Expr] = []
+        self._defining: sympy.Expr | None = None
 
-    def lines(self, item: Any, indent: float = 0.0, after: str = "") -> list[Aligned]:
+    def lines(self, item: Any, indent: float | None = 0.0, after: str = "") -> list[Aligned]:
         """An equation or a lone part. `indent` is the width of the widest left side in its display."""
+        item = self._without_repeats(item)
         if not isinstance(item, Equation):
             return [Aligned("", text) for text in _filled([self._pieces(item, self.page - 2), [after]], self.page)]
         first, *rest = item.sides
         left, groups = written(first, latex=True), []
-        if width(left) > _WIDEST_LEFT_SIDE:
-            left, groups = "", [self._pieces(first, self.page - indent - 2)]
-        room = self.page - max(indent, width(left))
+        if width(left) > _WIDEST_LEFT_SIDE or indent is None:
+            left, groups = "", [self._pieces(first, self.page - 2)]
+        room = self.page - max(indent or 0, width(left))
         for relation, side in zip(item.relations, rest):
             head, *tail = self._pieces(side, room - 2.5)
             groups.append([f"{RELATIONS[relation]} {head}", *tail])
         first_line, *others = _filled([*groups, [after]], room)
         return [Aligned(left, first_line), *(Aligned("", text) for text in others)]
 
-    def indent(self, items: Sequence[Any]) -> float:
-        lefts = [_width(item.sides[0]) for item in items if isinstance(item, Equation)]
-        return max((size for size in lefts if size <= _WIDEST_LEFT_SIDE), default=0.0)
+    def indent(self, items: Sequence[Any]) -> float | None:
+        """None if a left side is too wide for the equations to be aligned at their signs."""
+        widest = max((_width(item.sides[0]) for item in items if isinstance(item, Equation)), default=0.0)
+        return widest if widest <= _WIDEST_LEFT_SIDE else None
 
-    def definitions(self) -> list[Aligned]:
-        """The lines that define the names given since the last call."""
+    def definitions(self, end: str = "") -> list[Aligned]:
+        """The lines that define the names given since the last call, with `end` after them."""
         lines = []
         while self._undefined:
             value = self._undefined.pop(0)
+            self._defining = value
             lines += self.lines(equation(self._names[value], value))
-        return lines
+        self._defining = None
+        return [*lines[:-1], *(Aligned(left, right + end) for left, right in lines[-1:])]
+
+    def _without_repeats(self, item: Any) -> Any:
+        """A long root or angle gets a name if it recurs in what is too wide for a line, and keeps it from then on."""
+        sides = list(item.sides) if isinstance(item, Equation) else [item]
+        crowded = any(_width(side) > self.page - 5 for side in sides)
+        found = Counter(piece for side in sides for piece in _kernels(side))
+        for piece, count in found.items():
+            wanted = piece in self._names or (crowded and count > 1 and _width(piece) >= _SHORTEST_NAMED)
+            if wanted and piece != self._defining:
+                sides = [_replaced(side, piece, self._name(piece)) for side in sides]
+        return replace(item, sides=tuple(sides)) if isinstance(item, Equation) else sides[0]
 
     def _pieces(self, part: Any, room: float) -> list[str]:
         """The part in pieces that each fit, with the line free to break between them."""
@@ -126,7 +149,10 @@ class Fitter:
 
     def _name(self, value: sympy.Expr) -> Name:
         if value not in self._names:
-            self._names[value] = name(self._letter + "_{#0}", len(self._names) + 1)
+            letters = _ANGLE_LETTERS if isinstance(value, _ANGLES) else _LETTERS
+            letter = next((x for x in letters if not re.search(f"{re.escape(x)}_", self._context())), r"\Xi")
+            count = 1 + sum(other.template.startswith(letter) for other in self._names.values())
+            self._names[value] = name(letter + "_{#0}", count)
             self._undefined.append(value)
         return self._names[value]
 
@@ -183,12 +209,29 @@ def _nameable(part: Any) -> Iterator[sympy.Expr]:
             yield from _nameable(inner)
 
 
+def _kernels(part: Any) -> Iterator[sympy.Expr]:
+    """The angles, and the sums under roots, each as often as it occurs."""
+    if isinstance(part, _ANGLES):
+        yield part
+    elif isinstance(part, sympy.Pow) and part.base.is_Add and part.exp.is_Rational and not part.exp.is_Integer:
+        yield part.base
+    elif isinstance(part, Grid):
+        yield from (piece for cells in part.cells for cell in cells for piece in _kernels(cell))
+    elif isinstance(part, Formula) and not isinstance(part, Verbatim):
+        yield from (piece for inner in part.parts for piece in _kernels(inner))
+    elif isinstance(part, sympy.Basic) and not isinstance(part, Name | sympy.CRootOf | sympy.Lambda):
+        yield from (piece for inner in part.args for piece in _kernels(inner) if not hasattr(part, "bound_symbols"))
+
+
 def _replaced(part: Any, piece: sympy.Expr, short: Name) -> Any:
+    if isinstance(part, Verbatim):
+        return part
     if isinstance(part, Formula):
         return part.with_parts([_replaced(inner, piece, short) for inner in part.parts])
     if isinstance(part, Grid):
-        return replace(part, cells=[[short if cell == piece else cell for cell in cells] for cells in part.cells])
-    if not piece.is_Integer:
+        cells = [[_replaced(cell, piece, short) for cell in cells] for cells in part.cells]
+        return replace(part, cells=cells, denominator=_replaced(part.denominator, piece, short))
+    if not piece.is_Integer or part == piece:
         return part.xreplace({piece: short})
 
     def whole(number: int) -> Any:
@@ -214,7 +257,7 @@ def _filled(groups: Sequence[Sequence[str]], room: float) -> list[str]:
 
 def fitted(part: Any, page: float = PAGE) -> str:
     """One piece of LaTeX for maths mode. If it would run off the page, an `aligned` block of several lines."""
-    fitter = Fitter(page)
+    fitter = Fitter(lambda: written(part, latex=True), page)
     lines = [line.right for line in fitter.lines(part)]
     if definitions := fitter.definitions():
         lines += [r"\text{where}", *(f"{left} {right}" if left else rf"\qquad {right}" for left, right in definitions)]

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import sympy
@@ -114,7 +115,7 @@ class Times(Formula):
         texts: list[str] = []
         for place, factor in enumerate(self.parts):
             text = written(factor, latex)
-            slashed = not latex and len(self.parts) > 1 and "/" in text and not isinstance(factor, Name | Grid)
+            slashed = not latex and len(self.parts) > 1 and not isinstance(factor, Name | Grid) and _is_quotient(text)
             loose = is_sum(factor) or (place > 0 and text[0] == "-") or isinstance(factor, sympy.Sum | sympy.Product)
             text = _bracketed(text, latex) if loose or slashed or isinstance(factor, sympy.Piecewise) else text
             dotted = place > 0 and (text[0].isdigit() or text.startswith(r"\frac") or isinstance(factor, Grid))
@@ -158,6 +159,12 @@ def verbatim(text: str, latex: str) -> Formula:
     return Verbatim("", _row, (text, latex))
 
 
+def _is_quotient(text: str) -> bool:
+    """Whether a slash stands outside all brackets."""
+    depths = accumulate((c == "(") - (c == ")") for c in text)
+    return any(c == "/" and not depth for c, depth in zip(text, depths))
+
+
 def is_sum(part: Any) -> bool:
     return isinstance(part, Plus) or (isinstance(part, sympy.Add) and layout.content(part) == 1)
 
@@ -192,6 +199,8 @@ def times(*factors: Any) -> Any:
         return sympy.S.Zero
     if len(kept) > 1 and kept[0] == -1 and isinstance(kept[1], sympy.Rational) and kept[1] > 0 and kept[1].q == 1:
         kept = (-kept[1], *kept[2:])
+    elif len(kept) > 1 and isinstance(kept[0], sympy.Rational) and kept[0] < 0 and kept[0].q > 1:
+        kept = (sympy.S.NegativeOne, -kept[0], *kept[1:])
     return Times("", _product, kept) if len(kept) > 1 else kept[0] if kept else sympy.S.One
 
 

@@ -1,5 +1,6 @@
 """A labelled table of expressions, as text and as LaTeX."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -46,7 +47,7 @@ class Grid:
     def latex(self) -> str:
         """An `array`, which unlike `pmatrix` takes any number of columns."""
         lines = [" & ".join([label_latex(label), *map(as_latex, row)]) for label, row in zip(self.rows, self.cells)]
-        tall = any(r"\frac" in line for line in lines)
+        tall = any(r"\frac" in line or r"\sqrt" in line for line in lines)
         lines = [line + (r" \\[3pt]" if tall else r" \\") for line in lines]
         if self.columns is not None:
             lines.insert(0, " & ".join(["", *map(label_latex, self.columns)]) + r" \\ \hline")
@@ -64,3 +65,18 @@ class Grid:
     @property
     def scale(self) -> sympy.Expr:
         return 1 / self.denominator
+
+
+_LABELLED = re.compile(r"\\begin\{array\}\{c\|c+\}\n( & .*) \\\\ \\hline\n((?:.*\n)+?)\\end\{array\}")
+
+
+def bordered(latex: str) -> str:
+    """With each matrix in brackets and its labels, smaller, outside them. TeX can set that, and a browser cannot."""
+
+    def matrix(found: re.Match[str]) -> str:
+        header = found[1].replace(" & ", r" & \scriptstyle ")
+        rows = "".join(rf"\scriptstyle {row}" for row in found[2].splitlines(keepends=True))
+        rows = rows.replace(" \\\\[3pt]\n", " \\cr\\noalign{\\kern3pt}\n").replace(" \\\\\n", " \\cr\n")
+        return f"\\bordermatrix{{{header} \\cr\n{rows}}}"
+
+    return _LABELLED.sub(matrix, latex)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 from sympy.core.function import AppliedUndef
 
+_COUNTERS = frozenset("ijknKN")  # a textbook writes n + 1, but 1 + p
+
 
 class Product(NamedTuple):
     negative: bool
@@ -40,7 +42,8 @@ def ordered_terms(total: sympy.Expr, variable: sympy.Symbol = None) -> list[symp
     terms = sorted(total.args, key=_term_key)
     if variable is not None and total.has(variable):  # a polynomial whose roots are meant is written the usual way
         return sorted(terms, key=lambda term: -term.as_coeff_exponent(variable)[1])
-    if is_negative(terms[0]) and not is_negative(terms[-1]) and all(map(_is_algebraic, terms)):
+    counts = bool(symbols := total.free_symbols) and all(getattr(x, "name", "") in _COUNTERS for x in symbols)
+    if (counts or is_negative(terms[0])) and not is_negative(terms[-1]) and all(map(_is_algebraic, terms)):
         return sorted(terms, key=lambda term: (-_term_key(term)[1], is_negative(term)))
     if is_negative(terms[0]) and len(terms) <= 4:
         leader = next((term for term in terms if not is_negative(term)), terms[0])

@@ -7,13 +7,14 @@ import html
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
-from symchain.render.blocks import Block, Display, Figure, Heading, Line, PageBreak, Picture, Table
+from symchain.render.blocks import Block, Display, Figure, Heading, Line, PageBreak, Picture, Table, mathematics
 from symchain.render.fitting import PAGE, Aligned, Fitter
 from symchain.render.formulas import Equation, written
-from symchain.render.grids import Grid
+from symchain.render.grids import Grid, bordered
 from symchain.render.labels import escape_latex, escape_markdown, with_glyphs, words_latex
 from symchain.render.measure import text_width, width
 
@@ -53,17 +54,21 @@ class Markup(ABC):
 
     def body(self, blocks: Sequence[Block]) -> str:
         parts: list[tuple[Block, str]] = []
-        fitter = Fitter()
+        context = cache(lambda: " ".join(written(x, True) for block in blocks for x in mathematics(block)))
+        fitter = Fitter(context)
         for block in chain.from_iterable(map(_without_long_inlines, blocks)):
             match block:
                 case Heading():
                     parts.append((block, self.heading(block)))
-                    fitter = Fitter()
+                    fitter = Fitter(context)
                 case Line():
                     parts.append((block, self.paragraph(self.line(block))))
                 case Display():
-                    parts.append((block, self.display(_lines(block, fitter))))
-                    if definitions := fitter.definitions():
+                    *lines, last = _lines(block, fitter)
+                    if definitions := fitter.definitions(block.end):
+                        last = Aligned(last.left, last.right.removesuffix(block.end))
+                    parts.append((block, self.display([*lines, last])))
+                    if definitions:
                         parts += [(Line("where"), self.paragraph("where")), (block, self.display(definitions))]
                 case Table():
                     parts.append((block, self.table(block)))
@@ -113,7 +118,7 @@ def _lines(display: Display, fitter: Fitter) -> list[Aligned]:
     flat = _GAP.join(f"{left} {right}".strip() for left, right in lines)
     if len(lines) == len(items) and ... not in items and width(flat) <= fitter.page - 1:
         lines = [Aligned("", flat)]
-    if display.boxed and len(lines) == 1 and r"\begin{array}" not in flat and width(flat) <= fitter.page - 1:
+    if display.boxed and len(lines) == 1 and width(flat) <= fitter.page - 1:
         return [Aligned("", rf"\boxed{{{flat}}}")]
     return lines
 
@@ -139,7 +144,7 @@ class Latex(Markup):
     def display(self, lines: Sequence[Aligned]) -> str:
         room = PAGE + 2 - max(width(left) for left, _ in lines)
         lines = [Aligned(left, _shrunk(right, room) if width(right) > room else right) for left, right in lines]
-        return f"\\[\n{_alone(lines[0])}\n\\]" if len(lines) == 1 else _aligned(lines, "align*")
+        return bordered(f"\\[\n{_alone(lines[0])}\n\\]" if len(lines) == 1 else _aligned(lines, "align*"))
 
     def heading(self, heading: Heading) -> str:
         if heading.level == 4:

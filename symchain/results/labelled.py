@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import sympy
@@ -12,7 +12,8 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
-from symchain.errors import ModelError
+from symchain.algebra.values import read_digits
+from symchain.errors import LimitError, ModelError
 from symchain.render.fitting import fitted
 from symchain.render.grids import Grid
 from symchain.render.printers import as_latex, as_text
@@ -21,20 +22,31 @@ from symchain.results.domain import Domain
 MOST_ROWS_SHOWN = 40
 MOST_COLUMNS_SHOWN = 20
 _MOST_OPERATIONS_TO_DRAW_OUT = 4_000
+_ENDLESS = frozenset([sympy.oo, -sympy.oo, sympy.nan])
 
 
 class Labelled(ABC):
     _entry: Callable[[Any], sympy.Expr]
     _known: dict[Any, sympy.Expr]
     _domain: Domain
+    _digits: int | None
+    """Entries are rounded only as they are read: rounded terms that cancel after a `subs` would lose digits."""
 
-    def _hold(self, entry: Callable[[Any], sympy.Expr], domain: Domain) -> None:
-        self._entry, self._known, self._domain = entry, {}, domain
+    def _hold(self, entry: Callable[[Any], sympy.Expr], domain: Domain, digits: int | None = None) -> None:
+        self._entry, self._known, self._domain, self._digits = entry, {}, domain, digits
+        self._decimals: dict[Any, sympy.Expr] = {}
 
-    def _at(self, place: Any) -> sympy.Expr:
+    def _exact(self, place: Any) -> sympy.Expr:
         if place not in self._known:
             self._known[place] = self._entry(place)
         return self._known[place]
+
+    def _at(self, place: Any) -> sympy.Expr:
+        if self._digits is None:
+            return self._exact(place)
+        if place not in self._decimals:
+            self._decimals[place] = decimal(self._exact(place), self._digits)
+        return self._decimals[place]
 
     @abstractmethod
     def _places(self) -> Iterable[Any]: ...
@@ -53,15 +65,15 @@ class Labelled(ABC):
         """The same labels, with a function applied to each entry."""
         return self.refilled(lambda place: change(self._at(place)), domain or self._domain)
 
-    def refilled(self, entry: Callable[[Any], sympy.Expr], domain: Domain) -> Self:
+    def refilled(self, entry: Callable[[Any], sympy.Expr], domain: Domain, digits: int | None = None) -> Self:
         result = object.__new__(type(self))
         vars(result).update(vars(self))
-        result._hold(entry, domain)
+        result._hold(entry, domain, digits)
         return result
 
     def as_written(self) -> Self:
         """The same entries, printed each in its own form without a common denominator."""
-        return self.map(lambda value: value, self._domain.as_written())
+        return self.refilled(self._exact, self._domain.as_written(), self._digits)
 
     @property
     def condition(self) -> Truth:
@@ -83,11 +95,24 @@ class Labelled(ABC):
         A value outside the region is refused, since the answer may be another there; use the model's `subs`.
         """
         domain, substitute = self._domain.substituted(values, named)
-        return self.map(substitute, domain)
+
+        def entry(place: Any) -> sympy.Expr:
+            value = self._exact(place)
+            try:
+                return substitute(value)
+            except LimitError:
+                given = self._domain.region.read_substitution(values, named)
+                if self._digits is None or not value.free_symbols <= given.keys():
+                    raise
+            value = _chosen(value, given)
+            with sympy.evaluate(False):  # a power too large to hold still has digits
+                return value.xreplace(given)
+
+        return self.refilled(entry, domain, self._digits)
 
     def evalf(self, digits: int = 15) -> Self:
         """The entries as decimals, in which every digit is right."""
-        return self.map(lambda value: decimal(value, digits), self._domain.as_written())
+        return self.refilled(self._exact, self._domain.as_written(), read_digits(digits))
 
     def to_sympy(self) -> sympy.ImmutableMatrix:
         """A SymPy matrix without the labels; a vector becomes a row."""
@@ -136,7 +161,7 @@ class Labelled(ABC):
         return hash(self._axes())
 
     def __getstate__(self) -> dict[str, Any]:
-        known = {place: self._at(place) for place in self._places()}
+        known = {place: self._exact(place) for place in self._places()}
         return vars(self) | {"_known": known, "_entry": None}
 
     def _total(self, values: Iterable[sympy.Expr]) -> sympy.Expr:
@@ -146,11 +171,16 @@ class Labelled(ABC):
     def _grid(
         self, rows: Sequence[Hashable], columns: Sequence[Hashable] | None, cells: list[list[sympy.Expr]], cut: str
     ) -> Grid:
-        values = {cell for row in cells for cell in row if cell.is_finite is not False and cell is not sympy.nan}
-        if self._domain.in_field and len(values - {0}) > 0 and sum(map(len, cells)) > 1:
-            scaled, denominator = _drawn_out(self._domain.region, [c for row in cells for c in row if c in values])
+        flat = [cell for row in cells for cell in row]
+        if self._domain.in_field and len(flat) > 1 and any(cell != 0 for cell in flat) and _ENDLESS.isdisjoint(flat):
+            scaled, denominator = _drawn_out(self._domain.region, flat)
             return Grid(rows, columns, [[scaled.get(cell, cell) for cell in row] for row in cells], denominator, cut)
         return Grid(rows, columns, cells, cut=cut)
+
+
+def _chosen(value: sympy.Expr, given: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """The formula with only the cases that hold at these values."""
+    return value.replace(sympy.Piecewise, lambda *cases: sympy.Piecewise(*((x, c.xreplace(given)) for x, c in cases)))
 
 
 def _drawn_out(region: Region, cells: list[sympy.Expr]) -> tuple[dict[sympy.Expr, sympy.Expr], sympy.Expr]:

@@ -54,11 +54,11 @@ class Matrix(Labelled):
 
     def row(self, state: Any) -> Vector:
         i = self._rows.position(state)
-        return Vector.lazy(self._columns, lambda j: self._at((i, j)), self._domain)
+        return Vector.lazy(self._columns, lambda j: self._exact((i, j)), self._domain, self._digits)
 
     def column(self, state: Any) -> Vector:
         j = self._columns.position(state)
-        return Vector.lazy(self._rows, lambda i: self._at((i, j)), self._domain)
+        return Vector.lazy(self._rows, lambda i: self._exact((i, j)), self._domain, self._digits)
 
     def tolist(self) -> list[list[sympy.Expr]]:
         return [row.tolist() for row in self]

@@ -32,11 +32,13 @@ class Vector(Labelled):
         self._hold(entries.__getitem__, Domain(Region().including(symbols)))
 
     @classmethod
-    def lazy(cls, index: Index, entry: Callable[[int], sympy.Expr], domain: Domain) -> Vector:
+    def lazy(
+        cls, index: Index, entry: Callable[[int], sympy.Expr], domain: Domain, digits: int | None = None
+    ) -> Vector:
         """The vector whose entry at each position is worked out when it is first needed."""
         vector = object.__new__(cls)
         vector._index = index
-        vector._hold(entry, domain)
+        vector._hold(entry, domain, digits)
         return vector
 
     def _places(self) -> Iterable[int]:
@@ -68,7 +70,7 @@ class Vector(Labelled):
     def select(self, states: Iterable[Hashable]) -> Vector:
         """The entries of these states, in the order given."""
         places = [self._index.position(state) for state in states]
-        return Vector.lazy(self._index.select(places), lambda i: self._at(places[i]), self._domain)
+        return Vector.lazy(self._index.select(places), lambda i: self._exact(places[i]), self._domain, self._digits)
 
     def keys(self) -> list[Hashable]:
         return list(self._index.labels)

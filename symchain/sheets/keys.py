@@ -24,10 +24,8 @@ def matched(typed: Any, known: Collection[str], what: str) -> str:
         return typed if typed in known else by_fold[_folded(typed)]
     if close := get_close_matches(_folded(typed), by_fold, n=1, cutoff=0.6):
         raise ParseError(f'There is no {what} "{typed:.60}". Did you mean "{by_fold[close[0]]}"?')
-    names = list(known)
-    raise ParseError(
-        f'There is no {what} "{typed:.60}". Choose from {", ".join(names[:_MOST_LISTED])}{", ..." * (len(names) > _MOST_LISTED)}.'
-    )
+    choices = ", ".join(list(known)[:_MOST_LISTED]) + ", ..." * (len(known) > _MOST_LISTED)
+    raise ParseError(f'There is no {what} "{typed:.60}". Choose from {choices}.')
 
 
 def keyed(table: Mapping[str, Any], known: Collection[str], others: Mapping[str, str] = {}) -> dict[str, Any]:
@@ -60,4 +58,4 @@ def located(place: str) -> Iterator[None]:
         yield
     except SymchainError as error:
         kind = next(kind for kind in type(error).__mro__ if kind.__module__ == SymchainError.__module__)
-        raise kind(re.sub(r"^(Problem \w+): (?=Question)", "", f"{place}: {error}")) from None  # type: ignore[misc]
+        raise kind(re.sub(r"^(Problem \w+): (?=Question)", "", f"{place}: {error}")) from None

@@ -1,13 +1,14 @@
 """A paper as a document or as data: its questions, its answers, or its worked solutions."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any, Literal
 
 import sympy
 
 from symchain.display import as_blocks
 from symchain.errors import ModelError
-from symchain.render.documents import Block, Document, Figure, Heading, Line, PageBreak
+from symchain.render.documents import Block, Display, Document, Figure, Heading, Line, PageBreak
 from symchain.render.formulas import equation
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Paper, Problem, Question
@@ -49,7 +50,18 @@ def _answer(question: Question) -> list[Block]:
     return blocks
 
 
-def _question(question: Question, depth: Depth) -> Iterator[Block]:
+def _solution(question: Question, found: dict[str, str]) -> Iterator[Block]:
+    """What an earlier question on the same model has established is quoted. `found` tells which one that was."""
+    steps = (step for derivation in question.derivations for step in derivation.steps)
+    for finding, run in groupby(steps, lambda step: step.finding):
+        source = question.name if finding is None else found.setdefault(f"{question.values}{finding}", question.name)
+        if source == question.name:
+            yield from (block for step in run for block in step.blocks)
+        else:
+            yield from (Line(f"As found for Question {source},"), Display([finding], "."))
+
+
+def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterator[Block]:
     yield Heading(f"Question {question.name} ({_points(question.points)})", level=3)
     yield from question.wording or [Line(f"Find: {question.ask.replace('_', ' ')}.")] * bool(question.ask)
     if depth == "questions":
@@ -58,7 +70,7 @@ def _question(question: Question, depth: Depth) -> Iterator[Block]:
     derivations = question.derivations if depth == "steps" else []
     if derivations:
         yield Heading("Solution", level=4)
-        yield from (block for derivation in derivations for block in derivation.blocks)
+        yield from _solution(question, found)
     if not derivations or question.derivation is None:
         yield from _answer(question)
 
@@ -75,13 +87,18 @@ def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
                 len(paper.problems) > 1 or problem.title
             )
             blocks += [*problem.wording, *_shown(problem)]
-            blocks += (block for question in problem.questions for block in _question(question, depth))
+            found: dict[str, str] = {}
+            blocks += (block for question in problem.questions for block in _question(question, depth, found))
     return Document(blocks)
 
 
 def facts(paper: Paper, depth: Depth = "answers") -> dict[str, Any]:
     def told(question: Question) -> dict[str, Any]:
-        entry = {"name": question.name, "text": Document(question.wording).text(), "points": question.points}
+        entry: dict[str, Any] = {
+            "name": question.name,
+            "text": Document(question.wording).text(),
+            "points": question.points,
+        }
         if depth != "questions":
             entry |= {"answer": question.answer, "assumptions": question.assumptions}
             entry |= {} if question.refusal is None else {"refusal": str(question.refusal)}

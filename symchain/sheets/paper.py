@@ -109,10 +109,10 @@ class Question:
         with located(f"Question {name}"):
             self._own = own = taken(self._table, QUESTION_KEYS, TEXT_NAMES)
             self.name = str(own.get("name", name))
-            self._set = expected(own.get("set", {}), dict, "set", 'set = {p = "1/2"}')
-            self._set = _named_alone(self._set, problem.values)
+            self.values = expected(own.get("set", {}), dict, "set", 'set = {p = "1/2"}')
+            self.values = _named_alone(self.values, problem.values)
             self.wording = paragraphs(
-                expected(own.get("text", ""), str, "text", 'text = "Find ..."'), {**problem.values, **self._set}
+                expected(own.get("text", ""), str, "text", 'text = "Find ..."'), {**problem.values, **self.values}
             )
             self.points: int | float = expected(own.get("points", 1), int | float, "points", "points = 2")
             if not 0 <= self.points < float("inf"):
@@ -129,14 +129,14 @@ class Question:
                 given = with_values(self._own["answer"], self.problem.values)
                 return (
                     [],
-                    given if isinstance(given, bool) else _given(given, {**self.problem.values, **self._set}),
+                    given if isinstance(given, bool) else _given(given, {**self.problem.values, **self.values}),
                     None,
                 )
         subject, calls = self.problem.model, []
         if not hasattr(subject, "parameters"):  # a ranking or a fit, which is itself an answer
             calls += [self.problem.call] if self.problem.call else []
         with located(f"Question {self.name}"):
-            subject = self.problem.rounded(_at(subject, self._set, strictly=True))
+            subject = self.problem.rounded(_at(subject, self.values, strictly=True))
             for table in self._asked(needed=not calls):
                 calls.append(
                     question_call(subject, _named_alone(table, self.problem.values), self.problem.folder, QUESTION_KEYS)
@@ -191,7 +191,7 @@ class Question:
     def assumptions(self) -> Any:
         """The region on which the answer holds."""
         subjects = (getattr(call.function, "__self__", None) or [*call.leading, None][0] for call in self._solved[0])
-        return next((x.assumptions for x in subjects if hasattr(x, "assumptions")), sympy.true)
+        return next((x.assumptions for x in subjects if x is not None and hasattr(x, "assumptions")), sympy.true)
 
     @cached_property
     def derivations(self) -> list[Derivation]:
@@ -217,7 +217,9 @@ class Question:
 def _given(answer: Any, values: Mapping[str, Any]) -> Any:
     """An answer that the teacher typed: a formula, or a list or a table of them."""
     if isinstance(answer, list | dict):
-        entries = dict(enumerate(answer)) if isinstance(answer, list) else {label(key): x for key, x in answer.items()}
+        entries: dict[Any, Any] = (
+            dict(enumerate(answer)) if isinstance(answer, list) else {label(key): x for key, x in answer.items()}
+        )
         return _at(Vector(entries), values)
     return _at(read_values([answer], infinite=True)[0], values)
 

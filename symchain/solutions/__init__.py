@@ -13,7 +13,7 @@ loaded when one of its queries is first explained:
 
 It gets the query's arguments by name, defaults included. `work.result` is the query's answer. If there is none,
 `work.refusal` is the error, and the derivation shows why and ends with `work.deny(...)`.
-`symchain.render.names` and `symchain.render.formulas` write the mathematics, and `systems.eliminate` shows a linear solve.
+`render.names` and `render.formulas` write the mathematics, and `systems.eliminate` shows a linear solve.
 """
 
 from symchain.solutions.derivation import Derivation, Step, Work

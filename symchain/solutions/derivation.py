@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import sympy
@@ -12,29 +13,27 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
 from symchain.errors import SymchainError
-from symchain.render.blocks import Block, Display, Figure, Line, Picture, Table
+from symchain.render.blocks import Block, Display, Figure, Line, Picture, Table, mathematics
 from symchain.render.documents import Document
 from symchain.render.formulas import Equation, Known, equation, over, row, times
+from symchain.render.measure import width
 from symchain.render.names import Name
 from symchain.results import Vector
 
 _MOST_ENTRIES_IN_A_ROW = 8
+_WIDEST_CONCLUSION = 26.0
 
 
 @dataclass(frozen=True, repr=False)
 class Step(Document):
     """A sentence or two, with what they display."""
 
+    finding: Equation | None = None
+    """What this step and its neighbours establish, where a later solution may just quote that."""
+
     @property
     def equations(self) -> list[Equation]:
-        return [part for block in self.blocks for part in _parts(block) if isinstance(part, Equation)]
-
-
-def _parts(block: Block) -> Iterator[Any]:
-    if isinstance(block, Line | Display):
-        yield from block if isinstance(block, Line) else block.items
-    elif isinstance(block, Table):
-        yield from (part for cells in block.lines for cell in cells for part in cell)
+        return [part for block in self.blocks for part in mathematics(block) if isinstance(part, Equation)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -80,6 +79,14 @@ class Work:
     equations: list[Equation] = field(default_factory=list)
     unknowns: dict[Hashable, Name] = field(default_factory=dict)
     pages: list[list[Block]] = field(default_factory=list)
+    findings: dict[int, Equation] = field(default_factory=dict)
+
+    @contextmanager
+    def establishing(self, finding: Equation) -> Iterator[None]:
+        """Marks the steps written within as the proof of `finding`."""
+        first = len(self.pages)
+        yield
+        self.findings |= dict.fromkeys(range(first, len(self.pages)), finding)
 
     def say(self, *parts: Any) -> None:
         """Begin a step."""
@@ -113,7 +120,9 @@ class Work:
         self.values[quantity] = value
         return quantity
 
-    def conclude(self, *sides: Any, lead: str | Sequence[Any] = "Hence", result: Any = None) -> None:
+    def conclude(
+        self, *sides: Any, lead: str | Sequence[Any] = "Hence", result: Any = None, note: Sequence[Any] = ()
+    ) -> None:
         """End with `sides`, the first naming the answer, and then the answer itself or else `result`."""
         result = self.result if result is None else result
         if isinstance(sides[0], Name):
@@ -121,22 +130,22 @@ class Work:
             if isinstance(result, sympy.Expr):
                 self.unknowns.setdefault(None, sides[0])
         self.say(*[lead] if isinstance(lead, str) else lead)
-        if len(sides) > 1 and len((working := equation(*sides, shown(result))).sides) > 2:
-            self.show(replace(working, sides=working.sides[:-1], relations=working.relations[:-1]), end=",")
+        ending = ["≈", result] if isinstance(result, sympy.Float) else [shown(result), *self._roughly(result)]
+        final = equation(*sides, *ending, note=note)
+        if width(final.written(latex=True)) > _WIDEST_CONCLUSION and len(equation(*sides, shown(result)).sides) > 2:
+            self.show(equation(*sides, note=note), end=",")
             self.add("that is,")
-        final = equation(sides[0], shown(result), *self._roughly(result))
-        if isinstance(result, sympy.Float):
-            final = replace(final, relations=("≈",))
+            final = equation(sides[0], *ending, note=note)
         self.pages[-1].append(Display([final], boxed=True))
-        self.proviso(result)
+        self.proviso(result, "and for " if note else "for ")
 
-    def proviso(self, result: Any) -> None:
+    def proviso(self, result: Any, lead: str = "for ") -> None:
         """Say where an answer holds."""
         condition = getattr(result, "condition", True)
         if condition is not True:
             self.add("if ", condition, ". Otherwise it does not exist.")
         elif (bounds := describe(self.region)) is not sympy.true:
-            self.add("for ", bounds, ".")
+            self.add(lead, bounds, ".")
 
     def deny(self, *parts: Any) -> None:
         """End with the sentence that says what does not exist."""

@@ -92,7 +92,7 @@ def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivati
     explainer(work, *[exact] * (model is not None), **bound.arguments)
 
     result = query(*bound.args, **bound.kwargs) if digits and work.refusal is None else work.result
-    steps = [Step(blocks) for blocks in work.pages]
+    steps = [Step(blocks, work.findings.get(place)) for place, blocks in enumerate(work.pages)]
     return Derivation(
         blocks=[block for step in steps for block in step.blocks],
         steps=steps,

@@ -1,6 +1,6 @@
 """A small linear system, solved by substitution as a student would."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
 from typing import Any
 
 import sympy
@@ -30,6 +30,11 @@ def combination(terms: Mapping[Any, sympy.Expr]) -> Any:
 def abridged(items: Sequence[Any], most: int = _MOST_EQUATIONS_SHOWN) -> list[Any]:
     """All of a short list; of a long one, the first three, `...` and the last."""
     return list(items) if len(items) <= most else [*items[:3], ..., items[-1]]
+
+
+def shown_equations(rows: Iterable[Sized]) -> int:
+    """How many equations with these terms are shown in full."""
+    return 4 if any(len(row) > 6 for row in rows) else _MOST_EQUATIONS_SHOWN
 
 
 def _groups(system: System) -> list[list[Name]]:
@@ -93,7 +98,8 @@ class _Elimination:
 
     def _flush(self) -> None:
         if self.pending:
-            self.work.say("Substituting back," if self.begun else "Solving these in turn,")
+            fresh = "Solving these in turn," if len(self.pending) > 1 else "Solving,"
+            self.work.say("Substituting back," if self.begun else fresh)
             self.work.show(*self.pending)
         self.pending, self.begun = [], self.begun or bool(self.pending)
 
@@ -103,7 +109,7 @@ class _Elimination:
         for group in groups:
             if len(group) > 1:
                 self._flush()
-                self._tied(group, done, wanted)
+                self._tied(group, done, wanted, answer if group is groups[-1] else None)
             else:
                 self._single(group[0], done, quiet=group == [answer] and group is groups[-1])
             done += group
@@ -121,7 +127,7 @@ class _Elimination:
         elif collected:
             self.pending.append(self._line(unknown))
 
-    def _tied(self, group: Sequence[Name], done: Sequence[Name], wanted: Collection[Name]) -> None:
+    def _tied(self, group: Sequence[Name], done: Sequence[Name], wanted: Collection[Name], answer: Name | None) -> None:
         work, left, removed = self.work, list(group), []
         if changed := [unknown for unknown in group if self._put(done, unknown)]:
             work.say("With these values put in,")
@@ -142,14 +148,14 @@ class _Elimination:
             if len(left) > 1:
                 work.show(*map(self._line, users))
         (last,) = left
-        work.show(self._line(last), end="," if last in self.rows[last] else ".")
-        if self._collect(last):
+        work.show(self._line(last), end="," if last in self.rows[last] and last != answer else ".")
+        if self._collect(last) and last != answer:
             work.add("so ", self._line(last), ".")
         self.begun = True
         for source in reversed(removed):
             before = combination(self._terms(source))
             self._put(left, source)
-            self.pending.append(self._line(source, before))
+            self.pending += [self._line(source, before)] * (last != answer)
             left.append(source)
 
     def _cost(self, unknown: Name, left: Sequence[Name]) -> int:

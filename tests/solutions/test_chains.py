@@ -117,15 +117,25 @@ def test_two_heads_reads_as_a_textbook_would_have_it():
     text = " ".join(solution.text().split())
     assert "h_TT = 0 because TT is absorbing" in text
     assert "h_H = p + p(1 - p)·h_H" in text
-    assert "h_∅ = p²(2 - p)/(1 - p + p²) for 0 < p < 1" in text
+    assert "h_∅ = p·h_H + (1 - p)·h_T = p²(2 - p)/(1 - p + p²) for 0 < p < 1" in text
     assert pickle.loads(pickle.dumps(solution)).latex() == solution.latex()
 
 
 def test_a_large_system_shows_its_pattern():
     solution = sc.explain(sc.models.gamblers_ruin(200, "1/2").mean_absorption_time, 50)
-    assert "for 2 ≤ i ≤ 198" in solution.text()
+    assert "kᵢ = i·(200 - i)  for 0 < i < 200" in solution.text()
     assert len(solution.text()) < 900
     assert assert_true(solution) > 3
+    solution = sc.explain(sc.models.gamblers_ruin(200, "1/2").expected_reward, [1] * 201, {0, 200}, 50)
+    assert "for 2 ≤ i ≤ 198" in solution.text()
+
+
+def test_a_ladder_with_varying_steps_is_solved_by_differences():
+    rungs = {i: {i + 1: f"1/{i + 1}", i - 1: f"{i}/{i + 1}"} for i in range(1, 7)}
+    chain = M({0: {0: 1}} | rungs | {7: {7: 1}}, states=range(8))
+    for end in (0, 7):
+        assert assert_true(solution := sc.explain(chain.hitting_probability, end, 3)) > 8
+        assert "differences" in solution.text()
 
 
 def test_a_numeric_model_is_explained_exactly_and_answered_in_floats():

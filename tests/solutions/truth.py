@@ -26,6 +26,7 @@ def numbers(value, point):
     entries = [entry.xreplace(point) for entry in entries]
     assert not any(entry.has(Name) or entry.free_symbols for entry in entries), f"no value for {entries}"
     entries = [entry.doit() if entry.has(sympy.Derivative, sympy.Subs) else entry for entry in entries]
+    entries = [sympy.expand(x, trig=True) if x.has(sympy.acos) else x for x in entries]  # which may hide a zero
     return [x if x.is_Rational or x in (sympy.oo, -sympy.oo, sympy.nan) else decimal(x, 30) for x in entries]
 
 

@@ -62,13 +62,13 @@ class Diagram:
         show = as_latex if latex else as_text
         return ["" if x is None else show(self._short.get(x, x)) for _, _, x in self.arrows]
 
-    def _legend(self, latex: bool) -> Iterator[tuple[str | None, str]]:
-        """Lines under the picture, each with its colour. One group alone needs none."""
+    def _legend(self, latex: bool) -> Iterator[tuple[str, str]]:
+        """Lines under the picture, each with its colour if it has one. One group alone needs none."""
         show = as_latex if latex else as_text
         for group, colour in zip(self.groups if 1 < len(self.groups) <= _MOST_LEGEND_LINES else (), self._colours):
             words = f"{{{listing(self.states[i] for i in group.members)}}}: {group.kind}"
             yield colour, words_latex(words) if latex else words
-        yield from ((None, f"{show(short)} = {show(weight)}") for weight, short in self._short.items())
+        yield from (("", f"{show(short)} = {show(weight)}") for weight, short in self._short.items())
 
     @cached_property
     def _drawing(self) -> Drawing:
@@ -107,7 +107,7 @@ class Diagram:
         def fill(colour: str) -> str:
             return "fill={{rgb,255:red,{};green,{};blue,{}}}".format(*bytes.fromhex(colour))
 
-        lines = [r"\begin{tikzpicture}[x=1em,y=1em,>=stealth,semithick,inner sep=0pt]"]
+        lines = [r"\begin{tikzpicture}[x=1em,y=1em,>=latex,semithick,inner sep=0pt]"]
         for box, state, (colour, ringed) in zip(nodes, self.states, self._styles()):
             shape = f"{at(box.centre)} ellipse ({box.width / 2:.2f} and {box.height / 2:.2f})"
             lines.append(rf"\draw[{fill(colour)}{',double' * ringed}] {shape} node {{${label_latex(state)}$}};")
@@ -139,12 +139,12 @@ class Diagram:
             return f"{point.real - low.real:.2f}", f"{high.imag - point.imag:.2f}"
 
         def text(point: complex, words: str, style: str = "") -> str:
-            return '<text x="{}" y="{}"{}>{}</text>'.format(*at(point - 0.32j), style, html.escape(words))
+            x, y = at(point - 0.32j)
+            return f'<text x="{x}" y="{y}"{style}>{html.escape(words)}</text>'
 
         def ellipse(box: Box, colour: str) -> str:
-            return '<ellipse cx="{}" cy="{}" rx="{:.2f}" ry="{:.2f}" fill="#{}"/>'.format(
-                *at(box.centre), box.width / 2, box.height / 2, colour
-            )
+            x, y = at(box.centre)
+            return f'<ellipse cx="{x}" cy="{y}" rx="{box.width / 2:.2f}" ry="{box.height / 2:.2f}" fill="#{colour}"/>'
 
         shapes, words = [], []
         for box, state, (colour, ringed) in zip(nodes, self.states, self._styles()):
@@ -187,10 +187,9 @@ class Diagram:
                 f'  {i} [label={quoted(label_text(state))}, fillcolor="#{colour}"{", peripheries=2" * ringed}];'
             )
         for place, (members, kind, _) in enumerate(self.groups if len(self.groups) > 1 else ()):
-            inside = "; ".join(map(str, members))
-            lines += [f"  subgraph cluster_{place} {{ label={quoted(kind)}; style=dashed; {inside}; }}"] * (
-                len(members) > 1
-            )
+            if len(members) > 1:
+                inside = "; ".join(map(str, members))
+                lines.append(f"  subgraph cluster_{place} {{ label={quoted(kind)}; style=dashed; {inside}; }}")
         lines += [f"  {i} -> {j} [label={quoted('' if x is None else as_text(x))}];" for i, j, x in self.arrows]
         return "\n".join([*lines, "}"])
 

@@ -60,7 +60,7 @@ def _layers(size: int, links: Sequence[Link]) -> list[complex]:
 
 
 def _springs(size: int, pairs: Sequence[Link]) -> Iterator[list[complex]]:
-    graph = rustworkx.PyGraph()  # type: ignore[var-annotated]
+    graph = rustworkx.PyGraph()
     graph.add_nodes_from(range(size))
     graph.add_edges_from_no_data(list(pairs))
     for seed in range(_SPRING_SEEDS):
@@ -83,12 +83,14 @@ def _distance(point: complex, a: complex, b: complex) -> float:
 
 def _untidiness(points: Sequence[complex], pairs: Sequence[Link]) -> float:
     segments = [(points[i], points[j]) for i, j in pairs]
+    level = all(point.imag == 0 for point in points)
+    # Arcs over a line cross as chords of a parabola do.
+    chords = [(a + 1j * a * a, b + 1j * b * b) for a, b in segments] if level else segments
     crossings = sum(
         _side(a, b, c) * _side(a, b, d) < -1e-9 and _side(c, d, a) * _side(c, d, b) < -1e-9
-        for (a, b), (c, d) in combinations(segments, 2)
+        for (a, b), (c, d) in combinations(chords, 2)
     )
     detours = sum(any(_distance(p, a, b) < 0.35 for p in points if p not in (a, b)) for a, b in segments)
-    level = all(point.imag == 0 for point in points)
     stretch = 0 if level else sum(abs(a - b) - 1 for a, b in segments) / len(segments)
     height = max(point.imag for point in points) - min(point.imag for point in points)
     return crossings + detours * (0.4 if level else 1.5) + stretch + 0.3 * height

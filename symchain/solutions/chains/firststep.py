@@ -9,9 +9,9 @@ import sympy
 from symchain.chains.kernel import Kernel, Law
 from symchain.render.formulas import equation
 from symchain.render.names import Letter, name
-from symchain.solutions.chains.phrases import mixture, unused
+from symchain.solutions.chains.phrases import let_by_state, mixture, unused
 from symchain.solutions.derivation import Work, named_row
-from symchain.solutions.systems import System, abridged, combination, eliminate, is_small
+from symchain.solutions.systems import System, abridged, combination, eliminate, is_small, shown_equations
 
 _SHORTEST_RUN = 3
 
@@ -39,7 +39,7 @@ class FirstStep:
         self.work, self.kernel, self.letter = work, kernel, letter
         self.unknown, self.boundary, self.source = sorted(unknown), boundary, source
         self.weights = weights or (lambda i: chances(kernel, i))
-        self._inside = set(self.unknown)
+        self._inside, self._direct = set(self.unknown), False
 
     def name(self, i: int) -> Any:
         return self.letter[self.kernel.states.labels[i]]
@@ -53,12 +53,12 @@ class FirstStep:
 
     def _shape(self, i: int) -> Any:
         """What an equation has in common with its neighbours', if the states are consecutive whole numbers."""
-        labels = self.kernel.states.labels
+        labels: Sequence[Any] = self.kernel.states.labels
         weights = self.weights(i)
         if any(type(labels[j]) is not int for j in (i, *weights)) or not self._inside.issuperset(weights):
             return i
         offsets = tuple((labels[j] - labels[i], weight) for j, weight in weights.items())
-        return labels[i] - i, self.source(i), offsets  # type: ignore[operator]
+        return labels[i] - i, self.source(i), offsets
 
     def equations(self) -> list[Any]:
         """A run of equations that differ only by a shift of the index is written once."""
@@ -79,15 +79,12 @@ class FirstStep:
             found.append(
                 equation(self.letter[index], combination(terms), note=["for ", (index >= low) & (index <= high)])
             )
-        return abridged(found)
+        return abridged(found, shown_equations(self.kernel.moves[i] for i in self.unknown))
 
     def solve(self, value: Callable[[int], sympy.Expr], wanted: Collection[int] = ()) -> None:
         """Display the equations, which end the sentence begun, and solve them. `value` is the solver's answer."""
-        work, states = self.work, self.kernel.states
-        work.let(
-            self.letter[0].template,
-            lambda label: value(states.position(int(label) if getattr(label, "is_Integer", False) else label)),
-        )
+        work = self.work
+        let_by_state(work, self.kernel, self.letter, value)
         work.define(*self.equations())
         system: System = {self.name(i): self._terms(i) for i in self.unknown[:50]}
         if is_small(system):
@@ -95,8 +92,6 @@ class FirstStep:
             self._direct = len(wanted) == 1 and self.name(*wanted) in system
         else:
             work.add(f"These {len(self.unknown):,} linear equations have one solution, which elimination gives.")
-
-    _direct = False
 
     def conclude(self, law: Law | None, subject: Any, over: Sequence[int] | None = None) -> None:
         """The answer from a starting law, or from every state of `over`."""

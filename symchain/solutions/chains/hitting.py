@@ -13,7 +13,7 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Letter, name
 from symchain.solutions.chains.firststep import FirstStep, chances, general
-from symchain.solutions.chains.ladder import by_differences, is_ladder
+from symchain.solutions.chains.ladder import by_differences, duration, is_even_ladder, is_ladder
 from symchain.solutions.chains.phrases import PI, first_move, goal, mixture, one_state, some, state_set, walk
 from symchain.solutions.chains.stationary import class_law
 from symchain.solutions.chains.structure import recurrent_summary, route
@@ -42,15 +42,9 @@ def _values(kernel: Kernel, solve: Callable[[], Callable[[int], Any]]) -> Callab
 
 def _equal(work: Work, step: FirstStep, members: Collection[int], value: sympy.Expr) -> list[Any]:
     """h_a = h_b = 1, in a sentence."""
-    if len(members) > 4:
-        return [
-            name(step.letter.stem + "_i = #0", value),
-            " for each ",
-            name("i"),
-            " in ",
-            state_set(step.kernel, members),
-        ]
     work.values |= {step.name(i): value for i in members}
+    if len(members) > 4:
+        return [name(step.letter.stem + r"_i = #0 \text{ for } i \in #1", value, state_set(step.kernel, members))]
     work.equations.append(fixed := equation(*map(step.name, sorted(members)), value))
     return [fixed]
 
@@ -83,13 +77,13 @@ def reaching(work: Work, kernel: Kernel, target: set[int], avoid: set[int], law:
     if hopeless:
         stuck = not any(kernel.moves[i] for i in hopeless) and len(hopeless) <= 4
         reason = [*some(kernel, hopeless), f" {'is' if len(hopeless) == 1 else 'are'} absorbing"]
-        reason = reason if stuck else ["no such path starts there"]
+        reason = reason if stuck else ["there is no way from there to ", goal(kernel, target), *before]
         facts.append([*_equal(work, step, hopeless, ZERO), " because ", *reason])
     for place, fact in enumerate(facts):
         work.add(", and " if place else "Then ", *fact)
     work.add(". " * bool(facts))
     value = _values(kernel, lambda: probabilities(kernel, target, avoid))
-    if step.unknown and is_ladder(step):
+    if is_ladder(step) and step.boundary(step.unknown[0] - 1) != step.boundary(step.unknown[-1] + 1):
         by_differences(step, value)
     elif step.unknown:
         _conditioning(work, kernel, "h")
@@ -118,17 +112,21 @@ def _timing(work: Work, kernel: Kernel, target: set[int], law: Law | None) -> Fi
     graph, reach = kernel.laplacian.graph, _in_reach(kernel, law, target)
     hopeless = reach - graph.ancestors(target)
     endless = graph.ancestors(hopeless, target) & reach
-    holding = lambda i: kernel.value(1 / kernel.step_rate(i))  # noqa: E731
-    step = FirstStep(work, kernel, K, reach - endless, lambda _: ZERO, holding)
+    step = FirstStep(work, kernel, K, reach - endless, lambda _: ZERO, lambda i: kernel.value(1 / kernel.step_rate(i)))
     work.add(*["Then ", *_equal(work, step, target, ZERO), ". "] if target else [])
     if endless:
         first = min(endless if law is None else endless & law.keys())
-        work.add("The target may be missed, because ", *_missing(kernel, target, first, hopeless), ". So ")
-        work.add(*_equal(work, step, endless if law is None else endless & law.keys(), sympy.oo), ". ")
+        work.add("The target may be missed, because ", *_missing(kernel, target, first, hopeless), ". ")
+        infinite = _equal(work, step, endless if law is None else endless & law.keys(), sympy.oo)
+        work.add(*["So ", *infinite, ". "] * (law is None or len(law) > 1))
     if step.unknown and (law is None or not endless):
         work.add("From the other states it is reached with probability 1. " * bool(endless))
-        _conditioning(work, kernel, "k", "1")
-        step.solve(_values(kernel, lambda: mean_times(kernel, target)), () if law is None else list(law))
+        value = _values(kernel, lambda: mean_times(kernel, target))
+        if is_even_ladder(step) and not endless:
+            duration(step, value)
+        else:
+            _conditioning(work, kernel, "k", "1")
+            step.solve(value, () if law is None else list(law))
     return step
 
 

@@ -39,9 +39,8 @@ def _aperiodicity(work: Work, kernel: Kernel, places: list[int]) -> list[int]:
 
 
 def _oscillates(work: Work) -> None:
-    work.deny(
-        "Started at one state of that class, the chain is there with probability 0 at most times, but not at all. "
-    )
+    work.deny("From a state of that class, the probability of being back is 0 unless the time is a multiple of the ")
+    work.add("period, and along the multiples it tends to a positive number. ")
     work.add("Hence the limit does not exist, though the time averages do.")
 
 
@@ -58,6 +57,8 @@ def _shares(work: Work, chain: MarkovChain) -> None:
 def _limit_matrix(work: Work, chain: MarkovChain, subject: Any, theorem: str) -> None:
     kernel = chain._kernel
     _shares(work, chain)
+    if theorem == "convergence":
+        _aperiodicity(work, kernel, list(range(len(kernel.closed))))
     if len(kernel.closed) == 1:
         work.say(f"By the {theorem} theorem, every row is the stationary law.")
     else:
@@ -89,15 +90,12 @@ def _outline(work: Work, kernel: Kernel) -> None:
 def limiting_matrix(work: Work, chain: MarkovChain) -> None:
     kernel = chain._kernel
     _outline(work, kernel)
-    if _aperiodicity(work, kernel, list(range(len(kernel.closed)))):
+    if work.refusal is not None:
+        _aperiodicity(work, kernel, list(range(len(kernel.closed))))
         _oscillates(work)
     else:
-        _limit_matrix(
-            work,
-            chain,
-            name(r"\lim_{n \to \infty} P^n" if kernel.discrete else r"\lim_{t \to \infty} P(t)"),
-            "convergence",
-        )
+        subject = name(r"\lim_{n \to \infty} P^n" if kernel.discrete else r"\lim_{t \to \infty} P(t)")
+        _limit_matrix(work, chain, subject, "convergence")
 
 
 @explains(MarkovChain.time_average_matrix)
@@ -145,15 +143,10 @@ def limiting_distribution(work: Work, chain: MarkovChain, start: Any) -> None:
         return
     for place in periodic if law is not None else ():
         masses = listed([kernel.value(mass) for mass in phase_masses(kernel, law or {}, place)])
-        work.say(
-            "The masses that go round ",
-            state_set(kernel, kernel.closed[place]),
-            " out of step with each other are ",
-            *masses,
-        )
-        work.add(". There is a limit only if they are equal.")
+        work.say("In the long run the cyclic classes of ", state_set(kernel, kernel.closed[place]), " hold the ")
+        work.add("probabilities ", *masses, ", and pass them on at each step. There is a limit only if they are equal.")
     if work.refusal is not None:
-        work.deny("They are not, so the law oscillates and has no limit.")
+        work.deny("They differ, so the law oscillates and has no limit.")
     elif len(kernel.closed) == 1:
         work.add(
             " By the convergence theorem, the law of the chain tends to ",

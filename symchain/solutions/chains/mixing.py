@@ -10,7 +10,7 @@ from symchain.chains.evolution import read_time
 from symchain.chains.structure import phases
 from symchain.render.formulas import equation, minus, plus, times
 from symchain.render.names import name
-from symchain.solutions.chains.phrases import PI, absolute, unused
+from symchain.solutions.chains.phrases import absolute, unused
 from symchain.solutions.chains.powers import spectrum
 from symchain.solutions.chains.stationary import class_law, several_laws, uniqueness
 from symchain.solutions.chains.structure import periodicity
@@ -49,9 +49,8 @@ def spectral_bound(work: Work, chain: MarkovChain, time: Any) -> None:
     bound = r"\lambda_{\ast}^n/\pi_{\min}" if kernel.discrete else r"e^{-\gamma t}/\pi_{\min}"
     work.say("For an irreducible, reversible chain, the distance to stationarity is at most ", name(bound), ".")
     if work.refusal is not None:
-        work.deny(
-            f"This chain is not {'irreducible' if len(kernel.classes) > 1 else 'reversible throughout'}, so the bound does not apply."
-        )
+        lacking = "irreducible" if len(kernel.classes) > 1 else "reversible throughout"
+        work.deny(f"This chain is not {lacking}, so the bound does not apply.")
         return
     uniqueness(work, kernel)
     class_law(work, kernel, 0, normalised=True)
@@ -87,7 +86,8 @@ def _at(work: Work, chain: MarkovChain, time: sympy.Expr, start: Any) -> list[An
     law = chain.distribution(time, start)
     work.add("The law at time ", time, " is")
     work.show(equation(work.let(name(r"P(X_{#0} = \cdot)", time), law), shown(law)))
-    terms = (absolute(minus(value, PI[label])) for label, value in law.items())
+    limit = chain.stationary_distribution()
+    terms = (absolute(minus(x, y) if time.is_number else x - y) for x, y in zip(law, limit))
     return [] if any(value.has(sympy.Piecewise) for value in law) else [times(sympy.S.Half, plus(*terms))]
 
 

@@ -87,10 +87,18 @@ def _law_of(work: Work, kernel: Kernel, target: set[int], law: Law) -> None:
         if discrete
         else ["Expanding in partial fractions, and inverting term by term, the density is"]
     )
-    work.conclude(
-        name("P(T = #0)" if discrete else "f(#0)", x), lead=lead, result=result.pmf(x) if discrete else result.pdf(x)
-    )
+    value, note = _on_support(result.pmf(x) if discrete else result.pdf(x), x)
+    work.conclude(name("P(T = #0)" if discrete else "f(#0)", x), lead=lead, result=value, note=note)
     work.unknowns.clear()
+
+
+def _on_support(value: sympy.Expr, x: sympy.Symbol) -> tuple[sympy.Expr, list[Any]]:
+    """A formula that is 0 at the first steps, with the words that say from where it holds."""
+    if isinstance(value, sympy.Piecewise) and len(value.args) == 2:
+        (zero, early), (rest, _) = value.args
+        if zero == 0 and early.free_symbols == {x}:
+            return rest, ["for ", x >= 1 if early == sympy.Eq(x, 0) else ~early]
+    return value, []
 
 
 @explains(MarkovChain.first_passage)
@@ -112,7 +120,9 @@ def _pairs(work: Work, chain: MarkovChain, a: Any, b: Any) -> tuple[Kernel, Law]
     labels: list[Any] = [MET if node == MET else tuple(kernel.labels(node)) for node in pairs.states.labels]  # type: ignore[arg-type]
     work.region = kernel.region
     work.say("The two copies together are a chain on pairs of states, whose transition probabilities are products. ")
-    work.add("The order within a pair does not matter, and all equal pairs make one state, ", name("#0", MET), ". ")
+    work.add(
+        "The order within a pair does not matter, and all equal pairs make one state, called ", name("#0", MET), ". "
+    )
     return Kernel(Index(labels), pairs.region, pairs.moves, discrete=True), law
 
 

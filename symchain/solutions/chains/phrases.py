@@ -1,6 +1,6 @@
 """The words and symbols that all derivations for a finite chain use."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import sympy
@@ -68,6 +68,12 @@ def unused(work: Work, letters: str) -> sympy.Symbol:
     """The first of these letters that is no parameter."""
     taken = {symbol.name for symbol in work.region.symbols}
     return sympy.Symbol(next((letter for letter in letters if letter not in taken), f"{letters[0]}_0"))
+
+
+def let_by_state(work: Work, kernel: Kernel, letter: Letter, value: Callable[[int], Any]) -> None:
+    """Record the values of a letter with any state for its index. `value` takes the state's position."""
+    position = kernel.states.position
+    work.let(letter[0].template, lambda x: value(position(int(x) if isinstance(x, sympy.Integer) else x)))
 
 
 def mixture(kernel: Kernel, law: Law, part: Any) -> Any:

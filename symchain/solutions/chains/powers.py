@@ -9,7 +9,9 @@ from symchain.algebra.textbook import tidy
 from symchain.chains import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.kernel import Kernel, Law
-from symchain.render.formulas import equation, formula, minus, plus, power, times
+from symchain.render.fitting import PAGE
+from symchain.render.formulas import equation, formula, minus, part_of, plus, power, times, written
+from symchain.render.measure import width
 from symchain.render.names import Letter, name
 from symchain.results import Matrix, Vector
 from symchain.solutions.chains.absorption import determinant
@@ -28,6 +30,20 @@ def _given(work: Work, kernel: Kernel) -> Any:
     return work.let(matrix_name(kernel), whole_matrix(kernel))
 
 
+def _monic(work: Work, polynomial: sympy.Expr, x: sympy.Symbol) -> Any:
+    """Each factor in falling powers of x, as in (x - 1)(x + 1/4)."""
+    factors = []
+    for base, count in (factor.as_base_exp() for factor in sympy.Mul.make_args(polynomial) if factor.has(x)):
+        weights = sympy.Poly(base, x).all_coeffs()
+        terms = []
+        for degree, weight in enumerate(reversed(weights)):
+            weight = tidy(work.region, weight / weights[0])
+            sign = -1 if weight.as_coeff_Mul()[0] < 0 else 1
+            terms.append(times(sign, times(sign * weight, x**degree)))
+        factors.append((len(weights), sympy.count_ops(base), power(plus(*reversed(terms)), count)))
+    return times(*(factor for *_, factor in sorted(factors, key=lambda entry: entry[:2])))
+
+
 def spectrum(work: Work, chain: MarkovChain) -> dict[sympy.Expr, int]:
     kernel = chain._kernel
     matrix, x, values = _given(work, kernel), unused(work, "xzy"), chain.eigenvalues()
@@ -36,7 +52,7 @@ def spectrum(work: Work, chain: MarkovChain) -> dict[sympy.Expr, int]:
         return values
     work.say("The characteristic polynomial of ", matrix, " is")
     size = formula(r"\det(#0)", determinant, minus(times(x, name("I")), matrix))
-    work.show(equation(size, chain.characteristic_polynomial(x)), end=",")
+    work.show(equation(size, _monic(work, chain.characteristic_polynomial(x), x)), end=",")
     plain = {value: count for value, count in values.items() if not value.has(sympy.CRootOf, sympy.Tuple)}
     parts = [
         value
@@ -70,14 +86,19 @@ def _modes(result: Matrix | Vector, time: sympy.Symbol) -> dict[sympy.Expr, Any]
                 weights[place] = weights.get(place, 0) + scale
     order = sorted(found, key=lambda shape: (shape != 1, sympy.count_ops(shape), str(shape)))
     region, domain = result._domain.region, type(result._domain)(result._domain.region)
-    return {
-        s: result.refilled(lambda place, w=found[s]: tidy(region, sympy.sympify(w.get(place, 0))), domain)
-        for s in order
-    }  # type: ignore[misc]
+
+    def constant(weights: dict[Any, sympy.Expr]) -> Any:
+        return result.refilled(lambda place: tidy(region, weights.get(place, sympy.S.Zero)), domain)
+
+    return {shape: constant(found[shape]) for shape in order}
 
 
-def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, subject: Any, first: Any) -> None:
-    """`first` is the value at time 0: the identity, or the starting law."""
+def _is_root(part: sympy.Expr) -> bool:
+    return part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer
+
+
+def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, subject: Any, first: Any) -> Any:
+    """`first` is the value at time 0: the identity, or the starting law. Gives the result by modes, if it can."""
     kernel = chain._kernel
     matrix = _given(work, kernel)
     if not kernel.discrete:
@@ -104,9 +125,9 @@ def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, sub
     if not modes or len(modes) > _MOST_MODES:
         resolvent = name("(xI - P)^{-1}" if kernel.discrete else "(xI - Q)^{-1}")
         work.add("Their coefficients are the residues of ", resolvent, ", found by partial fractions.")
-        return
+        return None
     names = {shape: work.let(Letter("A")[k], part) for k, (shape, part) in enumerate(modes.items(), start=1)}
-    work.add("So there are constant ", "matrices" if isinstance(result, Matrix) else "vectors", " with")
+    work.add("So, for constant ", "matrices " if isinstance(result, Matrix) else "vectors ", name("A_k"), ",")
     work.show(equation(work.let(subject, result), plus(*(times(shape, quantity) for shape, quantity in names.items()))))
 
     def at(shape: sympy.Expr, order: int) -> sympy.Expr:
@@ -115,7 +136,8 @@ def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, sub
             if kernel.discrete
             else shape.diff(time, order).xreplace({time: sympy.S.Zero})
         )
-        return tidy(work.region, sympy.expand_trig(value))
+        value = sympy.expand_trig(value).replace(_is_root, lambda root: sympy.factor(root.base) ** root.exp)
+        return tidy(work.region, value)
 
     orders = range(len(names))
     work.say(
@@ -134,18 +156,19 @@ def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, sub
     )
     work.add("Solving,")
     work.show(*(equation(names[shape], shown(part)) for shape, part in modes.items()))
+    return plus(*(times(shape, shown(part)) for shape, part in modes.items()))
 
 
 def _in_time(
     work: Work, chain: MarkovChain, time: sympy.Expr, ask: Callable[[Any], Any], template: str, first: Any
 ) -> None:
     free = time if time.is_Symbol else unused(work, "nmk" if chain._kernel.discrete else "tsu")
-    _closed(work, chain, free, work.result if free is time else ask(free), name(template, free), first)
-    work.conclude(
-        name(template, time),
-        lead="Hence" if free is time else ["Putting ", name("#0 = #1", free, time), ","],
-        result=work.result,
-    )
+    by_modes = _closed(work, chain, free, work.result if free is time else ask(free), name(template, free), first)
+    if free is not time:
+        work.conclude(name(template, time), lead=["Putting ", name("#0 = #1", free, time), ","])
+    else:
+        wide = by_modes is not None and width(written(part_of(shown(work.result)), latex=True)) > PAGE - 6
+        work.conclude(name(template, time), result=by_modes if wide else None)
 
 
 @explains(MarkovChain.transition_matrix)
@@ -202,7 +225,7 @@ def distribution(work: Work, chain: MarkovChain, time: Any, start: Any) -> None:
     work.add("Each step multiplies it by ", matrix, ".")
     work.let(template, lambda count: chain.distribution(count, start))
     if steps > 1 and is_small(kernel):
-        counts = range(1, int(steps)) if steps <= 8 else [1, 2, 3, ...]
+        counts: list[Any] = [*range(1, int(steps))] if steps <= 8 else [1, 2, 3, ...]
         work.add(" So")
         work.show(
             *(

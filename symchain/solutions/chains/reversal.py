@@ -1,5 +1,6 @@
 """Detailed balance and Kolmogorov's criterion, and the chains that are made from another by a formula."""
 
+from itertools import pairwise
 from typing import Any
 
 from symchain.chains import ContinuousChain, MarkovChain
@@ -15,11 +16,12 @@ from symchain.solutions.systems import abridged
 
 
 def _round_trip(kernel: Kernel, cycle: list[int]) -> Any:
-    weights = [kernel.moves[i][j] for i, j in zip(cycle, cycle[1:])]
+    weights = [kernel.moves[i][j] for i, j in pairwise(cycle)]
     total = kernel.field.one
     for weight in weights:
         total = total * weight
-    return equation(times(*map(kernel.value, weights)), kernel.value(total))
+    factors = list(map(kernel.value, weights))
+    return equation(times(*factors), kernel.value(total)) if len(set(factors)) > 1 else kernel.value(total)
 
 
 @explains(MarkovChain.is_reversible, MarkovChain.reversibility)
@@ -37,10 +39,10 @@ def is_reversible(work: Work, chain: MarkovChain) -> None:
         work.add(", so no positive law balances this pair.")
     elif found.cycle:
         cycle = [kernel.states.position(label) for label in (*found.cycle, found.cycle[0])]
-        work.say(
-            "By Kolmogorov's criterion, that needs the product of the entries round every cycle to be the same both ways. "
+        work.say("By Kolmogorov's criterion, that needs the product of the entries round every cycle to be the same ")
+        work.add(
+            "both ways. Round ", walk(kernel, cycle), " it is ", _round_trip(kernel, cycle), ", and the other way "
         )
-        work.add("Round ", walk(kernel, cycle), " it is ", _round_trip(kernel, cycle), ", and the other way ")
         work.add(
             _round_trip(kernel, cycle[::-1]),
             ".",

@@ -11,11 +11,11 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reversibility import reversibility
 from symchain.render.formulas import equation, plus, times
 from symchain.render.names import name
-from symchain.solutions.chains.phrases import PI, state_set
+from symchain.solutions.chains.phrases import PI, let_by_state, state_set
 from symchain.solutions.chains.structure import class_list, column_sums, irreducibility, recurrent_summary
 from symchain.solutions.derivation import Work, named_row, shown
 from symchain.solutions.registry import explains
-from symchain.solutions.systems import System, abridged, combination, eliminate, is_small
+from symchain.solutions.systems import System, abridged, combination, eliminate, is_small, shown_equations
 
 _MOST_TERMS_NORMALISED = 10
 
@@ -36,33 +36,27 @@ def class_law(work: Work, kernel: Kernel, place: int, normalised: bool = False) 
     """Find π on one closed class. With `normalised` the law is displayed, for a derivation that goes on."""
     inner = restricted_to(kernel, kernel.closed[place])
     law = inner.vector(inner.law(0).__getitem__)
-    states = kernel.states
-    work.let(
-        PI[0].template,
-        lambda label: (
-            kernel.value(kernel.law(kernel.home[i])[i])
-            if (i := states.position(int(label) if getattr(label, "is_Integer", False) else label)) in kernel.home
-            else 0
-        ),
-    )
+    let_by_state(work, kernel, PI, lambda i: kernel.value(kernel.law(kernel.home[i])[i]) if i in kernel.home else 0)
     if inner.size == 1:
         work.say("The absorbing state has ", equation(_pi(inner, 0), 1), ".")
         return
     inflow = transpose(inner.moves, inner.size)
-    work.equations += (
-        []
-        if inner.size > 12
-        else [*_balance_equations(inner, inflow), equation(plus(*(_pi(inner, i) for i in range(inner.size))), 1)]
-    )
-    if all(inner.region.is_zero(inner.field.sum(column.values()) - out) for column, out in zip(inflow, inner.totals)):
-        _uniform(work, inner)
-    elif (inner.size > 2 or not inner.discrete) and reversibility(inner).holds is True:
-        _detailed(work, inner)
-    else:
-        _balance(work, inner, inflow)
+    if inner.size <= _MOST_TERMS_NORMALISED + 2:
+        total = plus(*(_pi(inner, i) for i in range(inner.size)))
+        work.equations += [*_balance_equations(inner, inflow), equation(total, 1)]
+    finding = equation(named_row([_pi(inner, i) for i in range(inner.size)], PI.whole), shown(law))
+    surpluses = (inner.field.sum(column.values()) - out for column, out in zip(inflow, inner.totals))
+    with work.establishing(finding):
+        if all(map(inner.region.is_zero, surpluses)):
+            _uniform(work, inner)
+        elif (inner.size > 2 or not inner.discrete) and reversibility(inner).holds is True:
+            _detailed(work, inner)
+        else:
+            _balance(work, inner, inflow)
     if normalised:
+        work.let(PI.whole, law)
         work.add(" Thus")
-        work.show(equation(named_row([_pi(inner, i) for i in range(inner.size)], work.let(PI.whole, law)), shown(law)))
+        work.show(finding)
 
 
 def _uniform(work: Work, kernel: Kernel) -> None:
@@ -86,7 +80,7 @@ def _balance(work: Work, kernel: Kernel, inflow: Sequence[Law]) -> None:
         work.say("The balance equations ", name(r"\pi = \pi P"), " read")
     else:
         work.say("The balance equations ", name(r"\pi Q = 0"), " equate the flow out of each state with the flow in:")
-    work.show(*_balance_equations(kernel, inflow, abridged(range(kernel.size))))
+    work.show(*_balance_equations(kernel, inflow, abridged(range(kernel.size), shown_equations(inflow))))
     base = max(range(kernel.size), key=lambda j: (len(inflow[j]), -j))
     system: System = {}
     for j in [j for j in range(kernel.size) if j != base][:50]:
@@ -101,9 +95,9 @@ def _balance(work: Work, kernel: Kernel, inflow: Sequence[Law]) -> None:
         )
         return
     work.add(
-        "Any one follows from the rest, so we drop that for ",
+        "Any one of them follows from the rest, so we drop the equation for ",
         _pi(kernel, base),
-        " and solve in terms of ",
+        " and express the other unknowns through ",
         _pi(kernel, base),
         ".",
     )
@@ -147,8 +141,9 @@ def _detailed(work: Work, kernel: Kernel) -> None:
             ", is stationary. We try for one, along moves that link all the states:",
         )
     else:
-        work.say("No cycle of states can be gone round, so in equilibrium the flow between two neighbours is the same ")
-        work.add("both ways (detailed balance, ", rule, "):")
+        shape = "line" if all(len(moves) <= 2 for moves in kernel.moves) else "tree"
+        work.say(f"The moves link the states in a {shape}, so in equilibrium the flow across each link is the same ")
+        work.add("in both directions. That is detailed balance, ", rule, ":")
     work.show(*(edge if edge is ... else equation(flow(*edge), flow(*edge[::-1])) for edge in abridged(tree)))
     work.add("In terms of ", _pi(kernel, 0), ",")
     later = abridged(queue[1:])
@@ -182,9 +177,8 @@ def uniqueness(work: Work, kernel: Kernel) -> None:
 
 def several_laws(work: Work, kernel: Kernel) -> None:
     work.say("No move leaves any of the classes ", *class_list(kernel, kernel.closed), ". ")
-    work.add(
-        "Each is finite and irreducible, so it carries a stationary law of its own, and every mixture of those is stationary too."
-    )
+    work.add("Each is finite and irreducible, so it carries a stationary law of its own, ")
+    work.add("and every mixture of those is stationary too.")
 
 
 def conclude_law(work: Work, kernel: Kernel) -> None:

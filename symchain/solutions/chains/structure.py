@@ -88,7 +88,7 @@ def classification(work: Work, kernel: Kernel) -> None:
         work.say(f"The remaining {more:,} {'class is' if more == 1 else 'classes are'} treated in the same way.")
 
 
-def class_list(kernel: Kernel, classes: Sequence[Sequence[int]]) -> list[Any]:
+def class_list(kernel: Kernel, classes: Sequence[Collection[int]]) -> list[Any]:
     shown = abridged(classes, _MOST_CLASSES_SHOWN)
     return listed([name(r"\dots") if members is ... else state_set(kernel, members) for members in shown])
 
