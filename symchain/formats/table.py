@@ -30,6 +30,8 @@ class Table:
     """Named sets of states, by position."""
     clock: Clock | None = None
     normalize: bool = False
+    rewards: Mapping[str, Mapping[int, Any]] = field(default_factory=dict)
+    """Named rewards for each step or unit of time, by position."""
 
     def __post_init__(self) -> None:
         if not self.rows:
