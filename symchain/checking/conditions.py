@@ -22,7 +22,7 @@ from symchain.syntax.answers import Reading
 _YES, _NO = "yes|y|true|always|yep", "no|n|false|never|nope"
 _WORD = re.compile(rf"(?:\\text\{{)?(?:({_YES})|{_NO})\}}?(?:!*$|(?<=\w\w)\b[\s,.:;!-]*(?P<rest>.*))", re.I | re.S)
 _IF = re.compile(
-    r"(?:but )?(?:(?:only|just|exactly|if and only) )?(?:(unless|except)\b ?)?(?:iff?|when|for|provided)?\b", re.I
+    r"(?:but )?(?:(?:only|just|exactly|if and only) )?(?:(unless|except)\b ?)?(?:iff?|when|for|provided)?(?:\b|$)", re.I
 )
 _HEDGE = re.compile(
     r"\b(?:yes|no|true|false|maybe|if|iff|unless|when|only|except|or|idea|clue|answer|sure)\b|[<>≤≥?]", re.I
@@ -67,7 +67,7 @@ def _outline(text: str) -> tuple[bool, str]:
     affirms = True
     if word := _WORD.fullmatch(text):
         affirms, text = bool(word[1]), word["rest"] or ""
-        if not _IF.match(text)[0].strip() and not re.search("[<>≤≥]", text):  # type: ignore[index,union-attr]
+        if not ((opening := _IF.match(text)) and opening[0].strip()) and not re.search("[<>≤≥]", text):
             if text and _HEDGE.search(text):
                 raise ParseError("The answer is neither a plain yes or no, nor a condition. Give one of those.")
             return affirms, ""

@@ -68,7 +68,9 @@ class Diagnosis:
                     return _named(verdict, slip.reason, slip.told, slip.hint)
         if not mine:
             return verdict
-        return self._by_equations(entries, verdict) or self._at_one_half(typed, verdict) or verdict
+        found = self._at_one_half(typed, verdict)
+        found = self._by_equations(entries, verdict) if found is None else found
+        return verdict if found is None else found
 
     def _candidates(self, typed: list[Any], mine: list[complex | None]) -> Iterator[Slip]:
         near = [slip for slip, values in self._slips if not mine or _are_near(mine, values)]
@@ -130,7 +132,7 @@ class Diagnosis:
         for equation in solution.equations:
             if (sides := _sides(equation, known, point)) is not None:
                 if compare(*sides, self._setting).kind == "wrong":
-                    return verdict if self._is_rounding(entries) else _broken(verdict, equation, sides)
+                    return _broken(verdict, equation, sides)
                 tried |= sides != _sides(equation, solution.values, point)
         if (
             tried
@@ -139,10 +141,7 @@ class Diagnosis:
         ):
             told = "Yours solves the equations, but they have other solutions: take the least that is not negative."
             return _named(verdict, "wrong-root", told, "The equations have several solutions. Which one is meant?")
-        return self._at_one_half([entry.value for entry in entries], verdict)
-
-    def _is_rounding(self, entries: Sequence[Verdict]) -> bool:
-        return all(entry.correct or entry.reason in NEAR_MISSES for entry in entries)
+        return None
 
 
 def _places(shape: Shape) -> list[Any]:

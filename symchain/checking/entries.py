@@ -74,6 +74,9 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
         return _scaled([cell for row in rows for cell in row], factor) if 1 in (len(rows), len(rows[0])) else rows
     entries, outside = outlines.listed(text)
     parts = [outlines.assigned(entry) for entry in entries]
+    spaced = [entry.split(maxsplit=1) for entry in entries]
+    if all(len(sides) == 1 for sides in parts) and all(len(x) == 2 and len(x[0]) > 1 and x[0].isalpha() for x in spaced):
+        parts = spaced if _are_states([name for name, _ in spaced], states) else parts
     if entries and all(len(sides) > 1 for sides in parts):
         if not all(
             isinstance(states.find_indexed(sides[0]), Other) and not outlines.is_label(sides[0]) for sides in parts

@@ -33,6 +33,7 @@ from symchain.syntax.answers import Vocabulary
 from symchain.syntax.scope import PIECE
 from symchain.syntax.tokens import tokenize
 
+_NOT_PARAMETERS = {"e", "pi", "Phi", "C", "W", "I"}
 _MAIN_FIELDS = ("path", "policy")
 _LARGEST_DENOMINATOR, _FLOAT_DIGITS = 10**5, 12
 
@@ -213,14 +214,15 @@ class Reader:
 
     def _formula(self, text: str, scope: Scope) -> Shape:
         """As a model reads it or, if it has what only an answer may have, as an answer."""
+        names = {token.text for token in tokenize(text) if token.kind == "NAME" and PIECE.fullmatch(token.text)}
+        vocabulary = Vocabulary([*map(sympy.Symbol, names - _NOT_PARAMETERS), *self._symbols])
         try:
-            return Value(scope.value(text))
-        except ParseError as fault:
-            names = {token.text for token in tokenize(text) if token.kind == "NAME" and PIECE.fullmatch(token.text)}
-            names -= {"e", "pi", "Phi", "C", "W", "I"}
-            reading = Vocabulary([*map(sympy.Symbol, names), *self._symbols]).read(text)
-            if reading.doubts:
-                raise fault from None
+            if "Phi" not in names:
+                return Value(scope.value(text))
+        except ParseError:
+            if vocabulary.read(text).doubts:
+                raise
+        reading = vocabulary.read(text)
         try:
             return Value(with_roots(reading.value, frozenset(self._symbols)))
         except ParseError:

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy
 
+from symchain.algebra.searches import bounded
 from symchain.checking.points import written_out
 from symchain.checking.roots import with_roots
 from symchain.checking.rounding import NEAR_MISSES, judge_reading
 from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
-from symchain.checking.verdicts import Verdict, refused
+from symchain.checking.verdicts import FAILED, Verdict, refused
 from symchain.errors import ParseError, SymchainError
 from symchain.render.printers import as_text
 from symchain.syntax import name_key, outlines
@@ -104,12 +105,18 @@ def judge_side(text: str, key: sympy.Expr, setting: Setting, vocabulary: Vocabul
     text, goes_on = _DOTS.subn("", text)
     if comma := re.fullmatch(r"([-+]?\d+),\d+\s*%?", text):
         raise unreadable(text, comma.end(1), "a comma may mark decimals or thousands. Use a point, or leave it out")
-    return judge_readings(
-        vocabulary.read(text),
+    typed = vocabulary.read(text)
+    judge = partial(
+        judge_readings,
+        typed,
         lambda reading: value_of(reading, setting),
         lambda reading, value: judge_reading(reading, value, key, setting, bool(goes_on)),
         setting,
     )
+    if typed.is_elementary:
+        return judge()
+    verdict = bounded(judge)  # SymPy may ponder long over other functions; counting its steps would slow the rest
+    return replace(FAILED, reading=typed.echo) if verdict is None else verdict
 
 
 def judge_readings(

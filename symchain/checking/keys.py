@@ -20,14 +20,14 @@ from symchain.checking.diagnosis import Diagnosis
 from symchain.checking.expected import Reader, as_answer
 from symchain.checking.settings import Rules, Setting, setting_of
 from symchain.checking.shapes import Entries, Labels, Listing, Shape, Unordered
-from symchain.checking.verdicts import Verdict, refused, wrong
+from symchain.checking.verdicts import FAILED, Verdict, refused, wrong
 from symchain.errors import LimitError, ModelError, NoAnswerError, ParseError
 from symchain.results import Distribution, Matrix, Vector
 from symchain.solutions import Derivation
 from symchain.syntax import Scope, outlines
+from symchain.syntax.displays import unfolded
 from symchain.syntax.tokens import Unreadable
 
-_FAILED = Verdict("undecided", "failed", "Yours could not be compared with the answer. Try a simpler form.")
 
 
 def check(
@@ -136,7 +136,7 @@ class Key:
             if isinstance(solution.model, ChainBase):
                 return Mixtures(solution.model._with(_digits=None).stationary_distributions())
         if self.result is None or isinstance(self.result, NoAnswerError):
-            return Absent(re.sub(r"\s*\b(?:Call|Give|Use|Pass) .*", "", str(self.result or "")))
+            return Absent(re.sub(r"(?<=\.)\s+(?:(?:Call|Give|Use|Pass) |\w+\().*", "", str(self.result or "")))
         shape = reader.shape(self.result)
         if solution and solution.query == "hitting_probability" and isinstance(shape, Entries):
             targets = solution.model._kernel.states.positions(solution.arguments["target"])
@@ -172,7 +172,8 @@ class Key:
         if not isinstance(answer := as_answer(answer), str):
             return answer
         limits.check("answer_length", len(answer), f"An answer of {len(answer):,} characters")
-        return outlines.unwrapped(re.sub(r"(?<=\d),(?=\d)", ".", answer) if self.decimal_comma else answer)
+        text = re.sub(r"(?<=\d),(?=\d)", ".", answer) if self.decimal_comma else answer
+        return outlines.unwrapped(unfolded(text.strip().strip("$").strip()) if "\\begin" in text else text)
 
     def _judged(self, answer: Any) -> Verdict:
         shape, setting = self.prepared
@@ -202,4 +203,4 @@ def guarded(judge: Callable[[], Verdict], answer: Any) -> Verdict:
     except ParseError as fault:
         return refused("syntax", str(fault))
     except Exception:  # SymPy raises all sorts on formulas that no one would mean
-        return _FAILED
+        return FAILED

@@ -189,7 +189,7 @@ class Part:
         yield {s: (_WHOLE if s in self.large | self.counts else _FRACTIONS)[i % 8] for i, s in _ranked(free, self)}
         for turn in range(_MOST_DRAWS):
             if turn % 2 and turn > 60:
-                yield self._near_the_middle(free, source)
+                yield self._near_the_middle(free, source, 10 * turn if turn < 200 else 0)
             else:
                 yield {symbol: self._drawn(symbol, source, turn) for symbol in free}
 
@@ -202,12 +202,16 @@ class Part:
         scale = 1 if turn < 12 else source.choice((1, 1, 1, 4, 12, -1, -4))
         return sympy.Rational(scale * source.randint(1, below - 1), below)
 
-    def _near_the_middle(self, free: list[sympy.Symbol], source: random.Random) -> Point:
-        """For a region too small to hit by chance: a step of random length from the sign oracle's own point."""
+    def _near_the_middle(self, free: list[sympy.Symbol], source: random.Random, below: int) -> Point:
+        """For a region too small to hit by chance: a step of random length from the sign oracle's own point.
+
+        `below` bounds the denominators, unless it is 0.
+        """
         generators = self.region.field.generators
         middle = {g.expression: numbers.to_sympy(self.region.oracle.point[i]) for i, g in enumerate(generators)}
         scale = 10 ** source.randint(1, 7)
         point = {s: middle.get(s, sympy.S.One) * (1 + sympy.Rational(source.randint(-9, 9), scale)) for s in free}
+        point = {s: value.limit_denominator(below) for s, value in point.items()} if below else point
         return point | {s: sympy.ceiling(point[s]) + source.randint(0, 2) for s in self.counts & point.keys()}
 
 

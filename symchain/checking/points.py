@@ -9,6 +9,7 @@ import sympy
 from symchain import limits
 from symchain.algebra import balls, numbers
 from symchain.algebra.atoms import numeric_sign
+from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
 from symchain.errors import LimitError
 from symchain.syntax.expressions import FUNCTIONS, counting, power
@@ -21,6 +22,10 @@ QUICK_BITS, DEEP_BITS = 128, 4096
 _MOST_TERMS_WRITTEN_OUT = 2_000
 _GROWING = (sympy.functions.combinatorial.factorials.CombinatorialFunction, sympy.gamma, sympy.harmonic)
 _GROWING += (sympy.lowergamma, sympy.uppergamma, sympy.sinh, sympy.cosh)
+_AS_GAMMA = (sympy.factorial, sympy.binomial)
+_QUICK = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.acos, sympy.atan, sympy.atan2, sympy.erf, sympy.erfc)
+_QUICK += (sympy.Abs, sympy.re, sympy.im, sympy.gamma, *_AS_GAMMA)
+_SLOW_BITS = 80
 _MEANING = {">": Sign.POSITIVE, ">=": Sign.NONNEGATIVE, "<": Sign.NEGATIVE, "<=": Sign.NONPOSITIVE}
 _MEANING |= {"==": Sign.ZERO, "!=": Sign.NONZERO}
 
@@ -39,8 +44,8 @@ def _as_sympy(value: Any) -> Any:
 
 def _at(value: Any, point: Point) -> Any:
     """Fractions stay FLINT's for as long as they can, which is many times as fast."""
-    if value.is_Symbol:
-        value = point.get(value, value)
+    if value.is_Symbol and not (value := point.get(value, value)).is_Rational:
+        return value
     if value.is_Rational:
         return numbers.Rational(value.p, value.q)
     if not value.args or isinstance(value, sympy.CRootOf) or not point:
@@ -101,6 +106,8 @@ def _ranged(total: sympy.Expr, point: Point) -> Any:
     term = total.func(total.function, *inner) if inner else total.function
     outer = {symbol: value for symbol, value in point.items() if symbol != index}
     ends = [at(end, point) for end in ends]
+    if not isinstance(total, sympy.Integral) and any(x.is_finite and x.is_number and not x.is_Integer for x in ends):
+        return sympy.nan
     if isinstance(total, sympy.Integral) or not all(end.is_Integer for end in ends):
         return total.func(at(term, outer), (index, *ends))
     low, high = map(int, ends)
@@ -121,10 +128,25 @@ def is_undefined(value: sympy.Expr) -> bool:
 
 def estimate(constant: sympy.Expr) -> Any:
     """A finite ball at the working precision, or None."""
+    if not constant.is_Rational and constant.has(*_AS_GAMMA):
+        constant = constant.replace(lambda node: isinstance(node, _AS_GAMMA), lambda node: node.rewrite(sympy.gamma))
     with suppress(balls.Imprecise, ArithmeticError, NotImplementedError):
-        if (ball := balls.ball(constant)).is_finite():
+        if not is_slow(constant):
+            ball = balls.ball(constant)
+        else:
+            with balls.precision(min(balls.working_bits(), _SLOW_BITS)):
+                ball = bounded(balls.ball, constant)
+        if ball is not None and ball.is_finite():
             return ball
     return None
+
+
+def is_slow(value: sympy.Expr) -> bool:
+    """Whether it has a series, an integral or a rare function, which only mpmath can evaluate."""
+    if value.is_Rational:
+        return False
+    calls = value.atoms(sympy.Function, sympy.Sum, sympy.Product, sympy.Integral)
+    return any(not isinstance(call, _QUICK) and not hasattr(call, "ball") for call in calls)
 
 
 def differ(first: sympy.Expr, second: sympy.Expr, bits: int = QUICK_BITS, tolerance: Any = 0) -> bool | None:
@@ -133,6 +155,8 @@ def differ(first: sympy.Expr, second: sympy.Expr, bits: int = QUICK_BITS, tolera
         return False
     if first in INFINITIES or second in INFINITIES or (first.is_Rational and second.is_Rational and not tolerance):
         return True
+    if bits > QUICK_BITS and ((quickly := differ(first, second, QUICK_BITS, tolerance)) or is_slow(first - second)):
+        return quickly
     with balls.precision(bits):
         a, b = estimate(first), estimate(second)
         if a is None or b is None:

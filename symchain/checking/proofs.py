@@ -7,8 +7,8 @@ from itertools import combinations, islice
 import sympy
 
 from symchain import limits
-from symchain.algebra.effort import within_budget
 from symchain.algebra.fields import RationalFunctions, field_of
+from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
 from symchain.checking import heights
 from symchain.checking.normal import normal, with_exponentials
@@ -26,7 +26,7 @@ def is_zero(value: sympy.Expr, part: Part) -> bool:
     value = _numerator(part.region.applied(value))
     if value == 0 or value.is_polynomial() and not value.atoms(sympy.Function, sympy.NumberSymbol) and _is_plain(value):
         return value == 0
-    return bool(within_budget(lambda: _by_rules(value, part) or _by_search(value, part)))
+    return bool(bounded(lambda: _by_rules(value, part) or _by_search(value, part)))
 
 
 def _is_plain(value: sympy.Expr) -> bool:

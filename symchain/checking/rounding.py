@@ -4,6 +4,7 @@ A formula with decimals is right if there are exact coefficients that make it th
 typed. They are found by Gauss-Newton steps from the typed ones, to many more digits than anyone types.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -23,6 +24,8 @@ from symchain.syntax.answers import Reading
 NEAR_MISSES = ("too-few-digits", "truncated", "last-digit")
 
 _MOST_COEFFICIENTS, _MOST_STEPS = 16, 40
+# What a program prints for a double is off in its last digit or two.
+_DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 20), sympy.Rational(5, 10**15)
 _BITS, _STEP_BITS, _FIT_BITS = 512, 200, 120
 _UNFITTED = Verdict("undecided", "unfitted", "Yours is near the answer, but its decimals could not be matched with it.")
 
@@ -51,7 +54,8 @@ def rounding_fault(typed: Decimal, true: sympy.Expr, setting: Setting, goes_on: 
     if setting.rules.tolerance:
         return None if _within(value - true, setting.rules.tolerance * abs(true)) else "tolerance"
     cut = _within(value + unit / 2 - true, unit / 2) and value + unit != true
-    if _within(value - true, unit / 2) or (goes_on and cut):
+    printed = digits_of(typed) in _DOUBLE_DIGITS and _within(value - true, _DOUBLE_ERROR * abs(true))
+    if _within(value - true, unit / 2) or (goes_on and cut) or printed:
         return None if digits_of(typed) >= setting.rules.digits or value == true else "too-few-digits"
     if digits_of(typed) < max(setting.rules.digits, 2):
         return "different"
@@ -103,7 +107,8 @@ def _beside(key: sympy.Expr, typed: Decimal) -> str:
     digits = min(digits_of(typed), 40) + 3
     if not key.is_Rational or key.is_Integer or "about" in shown(key):
         return shown(key, max(digits, 6))
-    return f"{shown(key)} ≈ {as_text(decimal(key, digits))}"
+    short = Decimal(str(decimal(key, digits)))
+    return f"{shown(key)} = {short.normalize():g}" if _exact(short) == key else f"{shown(key)} ≈ {short:g}"
 
 
 class _Slot(sympy.Dummy):
@@ -119,6 +124,10 @@ def rounded_formula(reading: Reading, key: sympy.Expr, setting: Setting) -> Verd
     """None unless the formula is near the key. A decimal with too few digits to be rounded, such as 0.5, is exact."""
     least = 1 if setting.rules.tolerance else setting.rules.digits
     typed = {position: number for position, number in reading.decimals if digits_of(number) >= least}
+    constant = not key.free_symbols and not reading.value.free_symbols
+    if constant and not setting.rules.tolerance and (len(reading.decimals) > 1 or re.search(r"[/^]", reading.echo)):
+        # Two digits leave so much room that a wrong product, such as 0.25·0.75 for 0.19, would pass.
+        typed = {position: number for position, number in typed.items() if digits_of(number) > 2}
     if not 0 < len(typed) <= _MOST_COEFFICIENTS or reading.value.free_symbols - set(setting.region.symbols):
         return None
     slots, values = [_Slot() for _ in typed], list(typed.values())
@@ -128,9 +137,9 @@ def rounded_formula(reading: Reading, key: sympy.Expr, setting: Setting) -> Verd
     widths = [setting.rules.tolerance * _exact(number) or _unit(number) / 2 for number in values]
     with balls.precision(_BITS):
         samples = _samples(template, key, setting, 2 * len(slots) + 4)
-        if not samples or _is_far(samples, slots, as_typed, widths):
+        if not samples or _is_far(samples, slots, as_typed, [(1 if constant else 4) * w for w in widths]):
             return None
-        if not key.free_symbols and not template.free_symbols - set(slots):
+        if constant:
             return _rounded_constant(reading.value, key, setting)
         found = _fitted(samples, slots, as_typed, widths, setting)
     if not isinstance(found, list):
@@ -166,9 +175,9 @@ def _samples(template: sympy.Expr, key: sympy.Expr, setting: Setting, count: int
 
 
 def _is_far(samples: Sequence[Any], slots: list[_Slot], typed: dict[Any, Any], widths: list[sympy.Expr]) -> bool:
-    """Whether the key is proved to be out of reach, even if each coefficient is off by a few units."""
+    """Whether the key is proved to be out of reach, even if each coefficient is off by its width."""
     for slot, width in zip(slots, widths):
-        slot.value = balls.ball(typed[slot]) + balls.ball(4 * width) * balls.ball(-sympy.S.One).real.union(1)
+        slot.value = balls.ball(typed[slot]) + balls.ball(width) * balls.ball(-sympy.S.One).real.union(1)
     return any((mine := estimate(formula)) is not None and 0 not in mine - true for formula, true in samples)
 
 

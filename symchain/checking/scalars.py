@@ -10,7 +10,7 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.relations import all_zero, describe
 from symchain.algebra.signs import Sign
 from symchain.checking.parts import Part, has_cases
-from symchain.checking.points import DEEP_BITS, INFINITIES, QUICK_BITS, Point, at, differ, is_complex, is_undefined
+from symchain.checking.points import DEEP_BITS, INFINITIES, QUICK_BITS, Point, at, differ, is_complex, is_slow, is_undefined
 from symchain.checking.proofs import check_size, is_zero
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import EQUAL, UNPROVED, UNTRIED, Verdict, wrong
@@ -18,8 +18,9 @@ from symchain.errors import SymchainError
 from symchain.render.printers import as_text
 from symchain.results.domain import assignments
 
-_FIRST_POINTS = 2
+_FIRST_POINTS, _MOST_SLOW_POINTS = 2, 8
 _LONGEST_SHOWN = 60
+_UNSEEN = sympy.Rational(1, 10**5)  # a relative difference that the digits shown would hide
 _AS_PRECISE = Verdict("rounded", "numeric-key", "Correct, to the precision to which the answer is known.")
 
 
@@ -71,7 +72,8 @@ def _plain(answer: sympy.Expr, key: sympy.Expr, part: Part, setting: Setting) ->
             return wrong("undefined", "Yours divides by zero wherever the assumptions hold.")
     if proved and (first is UNPROVED or not part.sample(_FIRST_POINTS)):
         return EQUAL
-    rest = _tried(answer, key, part, part.sample(), QUICK_BITS if proved else DEEP_BITS, setting)
+    points = part.sample()[: _MOST_SLOW_POINTS if is_slow(answer - key) else None]
+    rest = _tried(answer, key, part, points, QUICK_BITS if proved else DEEP_BITS, setting)
     if rest.kind == "wrong":
         return rest
     return EQUAL if proved else _AS_PRECISE if rest is UNPROVED and setting.rules.noise else rest
@@ -86,7 +88,7 @@ def _tried(
         if is_undefined(mine) or is_undefined(theirs):
             continue
         different = differ(
-            mine, theirs, QUICK_BITS if mine.has(sympy.Sum, sympy.Integral) else bits, setting.rules.noise
+            mine, theirs, bits, setting.rules.noise
         )
         if different and (not theirs.is_number or not is_complex(theirs) or not key.free_symbols or key.has(sympy.I)):
             return witness(mine, theirs, relevant(part.original(point), answer, key, part))
@@ -107,7 +109,11 @@ def relevant(point: Point, answer: sympy.Basic, key: sympy.Basic, part: Part) ->
 
 def witness(mine: sympy.Expr, theirs: sympy.Expr, point: Point) -> Verdict:
     yours = f"At {assignments(point)} yours is {shown(mine)}" if point else f"Yours is {shown(mine)}"
-    return wrong("different", f"{yours}, and the answer is {shown(theirs)}.", f"{yours}, which is not right.", point)
+    told = f"{yours}, and the answer is {shown(theirs)}"
+    if not (mine.is_Rational and theirs.is_Rational and "about" not in told):
+        if differ(mine, theirs, tolerance=_UNSEEN) is False:
+            told += f": they differ by {shown(mine - theirs, 2).partition(' ≈ ')[2] or shown(mine - theirs, 2)}"
+    return wrong("different", f"{told}.", f"{yours}, which is not right.", point)
 
 
 @lru_cache(maxsize=4096)

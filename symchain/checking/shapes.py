@@ -153,6 +153,7 @@ class Listing(Shape):
         return verdict
 
 
+_COMMA = re.compile(",")
 _TIMES = re.compile(
     r"(.+?)\s*[(,]?\s*(?:(twice|double)|(?:with )?(?:multiplicity|mult\.?|×|x(?= ?\d+\)))\s*(\d{1,3}))\)?", re.DOTALL
 )
@@ -190,8 +191,9 @@ class Unordered(Shape):
         text = re.sub(r"\bor\b", ",", text)
         found = outlines.items(text)
         if len(found) == 1 and (inside := outlines.opened(text)) != text:
-            inner = outlines.items(inside)
-            nested = all(outlines.opened(item) != item for item in inner)
+            tables = "\n" in inside and len(split_outside(inside, _COMMA)) > 1 and not self.multiplicities
+            inner = split_outside(inside, _COMMA) if tables else outlines.items(inside)
+            nested = tables or all(outlines.opened(item) != item or "\\begin" in item for item in inner)
             found = inner if nested or isinstance(self.parts[0] if self.parts else None, Value) else found
         return [entry for item in found for entry in self._copies(item)]
 

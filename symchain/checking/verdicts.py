@@ -77,6 +77,7 @@ UNPROVED = Verdict(
     "unproved",
     "Yours agrees with the answer at every value tried, but no proof was found that they are equal.",
 )
+FAILED = Verdict("undecided", "failed", "Yours could not be compared with the answer. Try a simpler form.")
 UNTRIED = Verdict("undecided", "untried", "Yours could be neither proved equal to the answer nor evaluated beside it.")
 
 

@@ -141,10 +141,13 @@ class Reading:
         try:
             items = AnswerBuilder(vocabulary.meaning, numerals).build(self._tree)
             built = finish(items[0] if len(items) == 1 else items)
+            unbound = built.free_symbols & _UNLESS_BOUND.keys()
+            constants = {symbol: _UNLESS_BOUND[symbol] for symbol in unbound if symbol.name not in vocabulary}
+            return built.subs(constants) if constants else built
         except Meaningless as fault:
             raise unreadable(text, 0, str(fault)) from None
-        constants = {s: _UNLESS_BOUND[s] for s in built.free_symbols if s in _UNLESS_BOUND and s.name not in vocabulary}
-        return built.subs(constants) if constants else built
+        except (TypeError, ValueError):
+            raise unreadable(text, 0, "it compares or counts with what is not a real number") from None
 
     @cached_property
     def value(self) -> sympy.Expr:
@@ -153,6 +156,12 @@ class Reading:
     @cached_property
     def condition(self) -> Any:
         return self._built(as_condition, {})
+
+    @property
+    def is_elementary(self) -> bool:
+        """Whether it has no function but exponentials and square roots."""
+        calls = (token.text for token in self._source[2] if token.kind in ("FUNCTION", "RANGING") or token.text == "!")
+        return set(calls) <= {"exp", "sqrt"}
 
     @cached_property
     def is_lone_number(self) -> bool:

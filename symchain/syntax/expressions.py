@@ -198,7 +198,7 @@ class Builder:
             return _piecewise((as_value(value), as_condition(condition)) for value, condition in arguments)
         try:
             result = self._applied(function, arguments)
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, ZeroDivisionError):
             raise Meaningless(f"{name} is not defined there") from None
         if len(parts) == 1:
             return result

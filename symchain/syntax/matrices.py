@@ -16,6 +16,7 @@ _DECORATION = re.compile(r"\\(?:left|right)[()\[\].]|\\(?:displaystyle|times|cdo
 _ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
 _WRAPPER = re.compile(r"(?:\w+\.)?(?:Matrix|matrix|array)\((.*)\)", re.DOTALL)
 _SCALED = re.compile(r"([^\[\]{};,\n]+?)[\s*×·]*(\[.*\])", re.DOTALL)
+_DIVIDED = re.compile(r"(\[.*\])\s*\.?/\s*([\w.]+|\([^\[\]]*\))", re.DOTALL)
 _ROW_GAP = re.compile(r"[;\n]")
 _LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
 # A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
@@ -33,6 +34,8 @@ def split_matrix(text: str) -> tuple[list[list[str]], str]:
         text = wrapped[1].strip()
     elif scaled := _SCALED.fullmatch(text):
         factor, text = scaled.groups()
+    elif divided := _DIVIDED.fullmatch(text):
+        text, factor = divided[1], f"1/{divided[2]}"
     body = unbracketed(text)
     rows = (
         row.strip().strip(",") for row in split_outside(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP)

@@ -30,6 +30,7 @@ _CALLED = re.compile(r"^(?:\w+\.)?(?:c|Matrix|array|frozenset|set|vector)(?=\()"
 _ANGLED = re.compile(r"(?:<|⟨|\\langle)(.*)(?:>|⟩|\\rangle)", re.DOTALL)
 _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|t|\\top|\\intercal)\}?|['ᵀ])$")
 _PROVISO = re.compile(r"(?:(?<=[)\]}])[\s,]*|\n)(?:\\text\{\s*)?(?:if|for|when|provided)\b")
+_PLUS = re.compile(r"(?<=[)\]])\s*\+\s*")
 _FACTOR_FIRST = re.compile(r"(?:\s|[*×·]|\\times|\\cdot)*(?=[(\[])")
 _FACTOR_LAST = re.compile(r"(?<=[)\]])\s*(?=[/*×·]|\\times|\\cdot)")
 
@@ -122,6 +123,10 @@ def listed(text: str) -> Listed:
         text = inside
     if len(found) != 1:
         return Listed(found)
+    if len(terms := split_outside(text, _PLUS)) > 1:
+        vectors = [listed(term).cells for term in terms]
+        if len(vectors[0]) > 1 and all(len(vector) == len(vectors[0]) for vector in vectors):
+            return Listed([" + ".join(f"({cell})" for cell in cells) for cells in zip(*vectors)])
     *_, last = split_outside(text, _FACTOR_FIRST)
     if (before := text[: len(text) - len(last)]) and len(inner := _entries(last)) > 1:
         factor = re.sub(r"(?:\s|[*×·]|\\times|\\cdot)+$", "", before)
