@@ -204,9 +204,11 @@ def explored(case: Case, compute: Callable[[Case], Outcome]) -> list[tuple[Case,
     return found
 
 
-def conditions_for(case: Case, compute: Callable[[Case], Label]) -> dict[Label, Truth]:
-    """Each outcome that occurs, with the condition under which it does."""
+def conditions_for(case: Case, compute: Callable[[Case], Label], whole: bool = False) -> dict[Label, Truth]:
+    """Each outcome that occurs, with the condition under which it does. With `whole`, every part must have one."""
     parts = explored(case, compute)
+    if whole and (reasons := [outcome for _, outcome in parts if isinstance(outcome, NoAnswerError)]):
+        raise reasons[0]
     labels: list[Any] = list(dict.fromkeys(label for _, label in parts if not isinstance(label, NoAnswerError)))
     return {
         label: cover([p for p, own in parts if own == label], [p for p, own in parts if own != label])

@@ -14,7 +14,7 @@ from symchain.errors import NoAnswerError, NoClosedFormError
 def limit_at(case: Case, value: sympy.Expr, s: sympy.Symbol, point: sympy.Expr) -> sympy.Expr:
     """The value at the point, or its limit from below."""
     value = case.applied(value)
-    if not any(case.is_zero(at(base, s, point)) for base in _singular(value, s)):
+    if not any(case.is_zero(at(base, s, point)) for base in singular_parts(value, s)):
         if not is_undefined(there := at(value, s, point)):
             return neat(case.region, there)
     value = case.applied(value)
@@ -33,7 +33,7 @@ def derivative_at(case: Case, pgf: sympy.Expr, s: sympy.Symbol, order: int) -> s
     return limit_at(case, pgf, s, sympy.S.One)
 
 
-def _singular(value: sympy.Expr, s: sympy.Symbol) -> Iterator[sympy.Expr]:
+def singular_parts(value: sympy.Expr, s: sympy.Symbol) -> Iterator[sympy.Expr]:
     """What is zero wherever the value is not analytic, innermost first."""
     for part in sympy.postorder_traversal(value):
         if part.is_Pow and varies(part.base, s) and not (part.exp.is_Integer and part.exp > 0):
@@ -47,7 +47,7 @@ def _singular(value: sympy.Expr, s: sympy.Symbol) -> Iterator[sympy.Expr]:
 def value_at(case: Case, pgf: sympy.Expr, s: sympy.Symbol, z: sympy.Expr) -> sympy.Expr:
     """The sum of the series at z: `oo` beyond its radius of convergence, which is its first singularity past 1."""
     reach = -z if z.is_number and z < 0 else z
-    for base in _singular(pgf, s):
+    for base in singular_parts(pgf, s):
         if _is_passed(case, base, s, reach):
             if reach is z:
                 return sympy.oo

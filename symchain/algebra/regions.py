@@ -79,9 +79,15 @@ class Region:
         faces = list(region.oracle.faces())
         if not faces:
             raise EmptyRegion("The assumptions contradict each other.")
-        if any(face is None or face.solved != faces[0].solved for face in faces):  # type: ignore[union-attr]
+        # A face that only adds a bound of some other parameter lies within the widest.
+        known = [face for face in faces if face is not None]
+        widest = min(known, key=lambda face: len(face.solved), default=None)
+        if widest is None or len(known) < len(faces) or not all(face._lies_on(widest) for face in known):
             raise Unsolved("The assumptions hold only on the edge of their inequalities. Write them as equations.")
-        return faces[0]  # type: ignore[return-value]
+        return widest
+
+    def _lies_on(self, other: Region) -> bool:
+        return all(self.sign_of(symbol - value) == Sign.ZERO for symbol, value in other.solved.items())
 
     def where(self, *conditions: Condition) -> Region | None:
         """The part on which the conditions hold; None if there is none."""

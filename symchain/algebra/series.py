@@ -5,12 +5,16 @@ it can, so that the total, the mean and the variance of a law all come out in th
 """
 
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
 
 import sympy
 
 from symchain import limits
 from symchain.algebra import univariate
-from symchain.algebra.cases import Case
+from symchain.algebra.cases import Case, Open
+from symchain.algebra.conditions import Condition
+from symchain.algebra.equalities import EmptyRegion, Unsolved
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
@@ -55,6 +59,23 @@ def summed(case: Case, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high:
             return sympy.oo
         total += part
     return total
+
+
+def summed_within(
+    case: Case, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, upward: bool
+) -> sympy.Expr:
+    """The sum of a term without cases from k to `high` if `upward`, and else from `low` to k, as a formula in k."""
+    j = sympy.Dummy("j")
+    within = replace(case, whole=case.whole | {k})
+    with suppress(EmptyRegion, Unsolved):
+        within = within.assuming(*(Condition(room, ">=") for room in (k - low, high - k) if not room.has(sympy.oo)))
+    span = (k, high) if upward else (low, k)
+    try:
+        return summed(within, at(term, k, j), j, *span)
+    except Open as fork:
+        if not varies(fork.difference, k):
+            raise
+        return Series.over(at(term, k, j), j, *span)
 
 
 def written_out(term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.cases import SIGNS, Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.fields import RationalFunctions, field_of
@@ -17,6 +18,7 @@ from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.errors import NoClosedFormError
 
+_MOST_UNCHECKED = 1_000
 Factor = tuple[tuple[sympy.Expr, ...], int]  # rising coefficients, and a power
 
 
@@ -33,7 +35,23 @@ def varies(value: sympy.Basic, k: sympy.Symbol) -> bool:
 
 
 def at(value: Any, k: sympy.Symbol, point: Any) -> Any:
-    return value.xreplace({k: sympy.sympify(point, strict=True)})
+    point = sympy.sympify(point, strict=True)
+    if point.is_Integer and abs(point.p) > _MOST_UNCHECKED:
+        check_powers(value, {k: point})
+    return value.xreplace({k: point})
+
+
+def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr]) -> None:
+    """Refuse a substitution that would make a power or a factorial too large to hold."""
+    for part in value.atoms(sympy.Pow, sympy.factorial):
+        count = part.args[-1].xreplace(values)
+        if count.is_Rational and not part.args[-1].is_Rational:
+            factors = sympy.Mul.make_args(part.args[0].xreplace(values))
+            if (base := factors[0]).is_Rational:
+                bits = max(abs(base.p), base.q).bit_length() - 1
+                limits.check(
+                    "number_bits", bits * abs(count.p) // count.q, "The size in bits of a power", "Use numeric()"
+                )
 
 
 def is_rational(value: sympy.Expr, k: sympy.Symbol) -> bool:
@@ -78,7 +96,7 @@ def factors_on(case: Case, value: sympy.Expr, k: sympy.Symbol) -> tuple[sympy.Ex
 
 def pieces(case: Case, value: Any, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Iterator[Piece]:
     """The range cut up so that the value, a formula or a Tuple, has no Piecewise, Min, Max or Abs on each part."""
-    if (high - low).is_Integer and high < low:
+    if (high - low).is_Integer and high - low < 0:
         return
     atoms = _outermost(value)
     if not atoms:

@@ -13,7 +13,10 @@ from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count, read_digits, read_values
 from symchain.errors import ModelError, NoAnswerError, SymchainError
-from symchain.render.printers import as_latex, as_text
+from symchain.render.fitting import fitted
+from symchain.render.formulas import equation
+from symchain.render.names import name
+from symchain.render.printers import as_text
 from symchain.results.domain import Domain, restricted
 from symchain.results.rounding import NeedsExact, approximated
 
@@ -208,7 +211,7 @@ class Distribution(ABC):
 
     def _formula(self) -> tuple[sympy.Symbol, sympy.Expr | None]:
         taken = {symbol.name for symbol in self._domain.region.symbols}
-        x = sympy.Symbol(next(name for name in ("kmjl" if self.discrete else "txyu") if name not in taken))
+        x = sympy.Symbol(next(letter for letter in ("kmjl" if self.discrete else "txyu") if letter not in taken))
         try:
             formula = self.pmf(x) if self.discrete else self.pdf(x)
         except SymchainError:
@@ -217,8 +220,9 @@ class Distribution(ABC):
 
     def latex(self) -> str:
         x, formula = self._formula()
-        left = f"P(X = {as_latex(x)})" if self.discrete else f"f({as_latex(x)})"
-        return rf"E[X] = {as_latex(self.mean())}" if formula is None else f"{left} = {as_latex(formula)}"
+        if formula is None:
+            return fitted(equation(name("E[X]"), self.mean()))
+        return fitted(equation(name("P(X = #0)" if self.discrete else "f(#0)", x), formula))
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex()}$"

@@ -8,11 +8,11 @@ from typing import Any
 
 import sympy
 
-from symchain import limits
 from symchain.algebra.conditions import Condition, from_sympy
 from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe, truth
+from symchain.algebra.terms import check_powers
 from symchain.algebra.textbook import tidy
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
@@ -77,17 +77,6 @@ def _is_algebraic(value: sympy.Expr) -> bool:
     if value.has(sympy.Function, sympy.Float, sympy.Tuple, sympy.Max, sympy.Min):
         return False
     return all(power.exp.is_Rational and abs(power.exp) <= 200 for power in value.atoms(sympy.Pow))
-
-
-def check_powers(value: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> None:
-    """Refuse a substitution that would make a power too large to hold."""
-    for part in value.atoms(sympy.Pow):
-        exponent = part.exp.xreplace(values)
-        if exponent.is_Rational and not part.exp.is_Rational and (base := part.base.xreplace(values)).is_Rational:
-            bits = max(abs(base.p), base.q).bit_length() - 1
-            limits.check(
-                "number_bits", bits * abs(exponent.p) // exponent.q, "The size in bits of a power", "Use numeric()"
-            )
 
 
 def restricted(condition: Any, region: Region) -> Truth:

@@ -12,6 +12,7 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
+from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
@@ -119,13 +120,22 @@ def with_probabilities(region: Region, table: Mapping[Any, sympy.Expr], what: st
     return region
 
 
-def with_positive(region: Region, value: sympy.Expr, what: str) -> Region:
-    """The part on which the value is positive. It may be zero if it is so throughout, or on an edge that is assumed."""
+def positivity(region: Region, value: sympy.Expr, weak: bool = False) -> list[Condition]:
+    """What makes the value positive. It may be zero if it is so throughout, on an edge that is assumed, or if `weak`."""
     sign = region.sign_of(value)
-    if sign in Sign.NONNEGATIVE:
-        return region
-    admitted = any(face is not None and face.sign_of(value) == Sign.ZERO for face in region.oracle.faces())
-    if (smaller := region.where(Condition(value, ">=" if admitted else ">"))) is None:
+    if sign in (Sign.POSITIVE, Sign.ZERO) or (weak and sign == Sign.NONNEGATIVE):
+        return []
+    admitted = weak or any(face is not None and _is_zero(face, value) for face in region.oracle.faces())
+    return [] if admitted and sign == Sign.NONNEGATIVE else [Condition(value, ">=" if admitted else ">")]
+
+
+def _is_zero(face: Region, value: sympy.Expr) -> bool:
+    return not is_undefined(face.applied(value)) and face.sign_of(value) == Sign.ZERO
+
+
+def with_positive(region: Region, value: sympy.Expr, what: str) -> Region:
+    """The part on which `positivity` holds."""
+    if (smaller := region.where(*positivity(region, value))) is None:
         reason = "cannot be positive under the assumptions" if value.free_symbols else "is negative"
         raise ModelError(f"{what} is {as_text(value)}, which {reason}. Correct it.")
     return smaller

@@ -52,6 +52,7 @@ class Formulas:
     below: Formula | None = None
     above: Formula | None = None
     pgf: sympy.Expr | None = None  # in S
+    pgf_at: Formula | None = None  # in its place, where the whole formula is costly
     mgf: Formula | None = None
     mean: sympy.Expr | None = None
     variance: sympy.Expr | None = None
@@ -307,6 +308,8 @@ class InCase:
     def pgf(self, z: sympy.Expr, formal: bool = True) -> sympy.Expr:
         """E[z**X]. A `formal` one is the formula that holds where the series converges."""
         case, given = self.case, self.given
+        if given.pgf_at:
+            return given.pgf_at(z)
         if given.pgf is not None:
             return given.pgf.xreplace({S: z}) if formal else value_at(case, given.pgf, S, z)
         if z == 0 and case.holds(given.low, ">="):

@@ -26,7 +26,9 @@ def rounded(answer: Any, digits: int) -> Any:
     if isinstance(answer, sympy.Expr):
         return decimal(answer, digits)
     if type(answer) is list:
-        return [rounded(part, digits) if isinstance(part, Labelled) else part for part in answer]
+        return [rounded(x, digits) if isinstance(x, Labelled) or is_dataclass(x) else x for x in answer]
+    if type(answer) is dict:
+        return {key: rounded(part, digits) for key, part in answer.items()}
     if is_dataclass(answer) and not isinstance(answer, type):
         return replace(answer, **{part.name: rounded(getattr(answer, part.name), digits) for part in fields(answer)})
     return answer.numeric(digits) if hasattr(answer, "numeric") else answer

@@ -1,0 +1,132 @@
+"""A generating function composed with itself: exactly, or in balls where the exact answer is too long."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import lru_cache, reduce
+from typing import Any
+
+import flint
+import sympy
+from flint import arb, arb_series, fmpq_poly
+
+from symchain import limits
+from symchain.algebra import balls, numbers, univariate
+from symchain.algebra.fields import field_of
+from symchain.algebra.roots import _Evaluated
+from symchain.errors import NoClosedFormError
+
+
+def evaluated(value: sympy.Expr, point: Mapping[sympy.Symbol, Any]) -> Any:
+    """The value where its variables are real balls, or power series of them."""
+    if value in point:
+        return point[value]
+    if not value.free_symbols:
+        return balls.ball(value).real
+    if value.is_Pow:
+        base = evaluated(value.base, point)
+        if value.exp.is_Integer:
+            return _power(base, int(value.exp))
+        return (base.log() * evaluated(value.exp, point)).exp()
+    parts = [evaluated(part, point) for part in value.args]
+    if value.is_Add or value.is_Mul:
+        return reduce((lambda a, b: a + b) if value.is_Add else (lambda a, b: a * b), parts)
+    if isinstance(value, sympy.sinh | sympy.cosh):
+        return (parts[0].exp() + (-parts[0]).exp() * (1 if isinstance(value, sympy.cosh) else -1)) / 2
+    if len(parts) == 1 and (function := getattr(parts[0], type(value).__name__.lower(), None)):
+        return function()
+    raise NoClosedFormError(f"Cannot compute with {type(value).__name__} in a generating function. Give a list.")
+
+
+def _power(base: Any, exponent: int) -> Any:
+    """By squaring, since FLINT's own power of a series or a ball that may be zero is undefined."""
+    if exponent < 0:
+        return 1 / _power(base, -exponent)
+    if exponent == 1:
+        return base
+    half = _power(base, exponent // 2)
+    return half * half * base if exponent % 2 else half * half
+
+
+class Bound(_Evaluated):
+    """The first argument is a formula or several, in the variables that the second lists."""
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        return {symbol for part in self.args for symbol in part.free_symbols} - set(self.args[1])
+
+
+class Iterate(Bound):
+    """Iterate(g, (s,), n, power, point, k): the coefficient of (s - point)**k in (the n-th iterate of g)**power."""
+
+    def ball(self) -> Any:
+        g, (s,), count, power, point, order = self.args
+        found = _iterated_balls(g, s, int(count), int(power), point, 1 << int(order).bit_length(), balls.working_bits())
+        return flint.acb(found[order] if order < len(found) else 0)
+
+
+@lru_cache(maxsize=16)
+def _iterated_balls(
+    g: sympy.Expr, s: sympy.Symbol, count: int, power: int, point: sympy.Expr, length: int, _bits: int
+) -> list[Any]:
+    limits.check("iterations", count * length // 10, "A tenth of the generations times the coefficients")
+    outer, flint.ctx.cap = flint.ctx.cap, length  # the caller holds the lock on FLINT's settings
+    try:
+        x = balls.ball(point).real
+        x = x if length == 1 else arb_series([x, 1], prec=length)
+        for _ in range(count):
+            x = evaluated(g, {s: x})
+        x = _power(x, power) if power else arb(1)
+        return [x] if type(x) is arb else x.coeffs()
+    except (ValueError, ZeroDivisionError):
+        raise balls.Imprecise from None
+    finally:
+        flint.ctx.cap = outer
+
+
+@lru_cache(maxsize=16)
+def iterated_polynomial(parts: tuple[sympy.Expr, ...], count: int, power: int, length: int) -> list[sympy.Expr]:
+    """The first `length` coefficients of a power of an iterate of the polynomial with these rising coefficients."""
+    if all(part.is_Rational for part in parts):
+        g, x = fmpq_poly(list(map(numbers.rational, parts))), fmpq_poly([0, 1])
+        for _ in range(count):
+            x = reduce(lambda total, c: total.mul_low(x, length) + c, g.coeffs()[::-1], fmpq_poly())
+        x = x.pow_trunc(power, length)
+        return [numbers.to_sympy(x[k]) for k in range(length)]
+    field = field_of(parts)
+    outer, series = [field.element(part) for part in parts], [field.zero, field.one]
+    for _ in range(count):
+        series = composed(outer, series, length)
+    series = composed([*[field.zero] * power, field.one], series, length)
+    return [field.expression(field.zero + part) for part in [*series, *[0] * length][:length]]
+
+
+def composed(outer: list[Any], inner: list[Any], length: int) -> list[Any]:
+    """The first coefficients of outer(inner(s)), for polynomials over any field."""
+    found: list[Any] = []
+    for coefficient in reversed(outer):
+        found = univariate.added(univariate.multiplied(found, inner)[:length] if found else [], [coefficient])
+    return found
+
+
+def growth_of_iterates(degree: int, count: int) -> float:
+    """degree**count, without working out a huge one."""
+    return math.inf if count * math.log2(max(degree, 1)) > 1000 else float(degree**count)
+
+
+class IteratedPoint(Bound):
+    """IteratedPoint((G₁, ...), (s₁, ...), point, n, i): coordinate i of G(G(...G(point))), with G taken n times."""
+
+    def ball(self) -> Any:
+        functions, unknowns, point, count, place = self.args
+        limits.check("iterations", count, "The number of generations")
+        values = [balls.ball(x).real for x in point]
+        for _ in range(count):
+            values = [evaluated(g, dict(zip(unknowns, values))) for g in functions]
+        return flint.acb(values[place])
+
+
+def iterated_point(functions: Any, unknowns: Any, point: Any, count: int) -> list[sympy.Expr]:
+    parts = [sympy.Tuple(*part) for part in (functions, unknowns, point)]
+    return [IteratedPoint(*parts, sympy.Integer(count), sympy.Integer(i)) for i in range(len(unknowns))]

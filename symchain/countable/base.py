@@ -1,0 +1,300 @@
+"""What the chains on the integers share: their moves, finite parts of them, random paths and pictures."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import accumulate, chain, pairwise
+from typing import Any, ClassVar
+
+import sympy
+
+from symchain import limits
+from symchain.algebra.cases import Case, Open, by_cases, conditions_for
+from symchain.algebra.decimals import decimal
+from symchain.algebra.forms import neat
+from symchain.algebra.relations import Truth
+from symchain.algebra.terms import at, pieces
+from symchain.algebra.values import read_count, read_values
+from symchain.chains import ContinuousChain, MarkovChain
+from symchain.chains.simulation import seeded
+from symchain.countable.arguments import STATE, Definition, inner, read_states, read_time, several
+from symchain.countable.longrun import KINDS
+from symchain.countable.rates import rate_at
+from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
+from symchain.modelling import Specified
+from symchain.render import plots
+from symchain.render.diagrams import Arrow, Diagram
+from symchain.render.printers import as_latex, as_text
+from symchain.results import named
+from symchain.results.given import law_context, law_on, parsed_law
+from symchain.results.laws import Law, Recipe, X
+from symchain.syntax import Scope
+
+Moves = dict[sympy.Expr, sympy.Expr]
+_GAP = "…"
+_STATES_DRAWN, _MOST_STATES_DRAWN = 4, 9
+
+
+class CountableChain(Specified):
+    """A chain whose states are whole numbers, and whose moves are formulas in the state n."""
+
+    continuous: ClassVar[bool] = False
+    _case: Case
+
+    def _define(self, definition: Definition, **given: sympy.Expr) -> None:
+        self._case = definition.case
+        self._specify(given, definition.assumed, definition.case.region)
+
+    @property
+    @abstractmethod
+    def support(self) -> tuple[sympy.Expr, sympy.Expr]:
+        """The lowest and the highest state. Either may be infinite."""
+
+    @property
+    @abstractmethod
+    def moves(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        """Each next state with its rate or probability, as formulas in n. A move through a barrier has 0."""
+
+    @abstractmethod
+    def _facts(self) -> Mapping[str, sympy.Expr]:
+        """What defines the model, by name."""
+
+    def __repr__(self) -> str:
+        facts = ", ".join(f"{name} = {as_text(value)}" for name, value in self._facts().items())
+        return f"{type(self).__name__} with {facts}{self._scope_note()}"
+
+    def latex(self) -> str:
+        r"""The model's definition, for maths mode.
+
+        >>> print(sc.SuccessRuns("p").latex())
+        \text{advance} = p
+        """
+        return r",\quad ".join(rf"\text{{{name}}} = {as_latex(value)}" for name, value in self._facts().items())
+
+    @cached_property
+    def _symbols(self) -> set[sympy.Symbol]:
+        return sympy.Tuple(*self._given.values()).free_symbols - {STATE}
+
+    def _states(self, *groups: Any, case: Case | None = None) -> tuple[Case, list[list[sympy.Expr]]]:
+        lists = list(map(several, groups))
+        case, states = read_states(case or self._case, chain(*lists), self.support, self._symbols)
+        ends = list(accumulate(map(len, lists), initial=0))
+        return case, [states[first:last] for first, last in pairwise(ends)]
+
+    def _state(self, given: Any, case: Case | None = None) -> tuple[Case, sympy.Expr]:
+        if several(given) != [given] or isinstance(given, Mapping):
+            raise ModelError(f"Give one state here, as a whole number or a symbol, not {given!r:.60}.")
+        case, ((state,),) = self._states(given, case=case)
+        return case, state
+
+    def _time(self, given: Any) -> tuple[Case, sympy.Expr]:
+        return read_time(self._case, given, self._symbols, not self.continuous)
+
+    def _from_start(self, answer: Callable[..., sympy.Expr], start: Any, *groups: Any) -> sympy.Expr:
+        """`answer(case, start, *groups)` by cases. The start is a state, or a law on a few."""
+        case, chances = self._case, {}
+        if start is None:
+            raise ModelError("Give a start: a state, a symbol such as 'k', or a law.")
+        if isinstance(start, Mapping | list):
+            what = "The starting law"
+            table = parsed_law(start, Scope(law_context(start, what), case.region.symbols), what)
+            case = Case.of(law_on(case.region, table, what).case.region, case.whole)
+            chances = {state: chance for state, chance in table.items() if chance != 0}
+        elif several(start) != [start]:
+            raise ModelError("The start is one state, or a law given as a mapping or a list.")
+        case, (starts, *others) = self._states(list(chances) or [start], *groups, case=case)
+        if not others[0]:
+            raise ModelError("The target is empty. Give a state, or a set of them.")
+        if both := set(others[0]).intersection(*others[1:] or [()]):
+            raise ModelError(f"{as_text(both.pop())} is both a target and to be avoided. Keep it in one.")
+
+        def mixed(part: Case) -> sympy.Expr:
+            states = [list(map(part.applied, group)) for group in others]
+            weights = [(x, chances.get(x, sympy.S.One)) for x in starts]
+            values = [(p, answer(part, part.applied(x), *states)) for x, p in weights if not part.is_zero(p)]
+            return sympy.oo if any(value is sympy.oo for _, value in values) else sum(p * value for p, value in values)
+
+        return by_cases(case, mixed)
+
+    @staticmethod
+    def _classified(case: Case, kind: Callable[[Case], str]) -> dict[str, Truth]:
+        found = conditions_for(case, kind, whole=True)
+        return {name: found[name] for name in KINDS if name in found}
+
+    def _stationary(self, recipe: Recipe) -> Law:
+        try:
+            return Law(self._case, recipe).checked()
+        except NoAnswerError as reason:
+            if not str(reason).startswith("There is no"):
+                raise
+            raise NoAnswerError(f"{str(reason)[:-1]}{self._why_unstable()}") from None
+
+    @abstractmethod
+    def _why_unstable(self) -> str:
+        """The end of the sentence that says that the chain is transient or null recurrent."""
+
+    def _moves_from(self, state: sympy.Expr) -> Moves:
+        """Without those that are zero. What the case leaves open stays in the formula."""
+        found: Moves = {}
+        for following, formula in self._inner_moves:
+            try:
+                weight = rate_at(self._case, formula, state)
+            except Open:
+                weight = at(formula, X, state)
+            if (weight := neat(self._region, weight)) != 0:
+                found[at(following, X, state)] = weight
+        return found
+
+    @cached_property
+    def _inner_moves(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        return [(inner(following), inner(weight)) for following, weight in self.moves]
+
+    def _finite(self, low: int, high: int) -> Any:
+        """The finite chain on these states. A move out of them is left out."""
+        limits.check("rule_states", high - low + 1, "The number of states")
+        rows: dict[int, dict[int, sympy.Expr]] = {}
+        for i in range(low, high + 1):
+            row = {int(j): x for j, x in self._moves_from(sympy.Integer(i)).items() if low <= j <= high and j != i}
+            rows[i] = row if self.continuous else {**row, i: 1 - sympy.Add(*row.values())}
+        kind = ContinuousChain if self.continuous else MarkovChain
+        return kind(rows, states=range(low, high + 1), assume=self._region.conditions)
+
+    def _window(self, low: sympy.Expr, high: sympy.Expr, mend: str) -> tuple[int, int]:
+        """The part of the support from `low` to `high`, which must have numbers for its ends."""
+        try:
+            ends = self._case.greatest(low, self.support[0]), self._case.least(high, self.support[1])
+        except Open:
+            ends = (sympy.nan, sympy.nan)
+        if not all(end.is_Integer for end in ends):
+            raise NoClosedFormError(mend)
+        return int(ends[0]), int(ends[1])
+
+    def _finite_law(self, case: Case, time: sympy.Expr, start: sympy.Expr, span: Sequence[sympy.Expr]) -> Law:
+        """The law at a time, from a finite chain that the process cannot leave by then."""
+        mend = (
+            "No formula is known for the law of this chain at that time. Give numbers for the start, the bounds and "
+            "the number of steps, or call truncated(N) for a finite chain."
+        )
+        low, high = self._window(*span, mend)  # type: ignore[call-arg]
+        if not start.is_Integer:
+            raise NoClosedFormError(mend)
+        law = self._finite(low, high).distribution(time, int(start))
+        return Law(case, Recipe(named.listed, sympy.Tuple(*law.items())))
+
+    def truncated(self, N: Any, lowest: Any = None) -> Any:
+        """The finite chain on the states up to `N`, in which a move beyond it is left out.
+
+        It starts at `lowest`: by default the model's lowest state, or -N if there is none.
+
+        >>> sc.BirthDeath("lambda", "n*mu").truncated(2).matrix.tolist()
+        [[-lambda, lambda, 0], [mu, -lambda - mu, lambda], [0, 2*mu, -2*mu]]
+        """
+        high, low = read_values([N, self.support[0] if lowest is None else lowest], infinite=True)
+        low = -high if low is -sympy.oo else low
+        if not (low.is_Integer and high.is_Integer and low <= high):
+            raise ModelError(
+                f"A finite chain needs whole numbers for its ends, not {as_text(low)} and {as_text(high)}."
+            )
+        try:
+            finite = self._finite(*self._window(low, high, "A finite chain needs numbers for the bounds. Call subs."))
+        except NoClosedFormError as error:
+            raise ModelError(str(error)) from None
+        return finite.numeric(self._digits) if self._digits else finite
+
+    def simulate(self, length: Any, start: Any, seed: Any = None) -> list[Any]:
+        """A random path of `length` states; in continuous time, `(time, state)` pairs up to time `length`.
+
+        >>> sc.RandomWalk(1, 0, upper=2).simulate(5, start=0, seed=1)
+        [0, 1, 2, 2, 2]
+        """
+        require_numbers(self, "A simulation")
+        source, (_, first), (_, end) = seeded(seed), self._state(start), self._time(length)
+        if not (first.is_number and end.is_number):
+            raise ModelError("A simulation needs numbers for its start and its length.")
+
+        @cache
+        def exits(state: int) -> tuple[list[int], list[float]]:
+            moves = self._moves_from(sympy.Integer(state))
+            limits.check("rule_states", exits.cache_info().currsize, "The number of states on the path")
+            return [*map(int, moves), state], list(accumulate(float(decimal(x, 17)) for x in moves.values()))
+
+        state = int(first)
+        if not self.continuous:
+            limits.check("path_length", end, "The length of the path")
+            path = [state]
+            for _ in range(end - 1):
+                following, bounds = exits(path[-1])
+                path.append(source.choices(following, cum_weights=[*bounds, 1.0])[0])
+            return path[:end]
+        jumps, last = [(0.0, state)], float(end)
+        while (bounds := exits(state)[1]) and (time := jumps[-1][0] + source.expovariate(bounds[-1])) <= last:
+            state = source.choices(exits(state)[0][:-1], cum_weights=bounds)[0]
+            jumps.append((time, state))
+            limits.check("path_length", len(jumps), "The number of jumps")
+        return jumps
+
+    def plot_paths(
+        self, until: Any, start: Any, count: int = 1, seed: Any = None, ax: plots.Axes | None = None
+    ) -> plots.Axes:
+        """Random paths from time 0 to `until`.
+
+        >>> len(sc.Queue(1, 2).plot_paths(10, start=0, count=3, seed=1).lines)
+        3
+        """
+        return plot_paths(self, self._time(until)[1], start, count, seed, ax)
+
+    def diagram(self) -> Diagram:
+        """The first states in a line, with … for those left out. It has `tikz()`, `svg()` and `dot()`.
+
+        >>> print(sc.Queue("lambda", "mu", servers=2, capacity=3).diagram().text())
+        0 → 1 [λ]
+        1 → 0 [μ], 2 [λ]
+        2 → 1 [2μ], 3 [λ]
+        3 → 2 [2μ]
+        """
+        states = self._drawn()
+        arrows = []
+        for i, state in enumerate(states):
+            if state is None:
+                for j in {max(i - 1, 0), min(i + 1, len(states) - 1)} - {i}:
+                    inward = self._moves_from(states[j] + (i - j)).get(states[j])
+                    arrows += [Arrow(i, j, inward)] * (inward is not None)
+                continue
+            moves = self._moves_from(state)
+            if not self.continuous:
+                moves[state] = neat(self._region, 1 - sum(x for j, x in moves.items() if j != state))
+            places = {states.index(j) if j in states else i + int(j - state): x for j, x in moves.items() if x != 0}
+            arrows += [Arrow(i, j, places[j]) for j in sorted(places)]
+        labels = [_GAP if x is None else int(x) if x.is_Integer else as_text(x) for x in states]
+        return Diagram(labels, arrows)
+
+    def _drawn(self) -> list[Any]:
+        """The states of the diagram, with None for a gap."""
+        low, high = self.support
+        if (high - low).is_Integer and high - low < _MOST_STATES_DRAWN:
+            return [low + step for step in range(high - low + 1)]
+        if low is -sympy.oo:
+            if high is sympy.oo:
+                return [None, *map(sympy.Integer, range(-2, 3)), None]
+            return [None, *(high + step for step in range(1 - _STATES_DRAWN, 1))]
+        count = _STATES_DRAWN if high is sympy.oo else 3
+        with suppress(Open):
+            cuts = (piece.low - low for _, x in self._inner_moves for piece in pieces(self._case, x, X, low, high - 1))
+            count = max([count, *(cut + 2 for cut in cuts if cut.is_Integer and cut < _STATES_DRAWN + 2)])
+        return [*(low + step for step in range(count)), None, *([] if high is sympy.oo else [high - 1, high])]
+
+
+def require_numbers(model: Specified, what: str) -> None:
+    if names := sorted(map(str, model.parameters)):
+        raise ModelError(f"{what} needs numbers. Call subs to give values to {', '.join(names)}.")
+
+
+def plot_paths(model: Any, end: sympy.Expr, start: Any, count: int, seed: Any, ax: plots.Axes | None) -> plots.Axes:
+    source = seeded(seed)
+    seeds = [source.random() for _ in range(read_count(count, "The number of paths"))]
+    if model.continuous:
+        paths = [[*path, (float(end), path[-1][1])] for path in (model.simulate(end, start, seed) for seed in seeds)]
+    else:
+        paths = [list(enumerate(model.simulate(end + 1, start, seed))) for seed in seeds]
+    return plots.staircases(plots.axes(ax, "time" if model.continuous else "steps", "state"), paths)

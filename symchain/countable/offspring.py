@@ -1,0 +1,97 @@
+"""An offspring law as users give it, and what makes it valid."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sympy
+
+from symchain.algebra.cases import Case, explored
+from symchain.algebra.conditions import Condition
+from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.generating import limit_at, singular_parts
+from symchain.algebra.powerseries import expansion, is_polynomial, polynomial_coefficients
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
+from symchain.errors import ModelError
+from symchain.render.printers import as_text
+from symchain.results import named
+from symchain.results.given import law_on, with_positive
+from symchain.results.laws import Formulas, Law, Recipe, S
+
+WHAT = "The offspring law"
+_COEFFICIENTS_CHECKED = 40
+_COEFFICIENTS_ASSUMED = 4
+_POINTS_CHECKED = 16
+
+
+def offspring_law(region: Region, parsed: Any) -> Law:
+    law = law_on(region, parsed, WHAT)
+    if not law.discrete:
+        raise ModelError(f"{WHAT} is continuous. Give a law on 0, 1, 2, ....")
+    for case, formulas in explored(law.case, law.recipe.formulas):
+        assert isinstance(formulas, Formulas)
+        for value in formulas.table or [formulas.low]:
+            if not case.is_whole(value) or Sign.NEGATIVE in case.signs(value):
+                raise ModelError(f"{WHAT} has the value {as_text(value)}. A number of children is one of 0, 1, 2, ....")
+        if case.signs(formulas.mass - 1) != Sign.ZERO:
+            raise ModelError(f"{WHAT} has the total mass {as_text(formulas.mass)}, not 1. Correct it.")
+    return law
+
+
+def law_of_pgf(region: Region, pgf: sympy.Expr) -> Law:
+    """The pgf is in `S`."""
+    case = with_pgf(Case.of(region), pgf, S, "The generating function")
+    if pgf.is_Pow and pgf.exp.free_symbols and is_polynomial(pgf.base, S) and not varies(pgf.base.diff(S), S):
+        return Law(case, Recipe(named.binomial, pgf.exp, pgf.base.diff(S)))
+    return Law(case, Recipe(named.from_pgf, pgf))
+
+
+def with_pgf(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
+    """The case in which this generates a law. Of a power series, only the first coefficients can be checked."""
+    if pgf.is_Pow and pgf.exp.free_symbols and not varies(pgf.exp, s) and neat(case.region, at(pgf.base, s, 1)) == 1:
+        inverse = is_polynomial(pgf.base, s) and pgf.exp.could_extract_minus_sign()
+        base, power = (1 / pgf.base, -pgf.exp) if inverse else pgf.args
+        case = with_pgf(case, base, s, what)
+        whole = case.whole | (power.free_symbols if is_polynomial(base, s) else set())
+        return Case.of(with_positive(case.region, power, "The power in the generating function"), whole)
+    case = Case.of(case.region.including(pgf.free_symbols - {s}), case.whole)
+    if is_polynomial(pgf, s):
+        parts: Sequence[sympy.Expr] = polynomial_coefficients(pgf, s) if varies(pgf, s) else [pgf]
+    else:
+        case = _without_singularity(case, pgf, s, what)
+        parts = expansion(pgf, s, _COEFFICIENTS_ASSUMED if pgf.free_symbols - {s} else _COEFFICIENTS_CHECKED)
+    region = case.region
+    for power, part in enumerate(parts):
+        if part.has(sympy.I):
+            raise ModelError(f"{what} is not a real power series in s. Correct it.")
+        region = with_positive(region, _plain(region, part), f"{what} is no pgf: its coefficient of s^{power}")
+    case = Case.of(region, case.whole)
+    for part, total in explored(case, lambda part: limit_at(part, pgf, s, sympy.S.One)):
+        if is_undefined(total) or part.signs(total - 1) != Sign.ZERO:
+            raise ModelError(f"{what} is {as_text(total)} at s = 1, where a pgf is 1. Correct it.")
+    return case
+
+
+def _plain(region: Region, value: sympy.Expr) -> sympy.Expr:
+    """Without its exponential factors, which are positive."""
+    factors = sympy.Mul.make_args(neat(region, value))
+    return value if not value.free_symbols else sympy.Mul(*(f for f in factors if not isinstance(f, sympy.exp)))
+
+
+def _without_singularity(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
+    """1/(1 - 2s)**2 has positive coefficients and is 1 at s = 1, but they add up to more."""
+    fault = ModelError(f"{what} is singular between s = 0 and s = 1, so it generates no law. Correct it.")
+    for base in singular_parts(neat(case.region, pgf) if is_rational(pgf, s) else pgf, s):
+        factors = [polynomial(parts, s) for parts, _ in factors_in(base, s)[1]] if is_rational(base, s) else [base]
+        for factor in factors:
+            count = 1 if factor.free_symbols - {s} else _POINTS_CHECKED
+            values = [at(factor, s, sympy.Rational(k, count)) for k in range(count + 1)]
+            values = [x for x in values if not is_undefined(x) and neat(case.region, x) != 0]
+            if any(x.has(sympy.I) for x in values):
+                raise fault
+            region = case.region.where(*(Condition(values[0] * x, ">") for x in values[1:]))
+            if region is None:
+                raise fault
+            case = Case.of(region, case.whole) if factor.free_symbols - {s} else case
+    return case

@@ -1,0 +1,248 @@
+"""Success runs: a chain that climbs one state at a time, and falls back to 0."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.forms import neat
+from symchain.algebra.products import multiplied
+from symchain.algebra.relations import Truth
+from symchain.algebra.terms import Piece, at, converges, ratio_of, varies
+from symchain.countable.arguments import STATE, Definition, inner
+from symchain.countable.base import CountableChain
+from symchain.countable.line import eventually, joined, running_products
+from symchain.countable.longrun import NULL, POSITIVE, TRANSIENT, normalised, total_of
+from symchain.countable.rates import with_valid, zero_runs
+from symchain.errors import ModelError, NoAnswerError
+from symchain.modelling import query
+from symchain.render.printers import as_text
+from symchain.results import Distribution
+from symchain.results.laws import Formulas, Law, Recipe, X
+
+_ZERO, _ONE = sympy.S.Zero, sympy.S.One
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """The chain in one case. `advance` is a formula in `X`."""
+
+    case: Case
+    advance: sympy.Expr
+
+    def top(self, start: sympy.Expr = _ZERO) -> sympy.Expr:
+        """The highest state that a run from `start` can reach."""
+        runs = zero_runs(self.case, self.advance, (_ZERO, sympy.oo))
+        return next((self.case.greatest(a, start) for a, b in runs if self.case.holds(b, ">=", start)), sympy.oo)
+
+    def survival(self, start: sympy.Expr = _ZERO, end: sympy.Expr = sympy.oo) -> list[Piece]:
+        """The chance that a run from `start` reaches each state up to `end`."""
+        return running_products(self.case, self.advance, start, self.case.least(self.top(start), end))
+
+    def reaches(self, end: sympy.Expr, start: sympy.Expr = _ZERO) -> sympy.Expr:
+        """The chance that a run from `start` gets to `end`, or for `oo` goes on for ever."""
+        if self.case.holds(self.top(start), "<", end) or (end is sympy.oo and not self.can_escape):
+            return _ZERO
+        return neat(self.case.region, multiplied(self.case, self.advance, X, start, end - 1))
+
+    @cached_property
+    def can_escape(self) -> bool:
+        """The product of the advances is positive just if the failures have a finite sum."""
+        failure = neat(self.case.region, 1 - eventually(self.case, self.advance, _ZERO))
+        if not varies(failure, X):
+            return self.case.is_zero(failure)
+        return converges(self.case, ratio_of(failure, X), X)
+
+    def is_brief(self, start: sympy.Expr = _ZERO) -> bool:
+        """Whether a run has a finite mean length."""
+        if self.top(start) is not sympy.oo:
+            return True
+        return not self.can_escape and converges(self.case, eventually(self.case, self.advance, _ZERO), X)
+
+    def kind(self, state: sympy.Expr = _ZERO) -> str:
+        if self.case.holds(state, ">", self.top()) or (self.top() is sympy.oo and self.can_escape):
+            return TRANSIENT
+        return POSITIVE if self.is_brief() else NULL
+
+    def chance(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
+        if self.case.holds(target, ">", self.top()):
+            return self.reaches(target, start) if self.case.holds(start, "<=", target) else _ZERO
+        return _ONE if self.case.holds(start, "<=", target) else 1 - self.reaches(sympy.oo, start)
+
+    def climb(self, target: sympy.Expr) -> sympy.Expr:
+        """The mean time from 0: the mean length of an attempt, over the chance that it succeeds."""
+        return _ZERO if target == 0 else total_of(self.case, self.survival(_ZERO, target - 1)) / self.reaches(target)
+
+    def mean_time(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
+        case = self.case
+        if case.holds(start, "==", target):
+            return _ZERO
+        if case.holds(target, ">", self.top()):
+            sure = case.holds(start, "<", target) and case.holds(self.reaches(target, start), "==", 1)
+            return target - start if sure else sympy.oo
+        if case.holds(start, "<", target):
+            return self.climb(target) - (_ZERO if case.is_zero(start) else self.climb(start))
+        if not self.is_brief(start):
+            return sympy.oo
+        return total_of(case, self.survival(start)) + (_ZERO if case.is_zero(target) else self.climb(target))
+
+
+def stationary(case: Case, advance: sympy.Expr) -> Formulas:
+    ladder = Ladder(case, advance)
+    if (kind := ladder.kind()) != POSITIVE:
+        raise NoAnswerError(f"There is no stationary distribution: the chain is {kind}.")
+    return normalised(case, ladder.survival())
+
+
+def current_run(case: Case, p: sympy.Expr, steps: sympy.Expr, start: sympy.Expr) -> Formulas:
+    """With one chance throughout: k successes since the last failure, or no failure at all."""
+
+    def density(k: sympy.Expr) -> sympy.Expr:
+        return sympy.Piecewise(((1 - p) * p**k, k < steps), (p**steps, sympy.Eq(k, start + steps)), (0, True))
+
+    return Formulas(density, high=start + steps)
+
+
+class SuccessRuns(CountableChain):
+    """A run that goes on from n to n + 1 with probability `advance`, a formula in n, and else falls back to 0.
+
+    >>> SuccessRuns("1/(n + 2)").mean_return_time(0)
+    -1 + E
+    """
+
+    def __init__(self, advance: Any, assume: Any = None) -> None:
+        definition = Definition([advance], assume)
+        chance = definition.formula(advance, "The advance probability")
+        for formula, name in ((chance, "advance"), (1 - chance, "failure")):
+            definition.case = with_valid(definition.case, inner(formula), self.support, f"The {name} probability")
+        self._define(definition, advance=chance)
+
+    @property
+    def advance(self) -> sympy.Expr:
+        """The probability of going from n to n + 1.
+
+        >>> sc.SuccessRuns("p").advance
+        p
+        """
+        return self._given["advance"]
+
+    @property
+    def support(self) -> tuple[sympy.Expr, sympy.Expr]:
+        """The lowest and the highest state.
+
+        >>> sc.SuccessRuns("p").support
+        (0, oo)
+        """
+        return _ZERO, sympy.oo
+
+    @property
+    def moves(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        """Each next state with its probability, as formulas in n.
+
+        >>> sc.SuccessRuns("p").moves
+        [(n + 1, p), (0, 1 - p)]
+        """
+        return [(STATE + 1, self.advance), (_ZERO, 1 - self.advance)]
+
+    def _facts(self) -> Mapping[str, sympy.Expr]:
+        return self._given
+
+    def _ladder(self, case: Case) -> Ladder:
+        return Ladder(case, case.applied(inner(self.advance)))
+
+    @query
+    def classify(self, state: Any = 0) -> dict[str, Truth]:
+        """Which of "positive recurrent", "null recurrent" and "transient" the state can be, each with its condition.
+
+        >>> sc.SuccessRuns("(n + 1)/(n + 1 + a)").classify()
+        {'positive recurrent': a > 1, 'null recurrent': a <= 1}
+        """
+        case, state = self._state(state)
+        return self._classified(case, lambda part: self._ladder(part).kind(part.applied(state)))
+
+    @query
+    def stationary_distribution(self) -> Distribution:
+        """The long-run law, proportional to the chance that a run reaches each state.
+
+        >>> sc.SuccessRuns("p").stationary_distribution().pmf("n")
+        p**n*(1 - p)
+        """
+        return self._stationary(Recipe(stationary, inner(self.advance)))
+
+    def _why_unstable(self) -> str:
+        return f". With advance = {as_text(self.advance)}{self._scope_note()}, the mean length of a run is infinite."
+
+    @query
+    def hitting_probability(self, target: Any, start: Any) -> sympy.Expr:
+        """The probability of ever reaching the state `target`.
+
+        >>> sc.SuccessRuns("1 - 1/(n + 2)^2").hitting_probability(0, start="k")
+        Piecewise((1, k <= 0), (1/(k + 2), True))
+        """
+        return self._from_start(lambda case, first, ends: self._ladder(case).chance(_only(ends), first), start, target)
+
+    @query
+    def mean_hitting_time(self, target: Any, start: Any) -> sympy.Expr:
+        """The mean time until the state `target` is reached: from 0, the wait for so many successes in a row.
+
+        >>> sc.pretty(sc.SuccessRuns("p").mean_hitting_time("k", start=0))
+        '(1 - p^k)/(1 - p)·p^(-k)'
+        """
+        return self._from_start(
+            lambda case, first, ends: self._ladder(case).mean_time(_only(ends), first), start, target
+        )
+
+    @query
+    def return_probability(self, state: Any) -> sympy.Expr:
+        """The probability of ever being at `state` again.
+
+        >>> sc.SuccessRuns("1 - 1/(n + 2)^2").return_probability(0)
+        1/2
+        """
+
+        def answer(part: Case) -> sympy.Expr:
+            ladder, here = self._ladder(part), part.applied(origin)
+            return _ZERO if part.holds(here, ">", ladder.top()) else 1 - ladder.reaches(sympy.oo, here)
+
+        case, origin = self._state(state)
+        return by_cases(case, answer)
+
+    @query
+    def mean_return_time(self, state: Any) -> sympy.Expr:
+        """The mean time of that return, 1/π(state); `oo` unless the state is positive recurrent.
+
+        >>> sc.pretty(sc.SuccessRuns("p").mean_return_time(3))
+        '1/(p³(1 - p))'
+        """
+
+        def answer(part: Case) -> sympy.Expr:
+            ladder, here = self._ladder(part), part.applied(origin)
+            if ladder.kind(here) != POSITIVE:
+                return sympy.oo
+            weights = ladder.survival()
+            return total_of(part, weights) / at(joined(weights), X, here)
+
+        case, origin = self._state(state)
+        return by_cases(case, answer)
+
+    @query
+    def at(self, n: Any, start: Any = 0) -> Distribution:
+        """The law after n steps. If the advance probability varies, n and the start must be numbers.
+
+        >>> sc.SuccessRuns("p").at(3, start=0).pmf(2)
+        p**2*(1 - p)
+        """
+        case, steps = self._time(n)
+        case, first = self._state(start, case)
+        if varies(self.advance, STATE) or self.advance in (0, 1):
+            return self._finite_law(case, steps, first, (_ZERO, first + steps))
+        return Law(case, Recipe(current_run, self.advance, steps, first))
+
+
+def _only(targets: list[sympy.Expr]) -> sympy.Expr:
+    if len(targets) > 1:
+        raise ModelError("The target of a success run is one state. For several, call truncated(N) and ask that chain.")
+    return targets[0]
