@@ -68,11 +68,17 @@ outcomes = 2_000_000
 points = 2_000
 """Times at which a process is conditioned."""
 
+conditioning_bits = 60_000
+"""Size of one exact formula while a Gaussian process is conditioned."""
+
 observations = 50_000_000
 """Observations that are filtered or fitted."""
 
 links = 50_000_000
 """Links that PageRank reads."""
+
+exact_pages = 2_000
+"""Pages that all lead to each other, when PageRank is solved for exactly. With symbols, a tenth as many."""
 
 iterations = 1_000_000
 """Rounds of an iterative method."""

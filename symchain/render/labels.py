@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 from itertools import groupby, islice
+from unicodedata import normalize
 
 from symchain.syntax.names import GREEK_NAMES, SUBSCRIPTS
 
@@ -72,7 +73,7 @@ def _natural(label: Hashable) -> tuple[int, float, str]:
 
 def escape_latex(text: str) -> str:
     """Text for LaTeX's text mode."""
-    return "".join(_IN_TEXT.get(character) or _glyph(character) for character in text)
+    return "".join(_IN_TEXT.get(character) or _glyph(character) for character in normalize("NFC", text))
 
 
 def _glyph(character: str) -> str:
@@ -92,7 +93,7 @@ def _letter(code: re.Match[str]) -> str:
 
 def words_latex(text: str) -> str:
     """Text for maths mode."""
-    runs = ((special, "".join(run)) for special, run in groupby(text, _IN_MATHS.__contains__))
+    runs = ((special, "".join(run)) for special, run in groupby(normalize("NFC", text), _IN_MATHS.__contains__))
     return "".join(
         "".join(map(_IN_MATHS.__getitem__, run)) if special else rf"\text{{{''.join(map(_glyph, run))}}}"
         for special, run in runs

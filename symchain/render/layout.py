@@ -92,7 +92,7 @@ def product(expression: sympy.Expr) -> Product:
         if base.is_Add and exponent.is_Integer and (scale := content(base)) != 1:
             coefficient, base = coefficient * scale**exponent, sympy.Add(*(term / scale for term in base.args))
             factor = sympy.Pow(base, exponent, evaluate=False) if exponent != 1 else base
-        if factor.is_Pow and exponent.is_Rational and exponent < 0:
+        if factor.is_Pow and (exponent.is_Rational or not base.is_Integer) and is_negative(exponent):
             below.append(base if exponent == -1 else sympy.Pow(base, -exponent, evaluate=False))
         elif factor != 1:
             above.append(factor)
@@ -111,6 +111,8 @@ def trailing(parts: Product) -> tuple[Product, list[sympy.Expr]]:
     if not parts.below or any(map(_is_late, parts.below)) or not late:
         return parts, []
     early = [factor for factor in parts.above if not _is_late(factor)]
+    if not early and any(factor.is_Add for factor in late) and not all(factor.is_number for factor in parts.below):
+        return parts, []  # (1 - pⁿ)/(1 - p)
     return Product(parts.negative, early or [sympy.S.One], parts.below), late
 
 

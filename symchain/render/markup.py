@@ -16,7 +16,7 @@ from symchain.render.fitting import PAGE, Aligned, Fitter
 from symchain.render.formulas import Equation, written
 from symchain.render.grids import Grid, bordered
 from symchain.render.labels import escape_latex, escape_markdown, with_glyphs, words_latex
-from symchain.render.measure import text_width, width
+from symchain.render.measure import width
 
 _WIDEST_INLINE = 24.0
 _GAP = r" \qquad "
@@ -188,7 +188,7 @@ class Latex(Markup):
 
 
 def _cell_width(cell: Line) -> float:
-    return sum(text_width(part) if isinstance(part, str) else width(written(part, latex=True)) for part in cell)
+    return sum(width(words_latex(part) if isinstance(part, str) else written(part, latex=True)) for part in cell)
 
 
 def _shrunk(latex: str, room: float) -> str:

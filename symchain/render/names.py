@@ -12,12 +12,16 @@ from sympy.core.symbol import Str
 from symchain.render.labels import SIGNS, label_latex, label_text
 
 _SIGN_OF = {command: sign for sign, command in reversed(SIGNS.items()) if command.startswith("\\")}
+_MORE_COMMANDS = (  # noqa: SIM905
+    "emptyset subset setminus equiv propto forall exists Rightarrow Leftrightarrow mapsto langle rangle varepsilon "
+    "varphi prime sim colon"
+).split()
 WORDS = {
     **_SIGN_OF,
     **{rf"\{word}": word for word in "lim min max ln log exp det gcd sup inf cos sin arg".split()},  # noqa: SIM905
     **dict.fromkeys([r"\left", r"\right", r"\,", r"\!", r"\big", r"\limits", r"\displaystyle"], ""),
     **dict.fromkeys([r"\dots", r"\ldots", r"\cdots", r"\vdots"], "…"),
-    **dict.fromkeys([r"\quad", r"\ ", r"\;"], " "),
+    **dict.fromkeys([r"\quad", r"\qquad", r"\ ", r"\;"], " "),
     r"\sum": "Σ",
     r"\prod": "Π",
     r"\int": "∫",
@@ -40,6 +44,8 @@ WORDS = {
     r"\rfloor": "⌋",
     r"\subseteq": "⊆",
     r"\rightarrow": "→",
+    r"\Pr": "Pr",
+    **{f"\\{word}": sign for word, sign in zip(_MORE_COMMANDS, "∅⊂∖≡∝∀∃⇒⇔↦⟨⟩εφ′∼:")},
 }
 """The commands without an argument that a template may use, with their plain text."""
 

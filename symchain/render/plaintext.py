@@ -9,6 +9,7 @@ from symchain.render.formulas import Equation, written
 from symchain.render.grids import Grid, columns_text
 
 COLUMNS = 100
+_JOINERS = "\u200c\u200d"  # which emoji and some scripts are spelt with
 _TIE = "\0"  # a space at which a line may not break
 
 
@@ -18,7 +19,7 @@ def _plain(part: Any) -> str:
 
 def _safe(words: str) -> str:
     """Without the control characters that a terminal would act on."""
-    return "".join(c if c.isprintable() else " " if c.isspace() else "�" for c in words)
+    return "".join(c if c.isprintable() or c in _JOINERS else " " if c.isspace() else "�" for c in words)
 
 
 def _wrapped(text: str, later: str = "") -> list[str]:

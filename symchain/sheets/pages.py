@@ -1,6 +1,7 @@
 """A paper as a document or as data: its questions, its answers, or its worked solutions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ import sympy
 
 from symchain.display import as_blocks
 from symchain.errors import ModelError
+from symchain.render.diagrams import Diagram
 from symchain.render.documents import Block, Display, Document, Figure, Heading, Line, PageBreak
 from symchain.render.formulas import equation
 from symchain.sheets.keys import located
@@ -21,13 +23,18 @@ def _points(count: float) -> str:
     return f"{count:g} point{'s' * (count != 1)}"
 
 
+def _unmarked(picture: Any) -> Any:
+    """The classes may be just what is asked for."""
+    return replace(picture, groups=()) if isinstance(picture, Diagram) else picture
+
+
 def _shown(problem: Problem) -> Iterator[Block]:
     for part in problem.show:
         model = problem.model
         with located(f"Problem {problem.name}"):
             if part == "diagram" and not hasattr(model, "diagram"):
                 raise ModelError(f'A {type(model).__name__} has no diagram. Take that out of "show".')
-            yield from [Figure(model.diagram())] if part == "diagram" else as_blocks(model)
+            yield from [Figure(_unmarked(model.diagram()))] if part == "diagram" else as_blocks(model)
 
 
 def _answer(question: Question) -> list[Block]:
@@ -70,7 +77,11 @@ def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterat
     derivations = question.derivations if depth == "steps" else []
     if derivations:
         yield Heading("Solution", level=4)
-        yield from _solution(question, found)
+        blocks = list(_solution(question, found))
+        boxes = [place for place, block in enumerate(blocks) if isinstance(block, Display) and block.boxed]
+        for place in boxes[: -1 if question.derivation else None]:  # only the answer itself stands in a box
+            blocks[place] = replace(blocks[place], boxed=False)  # type: ignore[type-var, call-arg]
+        yield from blocks
     if not derivations or question.derivation is None:
         yield from _answer(question)
 

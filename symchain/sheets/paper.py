@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -97,6 +98,10 @@ class Problem:
         return subject.numeric(self._digits) if hasattr(subject, "numeric") else subject.evalf(self._digits)
 
 
+def _unquoted(value: Any) -> Any:
+    return float(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]+)?\s*", value) else value
+
+
 def _letters(place: int) -> str:
     return _letters(place // 26 - 1) * (place >= 26) + chr(ord("a") + place % 26) if place >= 0 else ""
 
@@ -114,7 +119,7 @@ class Question:
             self.wording = paragraphs(
                 expected(own.get("text", ""), str, "text", 'text = "Find ..."'), {**problem.values, **self.values}
             )
-            self.points: int | float = expected(own.get("points", 1), int | float, "points", "points = 2")
+            self.points: int | float = expected(_unquoted(own.get("points", 1)), int | float, "points", "points = 2")
             if not 0 <= self.points < float("inf"):
                 raise ParseError(f"It has {self.points} points. Give 0 or more.")
         self.settings = {key: own[key] for key in ("significant", "tolerance") if key in own}

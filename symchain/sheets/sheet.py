@@ -10,6 +10,7 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from symchain.errors import ParseError
 from symchain.formats.paths import read_text
@@ -23,7 +24,7 @@ _SHEET_KEYS = ("version", "title", "text", "seed", "vary", "set", "problem")
 
 def read_sheet(path: str | PathLike[str]) -> Sheet:
     """The problem sheet in a TOML file."""
-    text = read_text(path)
+    text = normalize("NFC", read_text(path))
     try:
         return Sheet(tomllib.loads(text), Path(path).parent)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -31,6 +32,7 @@ def read_sheet(path: str | PathLike[str]) -> Sheet:
         line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
         mend = "Put text and fractions in straight double quotes, and each key on a line of its own."
         mend = "Put text with a backslash in single quotes: '...'." if "\\" in line else mend
+        mend = "Retype the line: it has a space that is not a plain one." if re.search(r"[^\S \t]", line) else mend
         raise ParseError(
             f"{Path(path).name} is not valid TOML: {error}{f': {line:.80}' * bool(line)}. {mend}"
         ) from None
@@ -70,7 +72,8 @@ class Sheet:
         With no student and no seed, here or in the sheet, each list gives its first value.
         """
         seed = self._own.get("seed") if seed is None else seed
-        key = None if student is None and seed is None else f"{seed}/{' '.join((student or '').split()).casefold()}"
+        folded = " ".join(normalize("NFC", student or "").split()).casefold()
+        key = None if student is None and seed is None else f"{seed}/{folded}"
         shared, problems = _drawn(self._own, key), []
         for number, table in enumerate(self._tables, start=1):
             with located(f"Problem {number}"):

@@ -14,6 +14,7 @@ from symchain.syntax.names import GREEK
 
 # As in Pandoc, a dollar sign opens only before a non-space and closes only after one, so prices stay text.
 _MATHS = re.compile(r"(?<![\\$])\$(?=\S)([^$]*[^$\s\\])\$(?![\d$])")
+_OTHER_MARKS = re.compile(r"\$\$([^$]+)\$\$|\\[(\[]([^$]+?)\\[)\]]")
 _PLACE = re.compile(r"\{([^{}\s]+)\}")
 _ARGUMENTS = {"_": 1, "^": 1, r"\frac": 2, r"\binom": 2}
 _ARGUMENTS |= {
@@ -86,6 +87,7 @@ def _item(tokens: list[str], depth: int) -> str:
 def _mathematics(source: str, values: Mapping[str, Any]) -> Any:
     """None if it is not the simple LaTeX that is accepted."""
     source = _PLACE.sub(lambda x: f"{{{written(shown_value(values[x[1]]), True)}}}" if x[1] in values else x[0], source)
+    source = re.sub(r"\\[dt]frac(?![a-z])", r"\\frac", source).replace(r"\operatorname", r"\mathrm")
     tokens = TOKEN.findall(source)[::-1]
     try:
         latex = _group(tokens, 0)
@@ -106,7 +108,9 @@ def paragraphs(text: str, values: Mapping[str, Any]) -> list[Line]:
     lines = []
     for paragraph in filter(None, (" ".join(part.split()) for part in re.split(r"\n\s*\n", text))):
         parts: list[Any] = []
-        for place, piece in enumerate(_MATHS.split(paragraph)):
+        for place, piece in enumerate(
+            _MATHS.split(_OTHER_MARKS.sub(lambda x: f"${(x[1] or x[2]).strip()}$", paragraph))
+        ):
             mathematics = _mathematics(piece, values) if place % 2 else None
             parts += [mathematics] if mathematics else _words(f"${piece}$" if place % 2 else piece, values)
         lines.append(Line(*parts))

@@ -70,6 +70,7 @@ class Derivation(Document):
 class Work:
     """What a derivation writes on."""
 
+    query: str
     result: Any
     refusal: SymchainError | None
     region: Region
@@ -123,13 +124,17 @@ class Work:
     def conclude(
         self, *sides: Any, lead: str | Sequence[Any] = "Hence", result: Any = None, note: Sequence[Any] = ()
     ) -> None:
-        """End with `sides`, the first naming the answer, and then the answer itself or else `result`."""
+        """End with `sides`, the first naming the answer, and then the answer itself or else `result`.
+
+        With no `lead`, this ends the sentence that was begun.
+        """
         result = self.result if result is None else result
         if isinstance(sides[0], Name):
             self.values.setdefault(sides[0], result)
             if isinstance(result, sympy.Expr):
                 self.unknowns.setdefault(None, sides[0])
-        self.say(*[lead] if isinstance(lead, str) else lead)
+        if lead:
+            self.say(*[lead] if isinstance(lead, str) else lead)
         ending = ["≈", result] if isinstance(result, sympy.Float) else [shown(result), *self._roughly(result)]
         final = equation(*sides, *ending, note=note)
         if width(final.written(latex=True)) > _WIDEST_CONCLUSION and len(equation(*sides, shown(result)).sides) > 2:

@@ -39,18 +39,30 @@ def _load(area: str) -> None:
             import_module(module.name)
 
 
-def _explainer(function: Any) -> Callable[..., None] | None:
-    package, _, rest = (getattr(function, "__module__", None) or "").partition(".")
-    if package == "symchain":
-        _load(rest.partition(".")[0])
-    return _EXPLAINERS.get(function)
+def _explainer(query: Any, model: Any) -> Callable[..., None] | None:
+    """A method without a derivation of its own has that of the one it overrides."""
+    inherited = (vars(kind).get(query.__name__) for kind in type(model).__mro__)
+    for function in filter(inspect.isfunction, (getattr(query, "__func__", query), *inherited)):
+        package, _, rest = function.__module__.partition(".")
+        if package == "symchain":
+            _load(rest.partition(".")[0])
+        if function in _EXPLAINERS:
+            return _EXPLAINERS[function]
+    return None
 
 
 def _missing(query: Any, model: Any) -> NoDerivation:
     members = inspect.getmembers(type(model), inspect.isfunction)
-    others = [name for name, member in members if not name.startswith("_") and _explainer(member)]
+    others = [name for name, member in members if not name.startswith("_") and _explainer(member, model)]
     offer = f" A {type(model).__name__} has one for {', '.join(others)}." if others else ""
     return NoDerivation(f"There is no worked solution for {query.__name__}. Call it for the answer alone.{offer}")
+
+
+def _unrounded(subject: Any) -> Any:
+    """A numeric model or law, answering exactly again."""
+    twin = object.__new__(type(subject))
+    vars(twin).update(vars(subject), _digits=None)
+    return twin
 
 
 def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivation:
@@ -59,12 +71,12 @@ def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivati
     >>> retry = MarkovChain({"try": {"try": "1 - p", "done": "p"}, "done": {"done": 1}})
     >>> solution = explain(retry.mean_hitting_time, "done", start="try")
     >>> solution.result, solution.equations
-    (1/p, [k_try = 1 + (1 - p)·k_try])
+    (1/p, [k_done = 0, k_try = 1 + (1 - p)·k_try])
     """
     if not inspect.isroutine(query):
         raise ModelError("explain takes the query itself, uncalled, and then its arguments: explain(chain.period, 0).")
     model = getattr(query, "__self__", None)
-    if (explainer := _explainer(getattr(query, "__func__", query))) is None:
+    if (explainer := _explainer(query, model)) is None:
         raise _missing(query, model)
     try:
         bound = inspect.signature(query).bind(*args, **kwargs)
@@ -75,9 +87,9 @@ def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivati
     bound.apply_defaults()
     bound.arguments.update({key: list(x) for key, x in bound.arguments.items() if isinstance(x, Iterator)})
 
-    digits = model._digits if isinstance(model, Model) else None
-    exact = model._with(_digits=None) if isinstance(model, Model) and digits else model
-    work = Work(None, None, exact._region if isinstance(exact, Model) else Region(), digits)
+    digits = getattr(model, "_digits", None)
+    exact = _unrounded(model) if digits else model
+    work = Work(query.__name__, None, None, exact._region if isinstance(exact, Model) else Region(), digits)
     try:
         try:
             work.result = (getattr(exact, query.__name__) if digits else query)(*bound.args, **bound.kwargs)

@@ -70,4 +70,4 @@ def assert_true(derivation, **at):
 def assert_fits(document):
     """pdflatex accepts it, and nothing runs into the margin or off the foot of the page."""
     _, log = typeset(document if isinstance(document, str) else document.latex(document=True))
-    assert not [size for size in re.findall(r"Overfull \\[hv]box \(([\d.]+)pt", log) if float(size) > 5], log[-3000:]
+    assert not [found[0] for found in re.finditer(r"Overfull \\[hv]box \(([\d.]+)pt.*", log) if float(found[1]) > 5]

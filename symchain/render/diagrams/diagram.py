@@ -18,6 +18,9 @@ from symchain.render.measure import text_width, width
 from symchain.render.names import name
 from symchain.render.printers import as_latex, as_text
 
+GAP = "…"
+"""The label that stands for states left out."""
+
 _CLOSED_COLOURS = ("cfe3f7", "d5edcf", "fbe3bd", "e6d6f2", "f8d3d3", "cdeeea")
 _OPEN_COLOURS = ("ffffff", "e9e9e9", "f7f2df")
 _NODE_HEIGHT = 2.3
@@ -110,7 +113,8 @@ class Diagram:
         lines = [r"\begin{tikzpicture}[x=1em,y=1em,>=latex,semithick,inner sep=0pt]"]
         for box, state, (colour, ringed) in zip(nodes, self.states, self._styles()):
             shape = f"{at(box.centre)} ellipse ({box.width / 2:.2f} and {box.height / 2:.2f})"
-            lines.append(rf"\draw[{fill(colour)}{',double' * ringed}] {shape} node {{${label_latex(state)}$}};")
+            outlined = rf"\draw[{fill(colour)}{',double' * ringed}] {shape} node {{${label_latex(state)}$}};"
+            lines.append(rf"\node at {at(box.centre)} {{$\cdots$}};" if state == GAP else outlined)
         for curve, box, weight in zip(curves, labels, self._weights(latex=True)):
             lines.append(r"\draw[->] {} .. controls {} and {} .. {};".format(*map(at, curve)))
             lines += [rf"\node at {at(box.centre)} {{\small ${weight}$}};"] * bool(weight)
@@ -148,10 +152,8 @@ class Diagram:
 
         shapes, words = [], []
         for box, state, (colour, ringed) in zip(nodes, self.states, self._styles()):
-            shapes += [
-                ellipse(box, colour),
-                *[ellipse(Box(box.centre, box.width - 0.3, box.height - 0.3), colour)] * ringed,
-            ]
+            rings = [box, Box(box.centre, box.width - 0.3, box.height - 0.3)][: 0 if state == GAP else 1 + ringed]
+            shapes += [ellipse(ring, colour) for ring in rings]
             words.append(text(box.centre, label_text(state)))
         for curve, box, weight in zip(curves, labels, self._weights(latex=False)):
             back = (heading := curve.at(0.96) - curve.end) / abs(heading)
@@ -183,9 +185,8 @@ class Diagram:
 
         lines = ["digraph {", "  rankdir=LR; node [style=filled];"]
         for i, (state, (colour, ringed)) in enumerate(zip(self.states, self._styles())):
-            lines.append(
-                f'  {i} [label={quoted(label_text(state))}, fillcolor="#{colour}"{", peripheries=2" * ringed}];'
-            )
+            style = 'shape=none, style=""' if state == GAP else f'fillcolor="#{colour}"' + ", peripheries=2" * ringed
+            lines.append(f"  {i} [label={quoted(label_text(state))}, {style}];")
         for place, (members, kind, _) in enumerate(self.groups if len(self.groups) > 1 else ()):
             if len(members) > 1:
                 inside = "; ".join(map(str, members))
@@ -198,7 +199,8 @@ class Diagram:
         moves: list[list[str]] = [[] for _ in self.states]
         for i, j, weight in self.arrows:
             moves[i].append(label_text(self.states[j]) + ("" if weight is None else f" [{as_text(weight)}]"))
-        return "\n".join(f"{label_text(x)} → {', '.join(ends) or 'nowhere'}" for x, ends in zip(self.states, moves))
+        sources = ((label_text(x), ends) for x, ends in zip(self.states, moves) if ends or x != GAP)
+        return "\n".join(f"{x} → {', '.join(ends)}" if ends else f"{x} is never left" for x, ends in sources)
 
     def __repr__(self) -> str:
         return self.text()

@@ -99,6 +99,7 @@ def _labels(
             box = _beside(curve, t, side, sizes[k])
             cost = abs(t - 0.5) / 4 + 0.08 * (side != outer)
             cost += _OVERLAP * sum(map(box.meets, (*nodes, *placed.values())))
+            cost += 0.5 * sum(box.meets(other, margin=0.9) for other in placed.values())  # lest two read as one
             cost += sum(2 * any(box.holds(p, 0.35) for p in trace) for m, trace in enumerate(traces) if m != k)
             best = (cost, box) if best is None or cost < best[0] else best
             if cost < 0.2:

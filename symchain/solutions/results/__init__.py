@@ -1,0 +1,1 @@
+"""Worked solutions for what is asked of a result."""
