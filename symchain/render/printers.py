@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import lru_cache, wraps
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -330,6 +332,13 @@ class _Latex(_Textbook, LatexPrinter):
         return rf"\begin{{cases}} {gap.join(lines)} \end{{cases}}"
 
 
+def _remembered(printer: Callable[[Any], str]) -> Callable[[Any], str]:
+    """Fitting a page prints each part several times."""
+    cached = lru_cache(maxsize=1024, typed=True)(printer)
+    return wraps(printer)(lambda expression: (cached if isinstance(expression, sympy.Basic) else printer)(expression))
+
+
+@_remembered
 def as_text(expression: Any) -> str:
     """For people: `p²(2 - p)/(1 - p + p²)`."""
     return _Unicode({"full_prec": True}).doprint(in_phi(expression))
@@ -340,5 +349,6 @@ def as_ascii(expression: Any) -> str:
     return _Ascii({"full_prec": True}).doprint(expression)
 
 
+@_remembered
 def as_latex(expression: Any) -> str:
     return _Latex({"ln_notation": True, "full_prec": True}).doprint(in_phi(expression))

@@ -83,16 +83,23 @@ def _beside(curve: Curve, t: float, side: int, size: Box) -> Box:
     return size._replace(centre=curve.at(t) + reach * normal)
 
 
+def _outer_side(curve: Curve, middle: complex) -> int:
+    """1 for the left: the way that it bows, else away from the middle of the picture, else up."""
+    span = curve.end - curve.start
+    leanings = (((curve.first - curve.start) / span).imag, ((curve.start - middle) / span).imag, span.real, 1)
+    return 1 if next(x for x in leanings if abs(x) > 1e-6) > 0 else -1
+
+
 def _labels(
     nodes: Sequence[Box], arrows: Sequence[Arrow], curves: Sequence[Curve], sizes: Sequence[Box]
 ) -> tuple[float, list[Box]]:
     """Each label in its best free spot, loops first, and the total cost of what they touch."""
     traces = [curve.points() for curve in curves]
     placed: dict[int, Box] = {}
-    total = 0.0
+    total, middle = 0.0, sum(box.centre for box in nodes) / len(nodes)
     for k in sorted(range(len(arrows)), key=lambda k: (arrows[k].source != arrows[k].target, len(traces[k]))):
         curve, loop = curves[k], arrows[k].source == arrows[k].target
-        outer = -1 if ((curve.first - curve.start) / (curve.end - curve.start)).imag < -1e-6 else 1
+        outer = _outer_side(curve, middle)
         options = [(t, side) for side in (outer, -outer)[: 2 - loop] for t in _SPOTS[: 5 if loop else None]]
         best: tuple[float, Box] | None = None
         for t, side in options:

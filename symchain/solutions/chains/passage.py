@@ -1,5 +1,6 @@
 """The law of a passage time, from first-step equations for its generating function."""
 
+from functools import cache
 from typing import Any
 
 import sympy
@@ -34,6 +35,7 @@ def _law_of(work: Work, kernel: Kernel, target: set[int], law: Law) -> None:
     letter, graph = Letter("G" if discrete else "L"), kernel.laplacian.graph
     unknown = graph.descendants(law, target) & graph.ancestors(target)
 
+    @cache
     def transform(of: Any) -> sympy.Expr:
         value = of.pgf(s) if discrete else of.mgf(-s)
         return value.args[0].expr if isinstance(value, sympy.Piecewise) else value
