@@ -28,7 +28,7 @@ from symchain.results import Index
 class _KnownBalance(Laplacian):
     weights: Law
 
-    def balance(self, component: Sequence[int]) -> tuple[list[Integral], Integral]:
+    def balance(self, component: Sequence[int]) -> tuple[Sequence[Integral], Integral]:
         if any(i not in self.weights for i in component):
             return super().balance(component)
         numerators, _ = self.field.integral([self.weights[i] for i in component])
@@ -105,7 +105,7 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
 
     >>> coin = MarkovChain([["1/2", "1/2"], ["1/2", "1/2"]])
     >>> metropolis_hastings(coin, [1, "w"], assume="w < 1").matrix.tolist()
-    [[(2 - w)/2, w/2], [1/2, 1/2]]
+    [[1 - w/2, w/2], [1/2, 1/2]]
     """
     proposal = proposal if isinstance(proposal, ChainBase) else MarkovChain(proposal, assume=assume)
     states = proposal._kernel.states
@@ -193,7 +193,7 @@ def gibbs(target: Any, scan: Any = "random", assume: Any = None) -> MarkovChain:
         rows = conditionals(states.labels, weights, order[0])
         for k in order[1:]:
             rows = times(rows, conditionals(states.labels, weights, k), field)
-    moves = [{j: x for j, x in row.items() if j != i} for i, row in enumerate(rows)]
+    moves = [{j: x for j, x in row.items() if j != i and x} for i, row in enumerate(rows)]
     kernel = _Targeted(states, reading.region, moves, True, dict(enumerate(weights)))
     given = dict(zip(labels, reading.values(0).values()))
     return MarkovChain._made(kernel, Origin(gibbs, (given, order or "random"), reading.assumed), reading.edges)

@@ -1,0 +1,107 @@
+"""The intervals of one parameter on which each policy is optimal.
+
+A policy that is optimal at one point stays so until the advantage of some other action changes sign. Those advantages
+are rational functions of the parameter, so the ends are found exactly, and what is left of the line is tried in turn.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sympy
+
+from symchain.algebra.cells import value_at
+from symchain.algebra.fields import Element
+from symchain.algebra.line import Point, Stretch
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+from symchain.applications.decisions.choices import Choices, Policy, is_finite
+from symchain.applications.decisions.optimum import Unbounded, at_point, optimum
+from symchain.errors import NoAnswerError
+
+
+def advantages(choices: Choices, policy: Policy) -> dict[tuple[int, int], Element] | None:
+    """Q(s, a) - V(s) wherever it is not zero throughout; None if the policy has no finite values."""
+    try:
+        values = choices.evaluated(choices.taken(policy))
+    except NoAnswerError:
+        return None
+    if not all(map(is_finite, values)):
+        return None
+    rows = enumerate(choices.q_values(values))
+    return {(i, a): gap for i, options in rows for a, q in enumerate(options) if (gap := q - values[i])}
+
+
+def _gains(choices: Choices, policy: Policy) -> list[Element]:
+    taken = choices.taken(policy)
+    kernel, rewards = choices.kernel(taken), choices.rewards(taken)
+    return [gain for place in range(len(kernel.closed)) if (gain := kernel.law(place).mean(rewards))]
+
+
+def _admits(region: Region, point: Point) -> bool:
+    def sign(element: Element) -> Sign:
+        if point in Stretch().roots(product := element.numerator * element.denominator):
+            return Sign.ANY if point in Stretch().roots(element.denominator) else Sign.ZERO
+        nearest = min((root for root in Stretch().roots(product) if point < root), default=None)
+        return Sign.of(value_at(product, {0: next(Stretch(point, nearest).samples())}))
+
+    return all(sign(region.element(c.left)).satisfies(c.relation) for c in region.remaining)
+
+
+def _valid_stretches(region: Region) -> Iterator[Stretch]:
+    bounds = [region.element(condition.left) for condition in region.remaining]
+    for stretch in Stretch().cut(x.numerator * x.denominator for x in bounds if x):
+        if _admits(region, Point.at(next(stretch.samples()))):
+            yield stretch
+
+
+def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[Stretch, Policy | None]:
+    """Some part of the stretch with its optimal policy, or with None if the values are infinite there."""
+    rewards = [choice.reward for row in choices.rows for choice in row if choice.reward]
+    for x in stretch.samples():
+        if choices.undiscounted and any(not value_at(reward.numerator, {0: x}) for reward in rewards):
+            continue
+        try:
+            policy = optimum(at_point(choices, {0: x}), guess)[0].policy
+        except Unbounded as error:
+            gain = next(g for g in _gains(choices, error.policy) if value_at(g.numerator * g.denominator, {0: x}) > 0)
+            return stretch.around(x, [gain.numerator]), None
+        gaps = advantages(choices, policy)
+        if gaps is not None and all(value_at(gap.numerator, {0: x}) for gap in gaps.values()):  # else a tie by chance
+            return stretch.around(x, (gap.numerator for gap in gaps.values()), crossing=True), policy
+    raise AssertionError("the samples never end")
+
+
+def _pieces(choices: Choices, stretch: Stretch) -> list[tuple[Stretch, Policy | None]]:
+    found: list[tuple[Stretch, Policy | None]] = []
+    pending: list[tuple[Stretch, Policy | None]] = [(stretch, None)]
+    while pending:
+        rest, guess = pending.pop()
+        piece, policy = _piece(choices, rest, guess)
+        found.append((piece, policy))
+        pending += [(Stretch(rest.low, piece.low), policy)] * (piece.low != rest.low)
+        pending += [(Stretch(piece.high, rest.high), policy)] * (piece.high != rest.high)
+    return sorted(found, key=lambda pair: Point.at(next(pair[0].samples())))
+
+
+def policy_regions(
+    choices: Choices, is_optimal_at: Callable[[sympy.Expr, Policy], bool]
+) -> list[tuple[sympy.Interval, Policy]]:
+    """`is_optimal_at` settles the ends at which the values need not be continuous."""
+    region = choices.region
+    poles = {str(x.denominator): x.denominator for row in choices.rows for _, _, x in row}.values()
+    found = []
+    for valid in (part for stretch in _valid_stretches(region) for part in stretch.cut(poles)):
+        for piece, policy in _pieces(choices, valid):
+            if policy is None:
+                continue
+            ends: list[Any] = []
+            for end, infinite in ((piece.low, -sympy.oo), (piece.high, sympy.oo)):
+                value = infinite if end is None else end.to_sympy()
+                if end is None or (end in (valid.low, valid.high) and not _admits(region, end)):
+                    ends.append((value, True))
+                else:
+                    smooth = not choices.undiscounted and end not in (valid.low, valid.high)
+                    ends.append((value, not (smooth or is_optimal_at(value, policy))))
+            (low, left_open), (high, right_open) = ends
+            found.append((sympy.Interval(low, high, left_open, right_open), policy))
+    return found

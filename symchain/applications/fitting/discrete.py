@@ -1,0 +1,254 @@
+"""The maximum-likelihood chain of any order: each probability is the observed share."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import mpmath
+import sympy
+
+from symchain.algebra.decimals import decimal
+from symchain.algebra.numbers import Rational, rational, to_sympy
+from symchain.algebra.values import read_count, read_digits, read_values
+from symchain.applications.fitting.data import Data, History, Tally, from_counts, from_sequences, tallied
+from symchain.applications.fitting.estimates import Estimated, log_sum, never_left_error
+from symchain.applications.fitting.summary import summarize
+from symchain.applications.fitting.testing import OrderTest, by_history, history_label, in_order, order_test
+from symchain.chains import MarkovChain
+from symchain.chains.summary import Summary
+from symchain.errors import ModelError, NoAnswerError
+from symchain.formats.table import check_size
+from symchain.render.blocks import Block, Line
+from symchain.render.labels import listing
+from symchain.results import Matrix, Vector
+
+
+class Intervals(NamedTuple):
+    """The ends of a confidence interval for each entry."""
+
+    lower: Matrix
+    upper: Matrix
+
+
+@dataclass(frozen=True, repr=False)
+class Fit(Estimated):
+    """A chain fitted to data. Its tables have a row for each history that was seen, and a column for each state."""
+
+    order: int
+    _data: Data
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return tallied(self._data.words, self.order)
+
+    @cached_property
+    def _totals(self) -> dict[History, int]:
+        return {history: sum(row.values()) for history, row in self._tally.items()}
+
+    @cached_property
+    def _histories(self) -> list[History]:
+        """The states of the chain: those that were left, and those that were only entered."""
+        states = self._data.states
+        if self.order <= 1:
+            return [(state,) for state in states.labels]
+        entered = ((*history[1:], state) for history, row in self._tally.items() for state in row)
+        return in_order(states, {*self._tally, *entered})
+
+    def _table(self, entry: Callable[[int, int], Any]) -> Matrix:
+        """A function of each count and its row's total. The independent model has that one row for every state."""
+
+        def cell(history: History, state: Hashable) -> Any:
+            history = history[: self.order]
+            return entry(self._tally.get(history, {}).get(state, 0), self._totals.get(history, 0))
+
+        return by_history(self._data.states, self._histories, cell)
+
+    @property
+    def states(self) -> list[Hashable]:
+        """The values that were observed, in the order met or given."""
+        return list(self._data.states.labels)
+
+    @property
+    def observations(self) -> int:
+        """The number of values that the model predicts: all but the first `order` of each sequence."""
+        return sum(self._totals.values())
+
+    @property
+    def free_parameters(self) -> int:
+        """(s - 1)·s^order, for s states."""
+        return (len(self._data.states) - 1) * len(self._data.states) ** self.order
+
+    @property
+    def counts(self) -> Matrix | Vector:
+        """How often each history was followed by each state. For order 0 it is the `Vector` of frequencies."""
+        table = self._table(lambda count, _: sympy.Integer(count))
+        return table if self.order else table.row(self.states[0])
+
+    @property
+    def probabilities(self) -> Matrix:
+        """Each count over the total of its row; nan in a row that is `never_left`."""
+        return self._out(self._table(lambda count, total: sympy.Rational(count, total) if total else sympy.nan))
+
+    @property
+    def never_left(self) -> list[Hashable]:
+        """The states, or histories, about whose next step the data says nothing."""
+        return [history_label(history) for history in self._histories if history[: self.order] not in self._tally]
+
+    def _chain(self, row: Callable[[History], Mapping[Hashable, Any]], histories: list[History]) -> MarkovChain:
+        def moves(history: History) -> dict[Hashable, Any]:
+            later = {history_label((*history[1:], state)): x for state, x in row(history[: self.order]).items()}
+            return later or {history_label(history): 1}
+
+        return self._out(MarkovChain({history_label(history): moves(history) for history in histories}))
+
+    def _shares(self, history: History) -> dict[Hashable, Rational]:
+        return {state: Rational(n, self._totals[history]) for state, n in self._tally.get(history, {}).items()}
+
+    @cached_property
+    def chain(self) -> MarkovChain:
+        """The fitted chain. Above order 1 its states are tuples of the last values, oldest first."""
+        if self.never_left:
+            raise never_left_error(
+                self.never_left, "Call stopped() to let it stay, or smoothed() to add pseudo-counts."
+            )
+        return self.stopped()
+
+    def stopped(self) -> MarkovChain:
+        """The fitted chain, in which each state that is `never_left` absorbs.
+
+        >>> fit(["new", "new", "worn", "dead"]).stopped().absorbing_states()
+        ['dead']
+        """
+        check_size(len(self._histories), 0 if self.order else len(self._histories) ** 2)
+        return self._chain(self._shares, self._histories)
+
+    def smoothed(self, pseudocount: Any = 1) -> MarkovChain:
+        """The chain fitted once `pseudocount` is added to every count, seen or not: Laplace's rule, by default.
+
+        >>> fit("AAB").smoothed().matrix.tolist()
+        [[1/2, 1/2], [1/2, 1/2]]
+        """
+        (extra,) = read_values([pseudocount])
+        if extra.is_number and not extra > 0:
+            raise ModelError(f"The pseudo-count is {extra}. It must be positive.")
+        extra, states = rational(extra) or extra, self.states
+        check_size(len(states) ** min(self.order, 64), len(states) ** min(max(self.order, 1) + 1, 64))
+        histories: list[History] = [()]
+        for _ in range(max(self.order, 1)):
+            histories = [(*history, state) for history in histories for state in states]
+
+        def row(history: History) -> dict[Hashable, Any]:
+            total = self._totals.get(history, 0) + len(states) * extra
+            return {state: (self._tally.get(history, {}).get(state, 0) + extra) / total for state in states}
+
+        return self._chain(row, histories)
+
+    @cached_property
+    def _log_likelihood(self) -> sympy.Expr:
+        return log_sum((n, Rational(n, self._totals[h])) for h, row in self._tally.items() for n in row.values())
+
+    def standard_errors(self) -> Matrix:
+        """√(p(1 - p)/n) for each probability p, where n is the total of its row.
+
+        >>> fit_counts([[2, 2], [1, 3]]).standard_errors()[0, 1]
+        1/4
+        """
+
+        def error(count: int, total: int) -> sympy.Expr:
+            return sympy.sqrt(to_sympy(Rational(count * (total - count), total**3))) if total else sympy.nan
+
+        return self._out(self._table(error))
+
+    def intervals(self, level: Any = "0.95", method: str = "wilson", digits: int = 6) -> Intervals:
+        """The `.lower` and `.upper` ends of a confidence interval for each probability, in decimals.
+
+        Wilson's keeps its level at small counts. "wald" is p ± z standard errors, cut off at 0 and 1.
+
+        >>> [end[0, 1] for end in fit_counts([[50, 50], [0, 1]]).intervals(method="wald", digits=3)]
+        [0.402, 0.598]
+        """
+        z = normal_quantile(level, digits := read_digits(digits))
+        if method not in ("wilson", "wald"):
+            raise ModelError(f"There is no interval {method!r:.40}. Choose 'wilson' or 'wald'.")
+
+        def end(side: int, count: int, total: int) -> sympy.Expr:
+            if not total or count == total * (side > 0):
+                return sympy.Float(int(side > 0), digits)
+            extra = z**2 * int(method == "wilson")
+            spread = z * (sympy.Rational(count * (total - count), total) + extra / 4) ** sympy.S.Half
+            return sympy.Float(min(max((count + extra / 2 + side * spread) / (total + extra), 0), 1), digits)
+
+        return Intervals(self._table(lambda *cell: end(-1, *cell)), self._table(lambda *cell: end(1, *cell)))
+
+    def test(self, method: str = "pearson") -> OrderTest:
+        """The χ² test of this order against one more: Pearson's, or with "likelihood_ratio" that of the G statistic.
+
+        >>> test = fit_counts([[30, 10], [10, 30]], order=0).test()
+        >>> test.statistic, test.dof, test.p_value
+        (20, 1, erfc(sqrt(10)))
+        """
+        if not (words := self._data.words_of(self.order + 2)):
+            raise NoAnswerError(f"The test needs {self.order + 2} observations in a row. Give more data.")
+        return self._out(order_test(self._data.states, tallied(words, self.order + 1), self.order, method))
+
+    @property
+    def _title(self) -> str:
+        kind = f"Markov chain of order {self.order}" if self.order else "Independent values"
+        return f"{kind}, fitted to {self.observations:,} {'transitions' if self.order else 'observations'}"
+
+    def summary(self, whole: bool = False) -> Summary:
+        """The counts, estimates, errors and tests, as `symchain fit` prints them. Large tables are cut unless `whole`.
+
+        >>> fit("AABABBBAAB").summary().facts["log_likelihood"]
+        -6.13765
+        """
+        return summarize(self, self._title, whole)
+
+    def _blocks(self) -> list[Block]:
+        shares = self.probabilities if self.order else self.probabilities.row(self.states[0])
+        unknown = [Line(f"Never left, so unknown: {listing(self.never_left)}")] * bool(self.never_left)
+        return [
+            Line(self._title),
+            shares.grid(),
+            *unknown,
+            Line("log-likelihood ", decimal(self._log_likelihood, self._digits or 6)),
+        ]
+
+
+def normal_quantile(level: Any, digits: int) -> sympy.Float:
+    """The z for which a normal variable lies within z standard deviations with probability `level`."""
+    (share,) = read_values([level])
+    if not share.is_Rational or not 0 < share < 1:
+        raise ModelError(f"The level is {level}. Give one between 0 and 1, such as 0.95.")
+    context = mpmath.mp.clone()
+    context.dps = 2 * digits + 30
+    return sympy.Float(str(context.sqrt(2) * context.erfinv(context.mpf(share.p) / share.q)), context.dps)
+
+
+def fit(sequence: Any, order: int = 1, states: Any = None) -> Fit:
+    """The likeliest chain in which a value depends on the last `order`; order 0 is the independent model.
+
+    `sequence` is a list, text with a letter or a word for each value, or a list of such lists. None or NaN is a gap.
+    `states` puts the states in order, and may add some that were not seen.
+
+    >>> fit("AABABBBAAB").chain.matrix.tolist()
+    [[2/5, 3/5], [1/2, 1/2]]
+    """
+    order = read_count(order, "The order")
+    return Fit(order, from_sequences(sequence, order, states))
+
+
+def fit_counts(counts: Any, states: Any = None, order: int | None = None) -> Fit:
+    """The same from a matrix of the counts of pairs, from `{(older, newer): {next: count}}`, or from `{run: count}`.
+
+    By default the `order` is the highest that the counts allow. Give one less to `test()` it against that.
+
+    >>> fit_counts([[3, 1], [2, 2]], states="AB").chain.matrix["A", "B"]
+    1/4
+    """
+    data = from_counts(counts, states)
+    order = data.length - 1 if order is None else read_count(order, "The order")
+    if order >= data.length:
+        raise ModelError(f"Counts of runs of {data.length} values allow an order up to {data.length - 1}. Lower it.")
+    return Fit(order, data)

@@ -1,0 +1,147 @@
+"""The test of one order against the next: is the oldest value of any help, given those after it?"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any
+
+import sympy
+
+from symchain.algebra.decimals import decimal
+from symchain.algebra.numbers import Rational, to_sympy
+from symchain.applications.fitting.data import History, Tally
+from symchain.applications.fitting.estimates import log_sum
+from symchain.applications.reports import Report
+from symchain.errors import ModelError
+from symchain.render import plots
+from symchain.render.blocks import Block, Line
+from symchain.results import Index, Matrix
+from symchain.results.domain import Domain
+
+METHODS = {"pearson": "Pearson's test", "likelihood_ratio": "Likelihood-ratio test"}
+_MOST_DOF_WRITTEN_OUT = 4
+_SMALL_COUNT = 5
+
+
+def history_label(history: History) -> Hashable:
+    return history[0] if len(history) == 1 else history
+
+
+def in_order(states: Index, histories: Any) -> list[History]:
+    return sorted(histories, key=lambda history: list(map(states._positions.__getitem__, history)))
+
+
+def by_history(states: Index, histories: list[History], entry: Callable[[History, Hashable], Any]) -> Matrix:
+    rows = Index(map(history_label, histories))
+    return Matrix(rows, states, lambda i, j: entry(histories[i], states.labels[j]), Domain(in_field=False))
+
+
+class ChiSquareTail(sympy.Function):
+    """P(χ² > x) for `dof` degrees of freedom. Written out it would have a term for every two of them."""
+
+    nargs = 2
+
+    def _eval_evalf(self, bits: int) -> sympy.Expr:
+        import mpmath
+
+        context = mpmath.mp.clone()
+        context.prec = bits + 40
+        dof, x = (context.mpf(part._to_mpmath(context.prec)) / 2 for part in self.args)
+        return sympy.Float._new(context.gammainc(dof, x, regularized=True)._mpf_, bits)
+
+    def _eval_rewrite_as_uppergamma(self, dof: sympy.Expr, x: sympy.Expr, **_: Any) -> sympy.Expr:
+        return sympy.uppergamma(dof / 2, x / 2) / sympy.gamma(dof / 2)
+
+
+def chi_square_tail(dof: int, x: sympy.Expr) -> sympy.Expr:
+    if not dof or x == 0:
+        return sympy.S.One
+    tail = ChiSquareTail(dof, x, evaluate=False)
+    is_short = dof <= _MOST_DOF_WRITTEN_OUT and x.is_Rational and x.q < 10**12
+    return tail.rewrite(sympy.uppergamma) if is_short else tail
+
+
+@dataclass(frozen=True, repr=False)
+class OrderTest(Report):
+    """A small `p_value` speaks for one order more. The tables have a row for each history of that greater length."""
+
+    method: str
+    order: int
+    statistic: sympy.Expr
+    dof: int
+    """The degrees of freedom. Histories and next values that were never seen have none."""
+    p_value: sympy.Expr
+    observed: Matrix
+    expected: Matrix
+    residuals: Matrix
+    """Pearson's: (observed - expected)/√expected."""
+    sparse_cells: int
+    """How many expected counts lie between 0 and 5, where the χ² law is a poor guide."""
+
+    def plot_residuals(self, ax: plots.Axes | None = None) -> plots.Axes:
+        """The residuals against the quantiles of the normal law: a QQ plot."""
+        cells = zip(*(table.to_numpy().flat for table in (self.residuals, self.expected)))
+        found = sorted(residual for residual, expected in cells if expected)
+        normal = [NormalDist().inv_cdf((k + 0.5) / len(found)) for k in range(len(found))]
+        ax = plots.axes(ax, "normal quantile", "Pearson residual")
+        ax.axline((0, 0), slope=1, color="grey", linewidth=0.8)
+        ax.plot(normal, found, "o", markersize=4)
+        return ax
+
+    def _blocks(self) -> list[Block]:
+        freedom = f" on {self.dof:,} degree{'s' * (self.dof != 1)} of freedom, p-value "
+        caution = f"{self.sparse_cells:,} of the expected counts are below {_SMALL_COUNT}, so the p-value is rough."
+        return [
+            Line(f"{METHODS[self.method]} of order {self.order} against order {self.order + 1}"),
+            Line("statistic ", decimal(self.statistic, 6), freedom, decimal(self.p_value, 4)),
+            *[Line(caution)] * bool(self.sparse_cells),
+        ]
+
+
+def order_test(states: Index, tally: Tally, order: int, method: Any) -> OrderTest:
+    """For each history of `order` values, a test of independence between the value before it and the value after."""
+    method = str(method).lower().replace("-", "_").replace(" ", "_")
+    if method not in METHODS:
+        raise ModelError(f"There is no test {method!r:.40}. Choose 'pearson' or 'likelihood_ratio'.")
+    pooled: dict[History, Counter[Hashable]] = {}
+    for history, row in tally.items():
+        pooled.setdefault(history[1:], Counter()).update(row)
+    totals = {history: sum(row.values()) for table in (tally, pooled) for history, row in table.items()}
+
+    def expected(history: History, state: Hashable) -> Rational:
+        return Rational(totals[history] * pooled[history[1:]][state], totals[history[1:]])
+
+    def residual(history: History, state: Hashable) -> sympy.Expr:
+        mean = to_sympy(expected(history, state))
+        return (tally[history].get(state, 0) - mean) / sympy.sqrt(mean) if mean else mean
+
+    ratios = [(n, n / expected(history, state)) for history, row in tally.items() for state, n in row.items()]
+    if method == "pearson":
+        statistic = to_sympy(_balanced_sum([n * (ratio - 1) for n, ratio in ratios]))
+    else:
+        statistic = 2 * log_sum(ratios)
+    dof = sum(len(pooled[history[1:]]) - 1 for history in tally) - sum(len(row) - 1 for row in pooled.values())
+    sparse = sum(
+        totals[history] * n < _SMALL_COUNT * totals[history[1:]]
+        for history in tally
+        for n in pooled[history[1:]].values()
+    )
+    histories = in_order(states, tally)
+    return OrderTest(
+        method,
+        order,
+        statistic,
+        dof,
+        chi_square_tail(dof, statistic),
+        by_history(states, histories, lambda history, state: sympy.Integer(tally[history].get(state, 0))),
+        by_history(states, histories, lambda history, state: to_sympy(expected(history, state))),
+        by_history(states, histories, residual),
+        sparse,
+    )
+
+
+def _balanced_sum(terms: list[Rational]) -> Rational:
+    """By halves, so that few of the additions meet the long common denominator."""
+    half = len(terms) // 2
+    return sum(terms, Rational(0)) if half < 8 else _balanced_sum(terms[:half]) + _balanced_sum(terms[half:])

@@ -1,0 +1,75 @@
+"""What a hidden Markov model answers with."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from operator import index
+from typing import Any, NamedTuple
+
+import sympy
+
+from symchain.applications.reports import Report, legible
+from symchain.render.blocks import Block, Line
+from symchain.render.labels import label_text
+from symchain.results import Matrix
+
+Pointers = Sequence[Sequence[Sequence[int]]]
+"""For each time and state, the best states before it. A last entry has the best final states."""
+
+_MOST_STATES_SHOWN = 60
+
+
+class Laws(Matrix):
+    """A row for each time, from 0. As in a list, `laws[t]` is that row's `Vector`; `laws[t, state]` is one entry."""
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, tuple):
+            return super().__getitem__(key)
+        times = range(len(self))
+        return list(map(self.row, times[key])) if isinstance(key, slice) else self.row(times[index(key)])
+
+
+class Run(NamedTuple):
+    """A simulation: the hidden states, and what each emitted."""
+
+    states: list[Hashable]
+    observations: list[Hashable]
+
+
+def traced(pointers: Pointers) -> Iterator[list[int]]:
+    """Every path that the pointers allow."""
+    path: list[int] = []
+    pending = [(0, i) for i in reversed(pointers[-1][0])]
+    while pending:
+        depth, i = pending.pop()
+        path[depth:] = [i]
+        if len(path) == len(pointers):
+            yield path[::-1]
+        else:
+            pending += [(depth + 1, j) for j in reversed(pointers[-2 - depth][i])]
+
+
+@dataclass(frozen=True, repr=False)
+class Decoding(Report):
+    """A likeliest path of hidden states, its joint probability with the observations, and the number that have it."""
+
+    path: list[Hashable]
+    probability: sympy.Expr
+    count: int
+    _states: tuple[Hashable, ...]
+    _pointers: Pointers
+
+    def paths(self) -> Iterator[list[Hashable]]:
+        """All the likeliest paths, one at a time, beginning with `path`.
+
+        >>> coin = sc.HiddenMarkovModel([["1/2", "1/2"], ["1/2", "1/2"]], [{"x": 1}, {"x": 1}], 0)
+        >>> list(coin.viterbi("xx").paths())
+        [[0, 0], [0, 1]]
+        """
+        return ([self._states[i] for i in path] for path in traced(self._pointers))
+
+    def _blocks(self) -> list[Block]:
+        shown = " → ".join(map(label_text, self.path[:_MOST_STATES_SHOWN]))
+        rest = f" → ... ({len(self.path):,} in all)" * (len(self.path) > _MOST_STATES_SHOWN)
+        count = f"{self.count:,}" if self.count < 10**12 else "more than a million million"
+        ties = [Line(f"It is one of {count} paths that tie. paths() gives them all.")] * (self.count > 1)
+        return [Line(shown, rest), Line("joint probability ", *legible(self.probability)), *ties]

@@ -1,0 +1,5 @@
+"""PageRank."""
+
+from symchain.applications.ranking.surfer import pagerank
+
+__all__ = ["pagerank"]

@@ -1,0 +1,156 @@
+"""A file of observations: one column of a table, or one line."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from symchain.errors import ParseError
+from symchain.formats.cells import Cells, Line
+from symchain.render.labels import listing, quoted
+
+_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?")
+_WHOLE = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})(?:[.,]0*)?")
+_NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_USUAL_HEADING = re.compile(
+    r"(?:state|status|observation|obs|value|outcome|symbol|sequence|categor(?:y|ie)|weather|result|data)s?:?", re.I
+)
+_MOST_LINES_ABOVE = 10
+_LEAST_LETTERS_IN_A_WORD = 3
+
+
+class Layout(NamedTuple):
+    """What the file alone may not tell. None leaves it to be worked out."""
+
+    column: str | None = None
+    """A heading, or a number from 1."""
+    header: bool | None = None
+    rows: bool = False
+    """Each line is a sequence of its own."""
+    letters: bool = False
+    """Each character is an observation."""
+    ignore_case: bool | None = None
+
+
+def _filled(line: Line) -> list[str]:
+    return [cell for cell in line.cells if cell]
+
+
+def _body(lines: Sequence[Line]) -> Sequence[Line]:
+    """Without the titles above a table and the notes below it, which fill one cell where its rows fill several."""
+    wide = [place for place, line in enumerate(lines) if len(line.cells) > 1 and len(_filled(line)) > 1]
+    if len(wide) == 1 and len(_filled(lines[wide[0]])) > len(lines):
+        return [lines[wide[0]]]
+    if 2 * len(wide) <= len(lines):
+        return lines
+    return lines[wide[0] : wide[-1] + 1]
+
+
+def _spaced(lines: Sequence[Line]) -> Sequence[Line]:
+    """Blanks separate values, unless the lines repeat as they are: "light rain" is then one."""
+    texts = [line.cells[0] for line in lines]
+    if 2 * len(set(texts)) <= len(texts) or 2 * sum(" " in text for text in texts) < len(texts):
+        return lines
+    return [Line(line.number, line.cells[0].split()) for line in lines]
+
+
+def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool | None]:
+    """Its cells, and whether the first is known to be a heading."""
+    width = max(len(line.cells) for line in lines)
+    columns = {j: [line.cells[j] if j < len(line.cells) else "" for line in lines] for j in range(width)}
+    columns = {j: cells for j, cells in columns.items() if any(cells)}
+    tops = listing((cells[0] for cells in columns.values()), True)
+    if wanted is not None:
+        for cells in columns.values():
+            for place, cell in enumerate(cells[:_MOST_LINES_ABOVE]):
+                if cell.casefold() == wanted.strip().casefold() and cells.count(cell) == 1 and not wanted.isdecimal():
+                    return cells[place:], True
+        if not wanted.isdecimal() or int(wanted) - 1 not in columns:
+            raise ParseError(
+                f"There is no column {wanted!r:.40}. They begin with {tops}: name one, or give its number."
+            )
+        chosen = [int(wanted) - 1]
+    else:  # dates and row numbers never repeat, and the name of a site never changes
+        chosen = [j for j, cells in columns.items() if 1 < len(set(cells[1:])) < len(cells) - 1] or list(columns)
+    if len(chosen) > 1:
+        raise ParseError(
+            f"The file has {len(columns)} columns, which begin with {tops}. Choose one with --column, or pass --rows "
+            "if each line is a sequence."
+        )
+    numeric = [cells for cells in columns.values() if len(cells) > 2 and all(x[:1].isdigit() for x in cells[1:20])]
+    known = len(columns) > 1 and bool(numeric)
+    return columns[chosen[0]], any(not cells[0][:1].isdigit() for cells in numeric) if known else None
+
+
+def _below_heading(cells: list[str], header: bool | None) -> list[str]:
+    """A heading occurs only once; but so may the state in which the data starts."""
+    if header is False:
+        return cells
+    counts = Counter(map(str.casefold, cells))
+    lone = list(
+        takewhile(lambda cell: counts[cell.casefold()] == 1, islice(cells, min(_MOST_LINES_ABOVE, len(cells) - 1)))
+    )
+    rest = set(cells[len(lone) :]).difference(_GAPS)
+    shapes = [shape for shape in (_NUMBER, re.compile(".")) if all(map(shape.fullmatch, rest))]
+    headings = [
+        place
+        for place, cell in enumerate(lone, 1)
+        if _USUAL_HEADING.fullmatch(cell) or (shapes and not any(shape.fullmatch(cell) for shape in shapes))
+    ]
+    if headings or header:
+        return cells[max(headings, default=1) :]
+    if lone and not shapes and len(counts) < len(cells):
+        raise ParseError(
+            f"The first value, {quoted(lone[0])}, occurs only once, so it may be a heading or a state. "
+            "Pass --header or --no-header, or name the heading with --column."
+        )
+    return cells
+
+
+def _states(texts: Counter[str], ignore_case: bool | None) -> dict[str, Hashable]:
+    """What each text stands for. Of the spellings of a word, the commonest is kept."""
+    states: dict[str, Hashable] = {}
+    usual: dict[str, str] = {}
+    for text, _ in texts.most_common():
+        spelling = text if ignore_case is False else usual.setdefault(" ".join(text.casefold().split()), text)
+        if spelling != text and ignore_case is None and len(text) < _LEAST_LETTERS_IN_A_WORD and text not in _GAPS:
+            raise ParseError(
+                f"{quoted(spelling)} and {quoted(text)} may be one state or two. Pass --ignore-case or --match-case."
+            )
+        whole = _WHOLE.fullmatch(text)
+        states[text] = None if text in _GAPS else int(re.split("[.,]", text)[0]) if whole else spelling
+    return states
+
+
+def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
+    """Whole numbers become ints, and a missing value None."""
+    lines: Sequence[Line] = cells.lines
+    if not lines:
+        raise ParseError("The file is empty. It should hold a column or a line of observations.")
+    lines = _spaced(lines) if cells.separator == " " and not layout.letters else lines
+    lines = lines if layout.rows else _body(lines)
+    if layout.rows or layout.letters:
+        found = [_filled(line) for line in lines[bool(layout.header) :]]
+        if layout.letters:
+            found = [list("".join("".join(row).split())) for row in found]
+            found = found if layout.rows else [[letter for row in found for letter in row]]
+    elif len(lines) == 1 and len(_filled(lines[0])) == 1:
+        found = [list(_filled(lines[0])[0])]
+    elif len(lines) == 1:
+        filled = [place for place, cell in enumerate(lines[0].cells) if cell]
+        found = [_below_heading(lines[0].cells[filled[0] : filled[-1] + 1], layout.header)]
+    else:
+        column, headed = _column(lines, layout.column)
+        found = [
+            column[1:]
+            if headed and layout.header is None
+            else _below_heading(column, headed if layout.header is None else layout.header)
+        ]
+    texts = Counter(text for sequence in found for text in sequence)
+    if len(texts) > 1 and len(texts) == texts.total():
+        raise ParseError(
+            f"No value occurs twice among {listing(texts, True)}. If each character is an observation, pass --letters."
+        )
+    states = _states(texts, layout.ignore_case)
+    return [list(map(states.__getitem__, sequence)) for sequence in found]

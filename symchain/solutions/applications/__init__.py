@@ -1,0 +1,1 @@
+"""Worked solutions for MCMC, PageRank, decision processes, hidden Markov models and fitting."""

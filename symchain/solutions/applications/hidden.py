@@ -1,0 +1,398 @@
+"""The forward, backward and Viterbi algorithms on a trellis, and what follows from them."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import sympy
+
+from symchain.algebra.extremes import largest
+from symchain.algebra.textbook import tidy
+from symchain.algebra.values import read_count, read_values
+from symchain.applications import HiddenMarkovModel
+from symchain.applications.hidden.reading import read_observations
+from symchain.applications.hidden.trellis import MISSING
+from symchain.applications.sequences import several
+from symchain.chains.kernel import Law
+from symchain.render.formulas import equation, over, plus, times
+from symchain.render.names import Name, name, state
+from symchain.render.trellises import TrellisPicture
+from symchain.solutions.applications.figures import Figures, known, maximum
+from symchain.solutions.chains.phrases import PI
+from symchain.solutions.chains.stationary import class_law
+from symchain.solutions.derivation import Work, named_row, shown
+from symchain.solutions.registry import explains
+from symchain.solutions.systems import abridged
+
+_MOST_TIMES, _MOST_STATES, _MOST_LINES = 7, 6, 9
+ALPHA, BETA, DELTA = (rf"\{letter}_{{#0}}(#1)" for letter in ("alpha", "beta", "delta"))
+Cell = Callable[[int, int], sympy.Expr]
+
+
+class Page:
+    def __init__(self, work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+        self.work, self.model, self.obs = work, model, obs
+        self.codes, self.labels = read_observations(model._symbols, obs), model.states
+        self.last, self.states, self.value = len(self.codes) - 1, range(len(self.labels)), model._kernel.value
+        tables = (x for rows in model._tables for row in rows[:20] for x in row.values())
+        self.figures = Figures(map(self.value, tables))
+
+    def entry(self, law: Any, key: int) -> Any:
+        return self.figures.exact(self.value(law[key])) if key in law else 0
+
+    def move(self, i: int, j: int) -> Any:
+        return self.entry(self.model._tables.moves[i], j)
+
+    def emitted(self, time: int, i: int) -> Any:
+        return 1 if self.codes[time] == MISSING else self.entry(self.model._tables.emissions[i], self.codes[time])
+
+    def named(self, template: str, cell: Cell, time: int, i: int) -> Name:
+        return known(self.work, cell(time, i), template, time, self.labels[i])
+
+    def put(self, template: str, cell: Cell, time: int, i: int) -> Any:
+        return self.figures.put(self.work, name(template, time, self.labels[i]), cell(time, i))
+
+    def cells(self, laws: Any) -> Cell:
+        return lambda time, i: laws[time, self.labels[i]]
+
+    def worked(self, template: str, cell: Cell, order: Sequence[int], side: Callable[[int, int], Any]) -> None:
+        """The recursion at the first of these times."""
+        count = max(_MOST_LINES // len(self.states), 2)
+        places = [(time, i) for time in order[:count] for i in self.states[:_MOST_STATES]]
+        self.work.show(
+            *(
+                equation(
+                    self.named(template, cell, *at),
+                    *[side(*at)] * (len(self.states) <= 12),
+                    *self.figures.ending(cell(*at)),
+                )
+                for at in places
+            )
+        )
+
+    def trellis(
+        self, cell: Cell, chosen: Callable[[int, int, int], bool] | None = None, path: Sequence[int] = ()
+    ) -> None:
+        times = range(min(len(self.codes), _MOST_TIMES))
+        values = [[cell(time, i) for i in self.states[:_MOST_STATES]] for time in times]
+        if len(self.states) > _MOST_STATES or not all(
+            x.is_number or self.figures.is_short(x) for xs in values for x in xs
+        ):
+            return
+        part = f" for the first {_MOST_TIMES} times" * (len(self.codes) > _MOST_TIMES)
+        self.work.add(f"The trellis{part} has these values{self.figures.caption(x for xs in values for x in xs)}")
+        self.work.add(". A strong arrow comes from the best state before." if chosen else ".")
+        symbols = self.model.symbols
+        headings = [name("y_{#0} = #1", t, "?" if self.codes[t] == MISSING else symbols[self.codes[t]]) for t in times]
+        rows = self.model._tables.moves
+        moves = {(t, i, j): bool(chosen and chosen(t, i, j)) for t in times[1:] for i in self.states for j in rows[i]}
+        cells = [list(map(self.figures.cell, column)) for column in values]
+        self.work.figure(TrellisPicture(list(map(state, self.labels)), headings, cells, moves, set(enumerate(path))))
+
+    def notation(self) -> None:
+        self.work.say("Write ", name("X_t"), " for the hidden state and ", name("y_t"), " for the observation at time ")
+        self.work.add(name("t"), ", counted from 0; ", name(r"\nu_i"), " for the initial law; and ", name("e_i(y)"))
+        self.work.add(" for the probability that ", name("i"), " emits ", name("y"), ".")
+        if MISSING in self.codes:
+            self.work.add(" An observation that was not made has ", name("e_i = 1"), ".")
+
+    def start(self, i: int) -> Any:
+        return times(self.entry(self.model._tables.initial[0], i), self.emitted(0, i))
+
+    def forward(self) -> Cell:
+        work, alpha = self.work, self.cells(self.model.forward(self.obs))
+        self.notation()
+        work.say("The forward algorithm finds ", name(r"\alpha_t(j) = P(y_0, \dots, y_t, X_t = j)"), " from")
+        work.show(
+            name(r"\alpha_0(j) = \nu_j\, e_j(y_0)"), name(r"\alpha_t(j) = e_j(y_t) \sum_i \alpha_{t-1}(i)\, p_{ij}")
+        )
+        work.add("So")
+
+        def side(time: int, j: int) -> Any:
+            if not time:
+                return self.start(j)
+            arriving = (times(self.put(ALPHA, alpha, time - 1, i), self.move(i, j)) for i in self.states[:12])
+            return times(self.emitted(time, j), plus(*arriving))
+
+        self.worked(ALPHA, alpha, range(len(self.codes)), side)
+        self.trellis(alpha)
+        return alpha
+
+    def backward(self) -> Cell:
+        work, beta = self.work, self.cells(self.model.backward(self.obs))
+        work.say(
+            "The backward algorithm finds ", name(r"\beta_t(i) = P(y_{t+1}, \dots, y_{#0} \mid X_t = i)", self.last)
+        )
+        work.add(" from ", name(r"\beta_{#0}(i) = 1", self.last), " and")
+        work.show(name(r"\beta_t(i) = \sum_j p_{ij}\, e_j(y_{t+1})\, \beta_{t+1}(j)"))
+
+        def side(time: int, i: int) -> Any:
+            later = (self.put(BETA, beta, time + 1, j) for j in self.states[:12])
+            return plus(*(times(self.move(i, j), self.emitted(time + 1, j), x) for j, x in enumerate(later)))
+
+        if self.last:
+            work.add("So")
+            self.worked(BETA, beta, range(self.last - 1, -1, -1), side)
+            self.trellis(beta)
+        return beta
+
+    def total(self, alpha: Cell, time: int) -> Any:
+        if len(self.states) > 12:
+            return known(self.work, sum(alpha(time, i) for i in self.states), r"\sum_j \alpha_{#0}(j)", time)
+        return plus(*(self.put(ALPHA, alpha, time, i) for i in self.states))
+
+    def likelihood(self, alpha: Cell) -> Name:
+        value = self.model.likelihood(self.obs)
+        quantity = known(self.work, value, "L")
+        self.work.say(
+            "The likelihood is ", equation(quantity, self.total(alpha, self.last), *self.figures.ending(value)), "."
+        )
+        return quantity
+
+    def is_refused(self) -> bool:
+        if self.work.refusal is not None:
+            self.work.deny(
+                "The likelihood is 0: the observations are impossible, so nothing can be conditioned on them."
+            )
+        return self.work.refusal is not None
+
+
+@explains(HiddenMarkovModel.likelihood, HiddenMarkovModel.log_likelihood)
+def likelihood(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    page = Page(work, model, obs)
+    if not page.codes:
+        work.say("With nothing observed there is nothing to be unlikely: the likelihood is 1.")
+        return
+    alpha = page.forward()
+    if work.result == model.likelihood(obs):
+        event = name(r"P(y_0, \dots, y_{#0})", page.last) if page.last else name("P(y_0)")
+        work.conclude(event, page.total(alpha, page.last), lead="Summing over the last state,")
+    else:
+        page.likelihood(alpha)
+        work.conclude(name(r"\log L"))
+
+
+@explains(HiddenMarkovModel.forward)
+def forward(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    Page(work, model, obs).forward()
+    _conclude_rows(work, name(r"\alpha"))
+
+
+@explains(HiddenMarkovModel.backward)
+def backward(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    page = Page(work, model, obs)
+    page.notation()
+    page.backward()
+    _conclude_rows(work, name(r"\beta"))
+
+
+def _conclude_rows(work: Work, quantity: Name) -> None:
+    work.conclude(quantity, lead="Hence, with a row for each time,")
+
+
+def _filtered(page: Page, alpha: Cell, order: Sequence[int]) -> None:
+    page.work.say("By Bayes' rule, ", name(r"f_t(i) = P(X_t = i \mid y_0, \dots, y_t)"), " is ", name(r"\alpha_t(i)"))
+    page.work.add(" over the sum of its column:")
+    laws = page.cells(page.model.filter(page.obs))
+    page.worked("f_{#0}(#1)", laws, order, lambda t, i: over(page.put(ALPHA, alpha, t, i), page.total(alpha, t)))
+
+
+@explains(HiddenMarkovModel.filter)
+def filtered(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    page = Page(work, model, obs)
+    alpha = page.forward()
+    if not page.is_refused():
+        _filtered(page, alpha, range(len(page.codes))[:2])
+        _conclude_rows(work, name("f"))
+
+
+def _smoothed(page: Page, alpha: Cell) -> None:
+    work, total, beta = page.work, page.likelihood(alpha), page.backward()
+    work.say("Given the state at a time, the observations before and after it are independent. So")
+    work.show(
+        name(r"\gamma_t(i) = P(X_t = i \mid y_0, \dots, y_{#0}) = \frac{\alpha_t(i)\, \beta_t(i)}{L}", page.last),
+        end=",",
+    )
+    work.add("and for example")
+
+    def side(time: int, i: int) -> Any:
+        product = times(page.put(ALPHA, alpha, time, i), page.put(BETA, beta, time, i))
+        return over(product, page.figures.put(work, total, work.values[total]))
+
+    page.worked(r"\gamma_{#0}(#1)", page.cells(page.model.smooth(page.obs)), [0], side)
+
+
+@explains(HiddenMarkovModel.smooth)
+def smooth(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    page = Page(work, model, obs)
+    alpha = page.forward()
+    if not page.is_refused():
+        _smoothed(page, alpha)
+        _conclude_rows(work, name(r"\gamma"))
+
+
+def _predicted(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> Name | None:
+    page = Page(work, model, obs)
+    alpha = page.forward()
+    if page.is_refused():
+        return None
+    _filtered(page, alpha, [page.last])
+    (count,) = read_values([steps])
+    work.say("With no more evidence, the law moves on by the chain alone: that of ", name("X_{#0}", page.last + count))
+    work.add(" is ", name("f_{#0} P" if count == 1 else "f_{#0} P^{#1}", page.last, count), ".")
+    law = known(work, model.predict(obs, steps), "g")
+    if count.is_number and len(page.states) <= _MOST_STATES and 0 < read_count(steps, "steps") <= 4:
+        now, matrix = model.predict(obs, 0), model.chain.matrix
+        work.add(" Step by step,")
+        laws = [now, *(model.predict(obs, k) for k in range(1, int(count) + 1))]
+        work.show(
+            *(equation(times(shown(a), matrix), shown(b)) for a, b in pairwise(laws) if len(a) > 1)
+            if len(now) > 1
+            else [law]
+        )
+    return law
+
+
+@explains(HiddenMarkovModel.predict)
+def predict(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
+    if _predicted(work, model, obs, steps) is not None:
+        time = len(read_observations(model._symbols, obs)) - 1 + read_values([steps])[0]
+        work.conclude(name(r"P(X_{#0} = \cdot \mid y)", time), lead=["Hence, over the states in their order,"])
+
+
+def _mixed(work: Work, model: HiddenMarkovModel, law: Any, template: str) -> None:
+    emissions, names = model.emissions, []
+    lines = []
+    for symbol in model.symbols:
+        names.append(known(work, work.result[symbol], template, symbol))
+        terms = [times(law[label], emissions[label, symbol]) for label in model.states[:12]]
+        lines.append(equation(names[-1], *[plus(*terms)] * (len(model.states) <= 12), work.result[symbol]))
+    work.say("Each state emits by its own law, so by total probability")
+    work.show(*abridged(lines))
+    work.unknowns |= dict(zip(model.symbols, names))
+    work.conclude(named_row(names, name(template, name(r"\cdot"))))
+
+
+@explains(HiddenMarkovModel.predict_emission)
+def predict_emission(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
+    if _predicted(work, model, obs, steps) is not None:
+        _mixed(work, model, model.predict(obs, steps), r"P(Y = #0 \mid y)")
+
+
+@explains(HiddenMarkovModel.long_run_emissions)
+def long_run_emissions(work: Work, model: HiddenMarkovModel) -> None:
+    kernel, law = model._kernel, model._long_run()
+    shares = model._vector(law)
+    if len(kernel.closed) == 1:
+        work.say(
+            "The hidden chain has one closed class, so its long-run shares of time are its stationary law ",
+            PI.whole,
+            ".",
+        )
+        class_law(work, kernel, 0, normalised=True)
+    else:
+        work.say("Each closed class has a stationary law. Weighted by the chance of ending there, they give the shares")
+        work.show(equation(work.let(PI.whole, shares), shown(shares)))
+    _mixed(work, model, shares, "P(Y = #0)")
+
+
+def _path_product(page: Page, path: Sequence[int]) -> list[Any]:
+    steps = (x for t, (i, j) in enumerate(pairwise(path), 1) for x in (page.move(i, j), page.emitted(t, j)))
+    return [times(page.start(path[0]), *steps)] if len(path) <= _MOST_TIMES else []
+
+
+@explains(HiddenMarkovModel.joint_probability)
+def joint_probability(work: Work, model: HiddenMarkovModel, path: Any, obs: Any) -> None:
+    page = Page(work, model, obs)
+    page.notation()
+    work.say("Each state depends only on the one before it, and each observation only on its own state:")
+    work.show(name(r"P(x, y) = \nu_{x_0}\, e_{x_0}(y_0) \prod_t p_{x_{t-1} x_t}\, e_{x_t}(y_t)"))
+    work.conclude(name("P(x, y)"), *_path_product(page, model._path(path)))
+
+
+def _best_scores(page: Page) -> list[list[sympy.Expr]]:
+    """δ at the first times. Where the parameters decide between paths, it holds a Max."""
+    (initial,), moves, emissions = page.model._tables
+    region, zero = page.model._region, sympy.S.Zero
+
+    def product(score: sympy.Expr, law: Law, key: int) -> sympy.Expr:
+        value = score * page.value(law[key]) if key in law else score * int(key == MISSING)
+        return value if value.has(sympy.Max) else tidy(region, value)
+
+    table: list[list[sympy.Expr]] = []
+    for code in page.codes[:_MOST_TIMES]:
+        before = list(zip(table[-1], moves)) if table else [(sympy.S.One, initial)]
+        arriving = ([product(score, row, j) for score, row in before if j in row] or [zero] for j in page.states)
+        table.append([product(largest(region, options), row, code) for options, row in zip(arriving, emissions)])
+    return table
+
+
+@explains(HiddenMarkovModel.viterbi)
+def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    page = Page(work, model, obs)
+    page.notation()
+    work.say("Let ", name(r"\delta_t(j)"), " be the greatest joint probability of ", name(r"y_0, \dots, y_t"))
+    work.add(" and a path that ends in ", name("j"), ". Viterbi's algorithm finds it from")
+    work.show(name(r"\delta_0(j) = \nu_j\, e_j(y_0)"), name(r"\delta_t(j) = e_j(y_t) \max_i \delta_{t-1}(i)\, p_{ij}"))
+    if work.refusal is not None:
+        work.deny(str(work.refusal).partition(". Correct")[0].partition(". Narrow")[0], ".")
+        return
+    table, moves = _best_scores(page), model._tables.moves
+
+    def delta(time: int, j: int) -> sympy.Expr:
+        return table[time][j]
+
+    def side(time: int, j: int) -> Any:
+        if not time:
+            return page.start(j)
+        options = [times(page.put(DELTA, delta, time - 1, i), page.move(i, j)) for i in page.states if j in moves[i]]
+        return times(page.emitted(time, j), maximum(options)) if 0 < len(options) <= 9 else delta(time, j)
+
+    decoding = work.result
+    path = list(map(model._kernel.states.position, decoding.path))
+    work.add("So")
+    page.worked(DELTA, delta, range(len(table)), side)
+    page.trellis(delta, lambda time, i, j: i in decoding._pointers[time - 1][j], path)
+    shown_path = [x if x is ... else state(x) for x in abridged(decoding.path)]
+    work.say(
+        "The largest value at the last time belongs to ",
+        state(decoding.path[-1]),
+        ". Tracing the best moves back gives",
+    )
+    work.add(" the path ", *[x for label in shown_path for x in (" → ", "…" if label is ... else label)][1:], ".")
+    if decoding.count > 1:
+        work.add(
+            f" There are ties: {decoding.count:,} paths are equally likely."
+            if decoding.count < 10**12
+            else " Very many others tie with it."
+        )
+    work.conclude(
+        name("P(x, y)"), *_path_product(page, path), lead="Its joint probability is", result=decoding.probability
+    )
+
+
+@explains(HiddenMarkovModel.baum_welch)
+def baum_welch(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
+    sequences, count = several(obs), read_count(steps, "steps")
+    page = Page(work, model, sequences[0])
+    alpha = page.forward()
+    if page.is_refused():
+        return
+    _smoothed(page, alpha)
+    work.say(
+        "In the same way a move from ", name("i"), " to ", name("j"), " after time ", name("t"), " has the probability"
+    )
+    work.show(name(r"\xi_t(i, j) = \frac{\alpha_t(i)\, p_{ij}\, e_j(y_{t+1})\, \beta_{t+1}(j)}{L}"))
+    work.add("The new model takes the expected counts for its frequencies:")
+    work.show(
+        name(r"\hat{\nu}_i = \gamma_0(i)"),
+        name(r"\hat{p}_{ij} = \frac{\sum_t \xi_t(i, j)}{\sum_t \sum_k \xi_t(i, k)}"),
+        name(r"\hat{e}_i(y) = \frac{\sum_{t:\, y_t = y} \gamma_t(i)}{\sum_t \gamma_t(i)}"),
+    )
+    work.add("The counts of all the sequences are added. " * (len(sequences) > 1))
+    work.add(f"This is done {count:,} times, each from the last result. " * (count != 1), "Hence")
+    new = work.result
+    parts = {r"\hat{\nu}": new.initial, r"\hat{P}": new.chain.matrix, r"\hat{E}": new.emissions}
+    for template, table in parts.items():
+        long = any(x.is_number and not page.figures.is_short(x) for x in table.to_sympy())
+        work.show(equation(known(work, table, template), *["≈", table.evalf(4)] if long else [table]), end="")
