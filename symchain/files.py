@@ -19,9 +19,13 @@ def read(
     normalize: bool = False,
     continuous: bool | None = None,
 ) -> MarkovChain | ContinuousChain:
-    """The chain in a CSV, TSV, JSON or DRN file, or in a text file that holds a typed or LaTeX matrix.
+    """The chain in a CSV, TSV, xlsx, JSON, TOML or DRN file, or in one that holds a typed or LaTeX matrix.
 
     A generator is recognised as one. `continuous=True` is needed only for rates without their diagonal.
+
+    >>> sc.models.ehrenfest(2).write("urn.csv")
+    >>> read("urn.csv").stationary_distribution().tolist()
+    [1/4, 1/2, 1/4]
     """
     return from_table(read_table(path), assume, by_column=by_column, normalize=normalize, continuous=continuous)
 

@@ -57,7 +57,7 @@ class Law(Shape):
         if (named := _NAME.fullmatch(answer)) and outlines.opened(named[2]) != named[2]:
             if verdict := self._judge_named(named[1], outlines.items(outlines.opened(named[2])), letters[0], setting):
                 return verdict[0]
-        plain = re.sub(r"\\[A-Za-z]+|[A-Za-z]{3,}|_\{\w+\}(?=\()|_\w(?=\()", " ", answer)
+        plain = re.sub(r"\\[A-Za-z]+|[A-Za-z]{3,}|\b(?:if|is|in|or)\b|\[\w+\]|_\{\w+\}(?=\()|_\w(?=\()", " ", answer)
         letter = min(letters, key=lambda x: plain.find(x) % (len(plain) + 1))
         if self.law.discrete and letter not in plain and len(entries := outlines.listed(answer).cells) > 1:
             pairs = [outlines.assigned(entry) for entry in entries]

@@ -11,7 +11,10 @@ from symchain.syntax import split_cells
 
 _FIELD_LIMIT = threading.Lock()  # the csv module has one limit for the whole process
 _END = "\x1e"
-_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)')
+_ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[\d+,\]|\[,\d+\]')
+_SPACED_DECIMALS = re.compile(r"\d,\d+%? +[-\d]|\d +-?\d+,\d")
+_MONTH = "(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
+_DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}[-. ]\d\d?|\d{{4}}-\d\d-\d\d.*|\d\d?([./])\d\d?\1(?:19|20)\d\d")
 _PREAMBLE = re.compile(r"^[ \t]*(?:sep=.|```\w*)[ \t]*$", re.MULTILINE)
 
 
@@ -32,6 +35,11 @@ class DateCell(str):
     """A cell that a spreadsheet holds as a date or a time. It may have been typed as a fraction."""
 
 
+def is_date(cell: str) -> bool:
+    """Whether the cell is a date, or what a spreadsheet writes for one."""
+    return isinstance(cell, DateCell) or _DATE.fullmatch(cell) is not None
+
+
 def split_text(text: str, spaces: bool = True) -> Cells:
     """The cells of delimited text. Without a separator, blanks separate them, or else each line is one cell."""
     text = _PREAMBLE.sub("", re.sub(r"\r\n?", "\n", text))
@@ -47,6 +55,9 @@ def split_text(text: str, spaces: bool = True) -> Cells:
 def _separator(text: str) -> str | None:
     """The mark that most lines have outside quotes and brackets."""
     sample = [line.strip(" ") for line in _ENCLOSED.sub("x", text).split("\n") if line.strip()][-200:]
+    spaced = [line for line in sample if _SPACED_DECIMALS.search(line) and not re.search(r"[;|\t]|,\D|\D,|,$", line)]
+    if 2 * len(spaced) >= len(sample) and not any(re.search(r",\d+,", line) for line in spaced):
+        return None  # the commas mark decimals
     counts = {mark: sum(mark in line for line in sample) for mark in "\t;,|"}
     mark = max(counts, key=counts.__getitem__)
     return mark if sample and 2 * counts[mark] >= len(sample) else None
@@ -84,12 +95,12 @@ def rejoined(cells: list[str], separator: str) -> list[str]:
         return cells
     joined: list[str] = []
     for cell in cells:
-        if joined and _is_open(joined[-1]) and not joined[-1].startswith("'"):
+        if joined and is_open(joined[-1]) and not joined[-1].startswith("'") and '"' not in joined[-1]:
             joined[-1] += f"{separator} {cell}"
         else:
             joined.append(cell)
-    return cells if _is_open(joined[-1]) else joined
+    return cells if is_open(joined[-1]) else joined
 
 
-def _is_open(cell: str) -> bool:
+def is_open(cell: str) -> bool:
     return sum(map(cell.count, "([{")) > sum(map(cell.count, ")]}"))

@@ -1,4 +1,4 @@
-"""CSV and its relatives: from text to a grid of cells, and from a table to text."""
+"""A table to and from the cells of a CSV file, a workbook, or what a program prints in columns."""
 
 import csv
 import io
@@ -7,86 +7,81 @@ from functools import partial
 from typing import Any
 
 from symchain.errors import ParseError
-from symchain.formats import encoding
-from symchain.formats.layouts import Line, from_grid
+from symchain.formats import encoding, workbooks
+from symchain.formats.cells import Cells, Line, is_date, rejoined, split_text
+from symchain.formats.layouts import from_lines
 from symchain.formats.table import Table
-from symchain.syntax import split_cells
 
 _MOST_STATES_AS_MATRIX = 200
+_PLAIN = re.compile(r"[0-9]*(?:[./][0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?\s*%?")
+_DECIMAL_COMMA = re.compile(r"(?<![\w.,])(\d*),(?=\d+(?![.,\d]))")
+# MATLAB prints a name, perhaps a common factor, and a wide matrix in bands.
+_NAME = re.compile(r"^\s*\w+ =[ \t]*$", re.MULTILINE)
+_FACTOR = re.compile(r"^[ \t]*(1\.0+e[-+]\d+) \*[ \t]*$", re.MULTILINE)
+_BAND = re.compile(r"^\s*Columns? \d+(?: through \d+| and \d+)?:?\s*$", re.MULTILINE)
+# NumPy writes its header as the last comment above the rows.
+_HEADER = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*)[ \t]*# (?=[^:\n]*\n[ \t]*[^#\s])")
+_COMMENT = re.compile(r"^[ \t]*#(?: .*)?$", re.MULTILINE)
 
 
 def read(text: str) -> Table:
     lines, notes = encoding.split_notes(re.split(r"\r\n?|\n", text))
-    lines = [re.sub(r"^\s*(?:# |sep=.\s*$|```\w*\s*$)", "", line) for line in lines]
-    mark, grid = _grid(lines)
-    cells = [Line(number, [cell.strip() for cell in row]) for number, row in grid]
-    return encoding.with_notes(from_grid(cells, partial(_as_value, mark)), notes)
+    text = "\n".join(lines)
+    if "Column" in text and _BAND.search(text):
+        raise ParseError("The matrix is printed in bands of columns. Save it whole, as with MATLAB's writematrix.")
+    text = _HEADER.sub(r"\1", text)
+    factor = _FACTOR.search(text) if "*" in text else None
+    for cue, pattern in (("*", _FACTOR), ("=", _NAME), ("#", _COMMENT)):
+        text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text) if cue in text else text
+    return encoding.with_notes(from_cells(split_text(text), factor[1] if factor else ""), notes)
 
 
-def _as_value(separator: str, cell: str) -> str:
-    """A comma that did not separate cells is a decimal comma."""
-    if separator != ";" and _THOUSANDS.fullmatch(cell):
-        raise ParseError(f"The comma in {cell} may mark decimals or thousands. Write it with a point, or with neither.")
-    return cell.replace(",", ".") if "," in cell and _DECIMAL_COMMA.fullmatch(cell) else cell
+def read_workbook(content: bytes) -> Table:
+    lines = workbooks.read(content).lines
+    rest, notes = encoding.split_notes(" ".join(line.cells).strip() for line in lines)
+    return encoding.with_notes(from_cells(Cells([line for line, text in zip(lines, rest) if text], "")), notes)
 
 
-def _grid(lines: list[str]) -> tuple[str, list[tuple[int, list[str]]]]:
-    """The separator that most lines have outside quotes and brackets, and the rows with their line numbers."""
-    sample = [re.sub(r'"[^"]*"|\([^()]*\)', "", line) for line in lines if line.strip()][-200:]
-    counts = {mark: sum(mark in line.strip(" ") for line in sample) for mark in "\t;,|"}
-    mark = max(counts, key=counts.__getitem__)
-    if 2 * counts[mark] < len(sample) or not sample:
-        return " ", [(number, _spaced(line)) for number, line in enumerate(lines, 1)]
-    if mark == "|":  # a Markdown table
-        lines = ["" if re.fullmatch(r"[-|: ]*", line) else line for line in lines]
-    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
-    try:
-        return mark, [(reader.line_num, _rejoined(row, mark)) for row in reader]
-    except csv.Error as error:
-        raise ParseError(f"Line {reader.line_num} cannot be read: {error}. Save long entries as JSON.") from None
+def from_cells(cells: Cells, factor: str = "") -> Table:
+    lines = [Line(line.number, rejoined(line.cells, cells.separator)) for line in cells.lines]
+    return from_lines(lines, partial(_entry, cells.separator, factor))
 
 
-def _spaced(line: str) -> list[str]:
-    try:
-        return split_cells(line, commas=False)
-    except ParseError:
-        return [line]
+def _entry(separator: str, factor: str, line: Line, cell: str) -> str:
+    """A dash is an empty cell. A comma that did not separate cells, or a function's arguments, marks decimals."""
+    if not _PLAIN.fullmatch(cell):
+        if is_date(cell):
+            raise ParseError(
+                f"Line {line.number} has the date {cell}. A spreadsheet turns a fraction such as 1/2 into a date: "
+                "type =1/2, or format the cells as text and type it again."
+            )
+        if separator != ";" and _THOUSANDS.fullmatch(cell):
+            raise ParseError(
+                f"The comma in {cell}, on line {line.number}, may mark decimals or thousands. Use a point, or neither."
+            )
+        cell = "" if cell in ("-", "–", "—") else cell.removeprefix("=")
+        cell = cell if re.search(r"\w\(", cell) else _DECIMAL_COMMA.sub(r"\1.", cell)
+    return f"{factor}*({cell})" if factor and cell else cell
 
 
-def _rejoined(row: list[str], mark: str) -> list[str]:
-    """Undo a split inside the brackets of a formula, such as Min(1, w), that was typed without quotes."""
-    cells: list[str] = []
-    for cell in row:
-        if cells and "(" in cells[-1] and cells[-1].count("(") > cells[-1].count(")"):
-            cells[-1] += mark + cell
-        else:
-            cells.append(cell)
-    return row if (cells and cells[-1].count("(") > cells[-1].count(")")) or "'" in "".join(row) else cells
+def _rows(table: Table) -> list[list[str]]:
+    names, rows = [encoding.state_to_cell(state) for state in table.states.labels], encoding.entry_texts(table)
+    if len(names) <= _MOST_STATES_AS_MATRIX:
+        body = [[name, *(row.get(j, "0") for j in range(len(names)))] for name, row in zip(names, rows)]
+        return [["from\\to", *names], *body]
+    moves = [[names[i], names[j], value] for i, row in enumerate(rows) for j, value in (row or {i: "0"}).items()]
+    return [["from", "to", "rate" if table.clock == "continuous" else "probability"], *moves]
 
 
 def write(table: Table, delimiter: str = ",") -> str:
-    notes = encoding.notes(table)
-    if any(len(symbol.name) > 1 or symbol.name == "e" for symbol in table.parameters):
-        notes.append(f"parameters: {' '.join(symbol.name for symbol in table.parameters)}")
-    if table.clock == "continuous":
-        notes.append("clock: continuous")
-    for name, members in table.labels.items():
-        notes.append(f"label {encoding.state_to_cell(name)}: {' '.join(map(str, members)) or 'none'}")
-    output = io.StringIO()
-    output.writelines(f"# {note}\n" for note in notes)
-    names, rows = [encoding.state_to_cell(state) for state in table.states.labels], encoding.entry_texts(table)
-    quoting: Any = (
-        csv.QUOTE_ALL if re.search("[;|]", "".join(names)) else csv.QUOTE_MINIMAL
-    )  # or they pass for separators
-    writer = csv.writer(output, delimiter=delimiter, lineterminator="\n", quoting=quoting)
-    if len(names) <= _MOST_STATES_AS_MATRIX:
-        writer.writerow(["from\\to", *names])
-        writer.writerows([name, *(row.get(j, "0") for j in range(len(names)))] for name, row in zip(names, rows))
-    else:
-        writer.writerow(["from", "to", "rate" if table.clock == "continuous" else "probability"])
-        writer.writerows(
-            [names[i], names[j], value] for i, row in enumerate(rows) for j, value in (row or {i: "0"}).items()
-        )
+    output, rows = io.StringIO(), _rows(table)
+    output.writelines(f"# {note}\n" for note in encoding.all_notes(table))
+    mistakable = any(re.search("[;|]", row[0]) for row in rows)  # for separators
+    quoting: Any = csv.QUOTE_ALL if mistakable else csv.QUOTE_MINIMAL
+    csv.writer(output, delimiter=delimiter, lineterminator="\n", quoting=quoting).writerows(rows)
     return output.getvalue()
+
+
+def write_workbook(table: Table) -> bytes:
+    return workbooks.write([*([f"# {note}"] for note in encoding.all_notes(table)), *_rows(table)])

@@ -3,7 +3,7 @@
 import json
 import numbers
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -12,14 +12,20 @@ from typing import Any
 import sympy
 
 from symchain.algebra.conditions import own_conditions
+from symchain.algebra.values import read_values
 from symchain.errors import ModelError, ParseError, SymchainError
-from symchain.formats.table import Table
+from symchain.formats.cells import is_open
+from symchain.formats.margins import TOTALS
+from symchain.formats.table import Table, named_states
 from symchain.render.labels import quoted
 from symchain.render.printers import as_ascii
 from symchain.syntax import Scope, name_key
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
-_NOTE = re.compile(r"""["\s]*(?:#|//)?\s*(assume|parameters|clock|label\s.+?)\s*:\s+(.*?)[",;\s]*""", re.IGNORECASE)
+_NOTE = re.compile(
+    r"""["\s]*(?:#|//|%)?\s*(assume|parameters|clock|(?:label|reward)\s.+?|(?<=% )states)\s*:\s+(.*?)[",;\s]*""",
+    re.IGNORECASE,
+)
 
 
 def state_to_json(state: Any) -> Any:
@@ -54,7 +60,8 @@ def state_to_cell(state: Hashable) -> str:
     if not isinstance(state, str):
         return json.dumps(state_to_json(state), ensure_ascii=False)
     plain = state[:1].isalpha() and state == state.strip() and state.isprintable() and state_from_cell(state) == state
-    return state if plain and ":" not in state else "'" + json.dumps(state, ensure_ascii=False)[1:-1] + "'"
+    plain = plain and ":" not in state and not is_open(state) and state.casefold() not in TOTALS
+    return state if plain else "'" + json.dumps(state, ensure_ascii=False)[1:-1] + "'"
 
 
 def state_from_cell(text: str) -> Hashable:
@@ -70,6 +77,15 @@ def state_from_cell(text: str) -> Hashable:
 
 def entry_texts(table: Table) -> list[dict[int, str]]:
     """The entries as text, each checked to read back."""
+    return _texts(table, table.rows)
+
+
+def reward_texts(table: Table) -> dict[str, dict[int, str]]:
+    amounts = [dict(zip(paid, read_values(paid.values(), table.parameters))) for paid in table.rewards.values()]
+    return dict(zip(table.rewards, _texts(table, amounts)))
+
+
+def _texts(table: Table, rows: Iterable[Mapping[int, sympy.Expr]]) -> list[dict[int, str]]:
     scope = Scope(declared=table.parameters)
 
     @cache
@@ -82,7 +98,7 @@ def entry_texts(table: Table) -> list[dict[int, str]]:
             pass
         raise ModelError(f"The entry {written:.60} cannot be saved as text. Use plain names and standard functions.")
 
-    return [{j: text(value) for j, value in row.items()} for row in table.rows]
+    return [{j: text(value) for j, value in row.items()} for row in rows]
 
 
 def assumption_texts(table: Table) -> list[str]:
@@ -99,6 +115,20 @@ def declared(names: Iterable[str]) -> list[sympy.Symbol]:
 def notes(table: Table) -> list[str]:
     """What a format has no place for, as `name: value` lines that go in its comments."""
     return [f"assume: {text}" for text in assumption_texts(table)]
+
+
+def all_notes(table: Table) -> list[str]:
+    """Those of a format that holds nothing but the matrix."""
+    found = notes(table)
+    if any(len(symbol.name) > 1 or symbol.name == "e" for symbol in table.parameters):
+        found.append(f"parameters: {' '.join(symbol.name for symbol in table.parameters)}")
+    if table.clock == "continuous":
+        found.append("clock: continuous")
+    for name, members in table.labels.items():
+        found.append(f"label {state_to_cell(name)}: {' '.join(map(str, members)) or 'none'}")
+    for name, paid in reward_texts(table).items():
+        found.append(f"reward {state_to_cell(name)}: {'; '.join(f'{i} = {x}' for i, x in paid.items()) or 'none'}")
+    return found
 
 
 def split_notes(lines: Iterable[str]) -> tuple[list[str], list[tuple[str, str]]]:
@@ -123,6 +153,11 @@ def with_notes(table: Table, found: list[tuple[str, str]]) -> Table:
         elif kind.startswith("label") and re.fullmatch(r"[0-9 ]{1,10000000}|none", text):
             members = [int(place) for place in text.split() if place != "none" and len(place) < 18]
             table = replace(table, labels={**table.labels, str(state_from_cell(name[6:].strip())): members})
+        elif kind.startswith("reward") and re.fullmatch(r"(?:[0-9]{1,17} = [^;]+(?:; |$))+|none", text):
+            paid = {int(place): amount for place, amount in re.findall(r"(?:^|; )([0-9]+) = ([^;]+)", text)}
+            table = replace(table, rewards={**table.rewards, str(state_from_cell(name[7:].strip())): paid})
+        elif kind == "states" and isinstance(states := state_from_cell(text), tuple):
+            table = replace(table, states=named_states(states, len(table.rows)))
         else:
             raise ParseError(f"Cannot read the note '{name}: {text:.40}'. Correct or remove that line.")
     return table

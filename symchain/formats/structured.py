@@ -1,23 +1,40 @@
-"""JSON: symchain's own versioned document, or a plain list of rows or mapping of mappings."""
+"""JSON and TOML: symchain's own versioned document, or a plain list of rows or mapping of mappings."""
 
 import json
+import tomllib
 from collections import Counter
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
-from symchain.errors import ParseError
+import tomli_w
+
+from symchain.errors import ModelError, ParseError
 from symchain.formats import encoding
 from symchain.formats.objects import tabulate
 from symchain.formats.table import Table, from_mapping, listed_states
 
 VERSION = 1
 _MOST_STATES_AS_MATRIX = 50
-_KEYS = ("format", "version", "clock", "states", "parameters", "assume", "labels", "matrix", "transitions", "title")
+_KEYS = (
+    "format",
+    "version",
+    "clock",
+    "states",
+    "parameters",
+    "assume",
+    "labels",
+    "rewards",
+    "matrix",
+    "transitions",
+    "title",
+)
 _ALIASES = {"p": "matrix", "q": "matrix", "assumptions": "assume", "name": "title", "description": "title"}
+_ALIASES |= {"data": "matrix", "columns": "states"}  # pandas
 
 
-def write_json(table: Table) -> str:
+def _document(table: Table) -> tuple[dict[str, Any], str, list[Any]]:
+    """What describes the chain, and the key and rows of its entries."""
     rows, size = encoding.entry_texts(table), len(table.rows)
     head = {
         "format": "symchain",
@@ -27,10 +44,38 @@ def write_json(table: Table) -> str:
         "parameters": [symbol.name for symbol in table.parameters],
         "assume": encoding.assumption_texts(table),
         "labels": table.labels,
+        "rewards": {name: {str(i): x for i, x in paid.items()} for name, paid in encoding.reward_texts(table).items()},
     }
     key, body = "matrix", [[row.get(j, "0") for j in range(size)] for row in rows if size <= _MOST_STATES_AS_MATRIX]
     if not body:
         key, body = "transitions", [[i, j, value] for i, row in enumerate(rows) for j, value in row.items()]  # type: ignore[list-item]
+    return head, key, body
+
+
+def write_toml(table: Table) -> str:
+    head, key, body = _document(table)
+    nested = any(isinstance(state, dict) for state in head["states"])
+    tables = {name: head.pop(name) for name in ("labels", "rewards", *["states"] * nested)}  # these must come last
+    try:
+        start, end = (tomli_w.dumps({name: x for name, x in part.items() if x}) for part in (head, tables))
+    except TypeError:
+        raise ModelError("TOML has no way to write the state None. Save the chain as JSON.") from None
+    rows = "".join(f"    {json.dumps(row, ensure_ascii=False)},\n" for row in body)
+    return f"{start}{key} = [\n{rows}]\n{end}"
+
+
+def read_toml(text: str) -> Table:
+    try:
+        document = tomllib.loads(text, parse_float=lambda number: _Decimal(number.replace("_", "")))
+    except (ValueError, RecursionError) as error:
+        raise ParseError(f"This is not valid TOML: {error!s:.100}. Put text and fractions in double quotes.") from None
+    if "problem" in document or "question" in document:
+        raise ParseError("This is a problem sheet, not a chain. Open it with read_sheet, or with symchain solve.")
+    return from_document(document)
+
+
+def write_json(table: Table) -> str:
+    head, key, body = _document(table)
     lines = [f"  {json.dumps(name)}: {json.dumps(value)}," for name, value in head.items()]
     return "\n".join(
         ["{", *lines, f'  "{key}": [', ",\n".join(f"    {json.dumps(row)}" for row in body), "  ]", "}", ""]
@@ -74,6 +119,8 @@ def _plain(value: Any, number: type) -> Any:
 def from_document(document: Any) -> Table:
     if not isinstance(document, dict) or all(_is_row(row) for row in document.values()):
         return _matrix(document, None)
+    if document.keys() == {"columns", "index", "data"} and document["columns"] == document["index"]:
+        del document["index"]
     fields = {_ALIASES.get(key.lower(), key.lower()): value for key, value in document.items()}
     if str(fields.get("version", VERSION)).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise ParseError(f"The file has format version {fields['version']!r:.20}, which needs a newer symchain.")
@@ -98,7 +145,14 @@ def from_document(document: Any) -> Table:
         parameters=encoding.declared(map(str, _checked(fields, "parameters", list))),
         labels=_checked(fields, "labels", dict),
         clock=fields.get("clock"),
+        rewards={name: _by_position(name, paid) for name, paid in _checked(fields, "rewards", dict).items()},
     )
+
+
+def _by_position(name: str, paid: Any) -> dict[int, Any]:
+    if not _is_row(paid) or not all(place.isdecimal() and len(place) < 18 for place in paid):
+        raise ParseError(f"The reward {name!r:.40} must map positions of states, counted from 0, to amounts.")
+    return {int(place): _plain(amount, str) for place, amount in paid.items()}
 
 
 def _is_row(row: Any) -> bool:

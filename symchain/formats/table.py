@@ -40,6 +40,9 @@ class Table:
         for name, members in self.labels.items():
             if not isinstance(members, list) or not all(type(i) is int and 0 <= i < len(self.rows) for i in members):
                 raise ModelError(f"The label {name!r} must list positions of states, counted from 0.")
+        for name, paid in self.rewards.items():
+            if not all(0 <= i < len(self.rows) for i in paid):
+                raise ModelError(f"The reward {name!r} must be given by positions of states, counted from 0.")
 
     def transposed(self) -> "Table":
         return replace(self, rows=transpose(self.rows, len(self.rows)))

@@ -9,20 +9,22 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from symchain import limits
-from symchain.errors import ParseError
+from symchain.errors import LimitError, ParseError
 from symchain.formats.cells import Cells, DateCell, Line
 
 _ARITHMETIC = re.compile(r"=[-+*/\d. ()]+")
 
 
 def read(content: bytes) -> Cells:
-    """The sheet that the workbook opens on or, if that is empty, the first that is not."""
+    """The sheet that the workbook opens on or, if that has under two columns, the first that has more."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check("file_bytes", sum(part.file_size for part in archive.infolist()), "The unpacked workbook")
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             return Cells(_lines(content), "")
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, OSError):
+    except LimitError:
+        raise
+    except Exception:  # openpyxl lets through whatever a damaged part causes
         raise ParseError("The file is not an Excel workbook, or is damaged. Save it again as .xlsx or CSV.") from None
 
 
@@ -30,6 +32,7 @@ def _lines(content: bytes) -> list[Line]:
     import openpyxl
 
     typed, computed = (openpyxl.load_workbook(io.BytesIO(content), True, data_only=only) for only in (False, True))
+    narrow: list[Line] = []
     for sheet in sorted(typed.worksheets, key=lambda sheet: sheet is not typed.active):
         sheet.reset_dimensions()  # some programs record them wrongly
         rows = values = list(sheet.values)
@@ -39,8 +42,12 @@ def _lines(content: bytes) -> list[Line]:
         lines = [Line(number, list(map(_text, *pair))) for number, pair in enumerate(zip(rows, values), 1)]
         if lines := [line for line in lines if any(line.cells)]:
             width = max(j + 1 for line in lines for j, cell in enumerate(line.cells) if cell)
-            return [Line(number, (cells + [""] * width)[:width]) for number, cells in lines]
-    return []
+            limits.check("transitions", width * len(lines), "The number of cells in the sheet")
+            lines = [Line(number, (cells + [""] * width)[:width]) for number, cells in lines]
+            if any(sum(map(bool, line.cells)) > 1 for line in lines):
+                return lines
+            narrow = narrow or lines
+    return narrow
 
 
 def _is_formula(cell: Any) -> bool:

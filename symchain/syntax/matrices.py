@@ -12,11 +12,12 @@ _ENVIRONMENT = re.compile(
     re.DOTALL,
 )
 _FORMULA_BOUNDARY = re.compile(r"\$|\\[\[\]]|=|\\(?:begin|end|label)\{[^{}]*\}|\n\s*\n")
-_DECORATION = re.compile(r"\\(?:left|right)[()\[\].]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$")
+_DECORATION = re.compile(r"\\(?:left|right)[()\[\].]|\\(?:centering|caption\{[^{}]*\})|^\s*\[[htbp!H]+\]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$")
 _ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
 _WRAPPER = re.compile(r"(?:\w+\.)?(?:Matrix|matrix|array)\((.*)\)", re.DOTALL)
 _SCALED = re.compile(r"([^\[\]{};,\n]+?)[\s*×·]*(\[.*\])", re.DOTALL)
 _DIVIDED = re.compile(r"(\[.*\])\s*\.?/\s*([\w.]+|\([^\[\]]*\))", re.DOTALL)
+_BORDERED = re.compile(r"\\k?bordermatrix\s*\{")
 _ROW_GAP = re.compile(r"[;\n]")
 _LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
 # A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
@@ -27,6 +28,11 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 def split_matrix(text: str) -> tuple[list[list[str]], str]:
     """The rows, and the factor written before the matrix, if any."""
+    if bordered := _BORDERED.search(text):
+        depths = _depths(text[bordered.end() - 1 :])
+        end = bordered.end() + (depths.index(0, 1) if 0 in depths[1:] else len(depths)) - 2
+        body = text[bordered.end() : end].replace("~", "")
+        text = rf"{text[: bordered.start()]}\begin{{matrix}}{body}\end{{matrix}}{text[end + 1 :]}"
     if "\\begin" in text:
         return _split_latex(text)
     text, factor = _ASSIGNMENT.sub("", text).strip().removesuffix(";"), ""
@@ -55,7 +61,7 @@ def _split_latex(text: str) -> tuple[list[list[str]], str]:
         raise ParseError(
             f"Cannot apply '{after:.40}' to the matrix. Give the matrix itself; by_column=True transposes."
         )
-    body = re.sub(r"\\hline|(?<![\\\d])%.*", "", found[0]["body"])
+    body = re.sub(r"\\(?:hline|toprule|midrule|bottomrule)|(?<![\\\d])%.*", "", found[0]["body"])
     lines = re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body)
     rows = [[cell.strip() for cell in re.split(r"(?<!\\)&", line)] for line in lines if line.strip()]
     return rows, _checked_factor(before)

@@ -13,7 +13,7 @@ from symchain.files import from_table
 from symchain.formats.paths import parse_table
 from tests.strategies import matrices
 
-ENDINGS = [".csv", ".tsv", ".json", ".drn"]
+ENDINGS = [".csv", ".tsv", ".xlsx", ".json", ".toml", ".tex", ".drn"]
 ROWS = [["1/4", "3/4", 0], [0, "1/2", "1/2"], [1, 0, 0]]
 NAMED, PLAIN = sc.MarkovChain(ROWS, ["sun", "cloud", "rain"]), sc.MarkovChain(ROWS)
 DRN = """// a comment
