@@ -3,6 +3,7 @@
 import click
 
 from symchain.cli.analyze import analyze
+from symchain.cli.fit import fit
 from symchain.cli.solve import solve
 
 
@@ -14,3 +15,4 @@ def main() -> None:
 
 main.add_command(analyze)
 main.add_command(solve)
+main.add_command(fit)
