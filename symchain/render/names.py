@@ -173,6 +173,11 @@ def name(template: str, *indices: Any) -> Name:
     return Name(Str(template), *map(state, indices))
 
 
+def words(sentence: str) -> list[Any]:
+    """The parts of a sentence with templates between dollar signs. The sentence is never user text."""
+    return [name(piece) if place % 2 else piece for place, piece in enumerate(sentence.split("$")) if piece]
+
+
 class Letter:
     """A family of names: `h[state]`, or `p.at(i, j)` for two indices."""
 

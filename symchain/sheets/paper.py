@@ -156,7 +156,8 @@ class Question:
         if self.ask:
             yield self._table
         else:
-            keyed(self._table, [*QUESTION_KEYS, "ask"]) if len(self._table) == 1 or not needed else None
+            if len(self._table) == 1 or not needed:
+                keyed(self._table, [*QUESTION_KEYS, "ask"])  # the one stray key may be "ask" mistyped
             if needed:
                 raise ParseError(
                     'It does not say what to work out. Add a line such as ask = "stationary_distribution".'

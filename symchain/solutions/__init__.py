@@ -7,7 +7,7 @@ loaded when one of its queries is first explained:
     def extinction(work: Work, model: BirthDeath, start: Any) -> None:
         u = Letter("u")
         work.let(u[start], ...)                            # the value of a name, by which tests check each equation
-        work.say("Conditioning on the first jump,")        # begins a step: strings are words, all else mathematics
+        work.say(*words("From state $i$,"))                # begins a step: strings are words, all else mathematics
         work.show(equation(u[1], plus(times(a, u[2]), b)))
         work.conclude(u[start])                            # "Hence", and the query's own answer in a box
 

@@ -9,7 +9,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.structure import class_label
 from symchain.render.formulas import equation, formula, minus, power, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.results import Index, Matrix
 from symchain.solutions.chains.phrases import is_small
 from symchain.solutions.chains.structure import canonical
@@ -34,36 +34,19 @@ def fundamental(work: Work, chain: MarkovChain) -> Any:
     work.let(name("I"), Matrix(Index(inside), Index(inside), lambda i, j: sympy.Integer(i == j), block._domain))
     difference = minus(name("I"), name("T")) if kernel.discrete else times(-1, name("T"))
     if kernel.discrete:
-        work.say(
-            "The entry ",
-            name("N_{ij}"),
-            " of the fundamental matrix is the mean number of visits to ",
-            name("j"),
-            " from ",
-            name("i"),
-        )
+        work.say(*words("The entry $N_{ij}$ of the fundamental matrix is the mean number of visits to $j$ from $i$"))
         work.add(
-            ". Transient states are left for good, so ",
-            name(r"T^n \to 0"),
-            " and ",
-            name(r"N = I + T + T^2 + \dots = (I - T)^{-1}"),
-            ".",
+            *words(
+                r". Transient states are left for good, so $T^n \to 0$ and $N = I + T + T^2 + \dots = (I - T)^{-1}$."
+            )
         )
     else:
-        work.say(
-            "The entry ",
-            name("N_{ij}"),
-            " of the fundamental matrix is the mean time spent in ",
-            name("j"),
-            " from ",
-            name("i"),
-        )
+        work.say(*words("The entry $N_{ij}$ of the fundamental matrix is the mean time spent in $j$ from $i$"))
         work.add(
-            ". Transient states are left for good, so ",
-            name(r"e^{Tt} \to 0"),
-            " and ",
-            name(r"N = \int_0^{\infty} e^{Tt} \, dt = (-T)^{-1}"),
-            ".",
+            *words(
+                r". Transient states are left for good, so $e^{Tt} \to 0$ and "
+                r"$N = \int_0^{\infty} e^{Tt} \, dt = (-T)^{-1}$."
+            )
         )
     if not is_small(kernel):
         return []
@@ -115,9 +98,7 @@ def absorbed(work: Work, chain: MarkovChain) -> Any:
             name(r"B = N \bar{R}"),
             ", where ",
             exits,
-            " adds up the columns of ",
-            name("R"),
-            " in each closed class",
+            *words(" adds up the columns of $R$ in each closed class"),
             ":" if inverse else ".",
         )
         if inverse:

@@ -8,7 +8,7 @@ from symchain.algebra.textbook import tidy
 from symchain.chains import MarkovChain
 from symchain.chains.arguments import read_reward
 from symchain.render.formulas import equation, formula, minus, over, plus, power, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.results import Matrix
 from symchain.solutions.chains.phrases import PI, matrix_name, whole_matrix
 from symchain.solutions.chains.stationary import class_law, several_laws, uniqueness
@@ -58,17 +58,7 @@ def kemeny_constant(work: Work, chain: MarkovChain) -> None:
         work.deny("Kemeny's constant is defined only for an irreducible chain, and this one has several classes.")
         return
     _fundamental(work, chain)
-    work.say(
-        "The mean time from ",
-        name("i"),
-        " to ",
-        name("j"),
-        " is ",
-        name(r"(Z_{jj} - Z_{ij})/\pi_j"),
-        ", and each row of ",
-        Z,
-        " sums to 1.",
-    )
+    work.say(*words(r"The mean time from $i$ to $j$ is $(Z_{jj} - Z_{ij})/\pi_j$, and each row of "), Z, " sums to 1.")
     work.conclude(
         name("K"),
         minus(formula(r"\operatorname{tr} #0", sympy.trace, Z), 1),
@@ -81,15 +71,7 @@ def mean_first_passage_times(work: Work, chain: MarkovChain) -> None:
     kernel = chain._kernel
     returns = name(r"m_{jj} = 1/\pi_j" if kernel.discrete else r"m_{jj} = 1/(q_j \pi_j)")
     if len(kernel.classes) > 1:
-        work.say(
-            *recurrent_summary(kernel),
-            "The mean time ",
-            name("m_{ij}"),
-            " is infinite if ",
-            name("j"),
-            " can be missed from ",
-            name("i"),
-        )
+        work.say(*recurrent_summary(kernel), *words("The mean time $m_{ij}$ is infinite if $j$ can be missed from $i$"))
         work.add(
             ". Otherwise it is found by conditioning on the first move, and a recurrent state has ",
             returns,
@@ -98,9 +80,7 @@ def mean_first_passage_times(work: Work, chain: MarkovChain) -> None:
         work.conclude(name("M"))
         return
     found = _fundamental(work, chain)
-    work.say(
-        "By Kac's formula ", returns, ", and for different states ", name(r"m_{ij} = (Z_{jj} - Z_{ij})/\pi_j"), "."
-    )
+    work.say("By Kac's formula ", returns, *words(r", and for different states $m_{ij} = (Z_{jj} - Z_{ij})/\pi_j$."))
     if 1 < kernel.size <= _LARGEST_INVERSE_SHOWN:
         i, j = chain.states[:2]
         work.add(" For example,")
@@ -132,9 +112,7 @@ def asymptotic_variance(work: Work, chain: MarkovChain, reward: Any) -> None:
     work.say(
         "The mean reward is ",
         kernel.value(mean),
-        ". With ",
-        name("f"),
-        " the reward less its mean, the central limit theorem for chains has ",
+        *words(". With $f$ the reward less its mean, the central limit theorem for chains has "),
         name(rule),
         ".",
     )

@@ -11,7 +11,7 @@ from symchain.chains.arguments import read_reward, read_start
 from symchain.chains.hitting import gathered, mean_times, probabilities
 from symchain.chains.kernel import Kernel, Law
 from symchain.render.formulas import equation, over, plus, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.firststep import FirstStep, chances, general
 from symchain.solutions.chains.ladder import by_differences, duration, is_even_ladder, is_ladder
 from symchain.solutions.chains.phrases import PI, first_move, goal, mixture, one_state, some, state_set, walk
@@ -53,7 +53,7 @@ def _conditioning(work: Work, kernel: Kernel, letter: str, source: str = "") -> 
     if kernel.discrete:
         work.add("Conditioning on the first step, ", general(letter, True, source), ":")
         return
-    work.add("State ", name("i"), " is held for a mean time ", name("1/q_i"), ", where ", name("q_i = -q_{ii}"), ". ")
+    work.add(*words("State $i$ is held for a mean time $1/q_i$, where $q_i = -q_{ii}$. "))
     work.add("Conditioning on the first jump, ", general(letter, False, source), ":")
 
 
@@ -64,14 +64,7 @@ def reaching(work: Work, kernel: Kernel, target: set[int], avoid: set[int], law:
     step = FirstStep(work, kernel, H, reach - hopeless, lambda j: ONE if j in target else ZERO)
     before = [" before ", goal(kernel, avoid)] if avoid else []
     work.say(
-        "Let ",
-        name("h_i"),
-        " be the probability of reaching ",
-        goal(kernel, target),
-        *before,
-        " from state ",
-        name("i"),
-        ". ",
+        *words("Let $h_i$ be the probability of reaching "), goal(kernel, target), *before, *words(" from state $i$. ")
     )
     facts = [_equal(work, step, members, value) for members, value in ((target, ONE), (avoid, ZERO)) if members]
     if hopeless:
@@ -147,9 +140,7 @@ def mean_hitting_time(work: Work, chain: MarkovChain, target: Any, start: Any, g
         _given_hit(work, kernel, members, law)
         return
     unit = "number of steps" if kernel.discrete else "time"
-    work.say(
-        "Let ", name("k_i"), f" be the mean {unit} to reach ", goal(kernel, members), " from state ", name("i"), ". "
-    )
+    work.say("Let ", name("k_i"), f" be the mean {unit} to reach ", goal(kernel, members), *words(" from state $i$. "))
     _conclude_time(work, _timing(work, kernel, members, law), law)
 
 
@@ -164,7 +155,7 @@ def _given_hit(work: Work, kernel: Kernel, target: set[int], law: Law | None) ->
         work, kernel, letter, first.unknown, lambda _: ZERO, lambda i: kernel.value(chance(i) / kernel.step_rate(i))
     )
     work.values |= {step.name(i): ZERO for i in law or () if i not in first.unknown}
-    work.say("Let ", name("T"), " be the hitting time, and ", name(r"g_i = E_i[T; T < \infty]"), ", which is 0 where ")
+    work.say(*words(r"Let $T$ be the hitting time, and $g_i = E_i[T; T < \infty]$, which is 0 where "))
     work.add(
         name("h_i"), f" was known at the outset. The first {first_move(kernel)} counts only if the target is reached. "
     )
@@ -246,7 +237,7 @@ def total_reward(work: Work, chain: MarkovChain, reward: Any, until: Any, start:
         lambda i: kernel.value(amounts.get(i, kernel.field.zero) / kernel.step_rate(i)),
     )
     span = [" before reaching ", goal(kernel, target)] if target else []
-    work.say("Let ", name("v_i"), " be the mean total reward from state ", name("i"), *span, ", where ", name("r_i"))
+    work.say(*words("Let $v_i$ be the mean total reward from state $i$"), *span, ", where ", name("r_i"))
     work.add(" is paid for each step from " if kernel.discrete else " is paid per unit of time in ", name("i"), ". ")
     if idle := target | reach - paying - endless:
         work.add("Then ", *_equal(work, step, idle, ZERO), ", since nothing more is paid from there. ")

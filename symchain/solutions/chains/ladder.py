@@ -7,7 +7,7 @@ import sympy
 
 from symchain.algebra.textbook import tidy
 from symchain.render.formulas import equation, formula, minus, over, plus, power, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.firststep import FirstStep
 from symchain.solutions.chains.phrases import first_move, let_by_state, unused
 from symchain.solutions.systems import abridged, combination
@@ -101,8 +101,8 @@ def _varying(step: FirstStep, ladder: _Ladder, won: bool) -> None:
     for ratio in ladder.ratios:
         products.append(products[-1] * ratio)
     work.let(g[0].template, lambda label: kernel.value(products[int(label) - low]))
-    work.add("where ", name("r_i"), " is the chance of a move down over that of a move up. So the differences are ")
-    work.add("proportional to ", equation(g[low], 1), " and ", name(r"\gamma_i = r_i \gamma_{i - 1}"), ":")
+    work.add(*words("where $r_i$ is the chance of a move down over that of a move up. So the differences are "))
+    work.add("proportional to ", equation(g[low], 1), *words(r" and $\gamma_i = r_i \gamma_{i - 1}$:"))
     rungs = abridged(range(1, len(products)))
     work.show(*(k if k is ... else equation(g[low + k], kernel.value(products[k])) for k in rungs))
     work.add("Adding them up, and using the values at the two ends,")

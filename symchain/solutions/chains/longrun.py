@@ -11,7 +11,7 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import phase_masses
 from symchain.chains.structure import phases
 from symchain.render.formulas import equation, formula, plus, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.absorption import absorbed
 from symchain.solutions.chains.hitting import started
 from symchain.solutions.chains.phrases import PI, goal, state_set
@@ -64,16 +64,10 @@ def _limit_matrix(work: Work, chain: MarkovChain, subject: Any, theorem: str) ->
     else:
         work.say(
             f"By the {theorem} theorem, the entry from ",
-            name("i"),
-            " to a recurrent state ",
-            name("j"),
-            " is the chance of ending in the class of ",
-            name("j"),
+            *words("$i$ to a recurrent state $j$ is the chance of ending in the class of $j$"),
         )
         work.add(
-            ", times the stationary probability of ",
-            name("j"),
-            " within that class.",
+            *words(", times the stationary probability of $j$ within that class."),
             " The columns of transient states are 0." * bool(kernel.transient),
         )
     work.conclude(subject)
@@ -206,9 +200,9 @@ def entropy_rate(work: Work, chain: MarkovChain) -> None:
     uniqueness(work, kernel)
     class_law(work, kernel, 0, normalised=True)
     work.say(
-        "The entropy rate is the stationary mean of the entropy of a row, ",
-        name(r"H_i = -\sum_j p_{ij} \ln p_{ij}"),
-        ".",
+        *words(
+            "The entropy rate is the stationary mean of the entropy of a row, " r"$H_i = -\sum_j p_{ij} \ln p_{ij}$."
+        )
     )
     rows, members = Letter("H"), kernel.closed[0]
     short = sum(len(kernel.row(i)) for i in members) <= 40 and len(members) <= _MOST_TERMS

@@ -9,7 +9,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.structure import phases
 from symchain.render.formulas import equation, minus, plus, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.solutions.chains.phrases import absolute, unused
 from symchain.solutions.chains.powers import spectrum
 from symchain.solutions.chains.stationary import class_law, several_laws, uniqueness
@@ -111,7 +111,7 @@ def mixing_time(work: Work, chain: MarkovChain, epsilon: Any, start: Any) -> Non
         return
     result = sympy.sympify(work.result)
     if kernel.discrete and result.is_Integer:
-        work.say("From the powers of ", name("P"), ",")
+        work.say(*words("From the powers of $P$,"))
         lines = []
         for steps, relation in ((result - 1, ">"), (result, "≤"))[result == 0 :]:
             distance = chain.distance_to_stationarity(steps, start)

@@ -13,7 +13,7 @@ from symchain.chains.hitting import mean_times
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.passage import passage_time
 from symchain.render.formulas import equation, formula
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.results import Index
 from symchain.solutions.chains.firststep import FirstStep, general
 from symchain.solutions.chains.hitting import started
@@ -55,7 +55,7 @@ def _law_of(work: Work, kernel: Kernel, target: set[int], law: Law) -> None:
         " be its ",
         "generating function" if discrete else "Laplace transform",
     )
-    work.add(" from state ", name("i"), ". It is 1 on the target, and 0 where the target cannot be reached. ")
+    work.add(*words(" from state $i$. It is 1 on the target, and 0 where the target cannot be reached. "))
     rule = name(r"G_i = #0 \sum_j p_{ij} G_j" if discrete else r"L_i = \sum_{j \ne i} q_{ij} L_j/(#0 + q_i)", s)
     if unknown:
         work.add("Conditioning on the first ", "step, " if discrete else "jump, ", rule, ":")
@@ -107,7 +107,7 @@ def _on_support(value: sympy.Expr, x: sympy.Symbol) -> tuple[sympy.Expr, list[An
 def first_passage(work: Work, chain: MarkovChain, target: Any, start: Any) -> None:
     kernel, law = started(work, chain._kernel, start)
     members = kernel.states.positions(target)
-    work.say("Write ", name("T"), " for the time until the chain first reaches ", goal(kernel, members), ". ")
+    work.say(*words("Write $T$ for the time until the chain first reaches "), goal(kernel, members), ". ")
     _law_of(work, kernel, members, law or {})
 
 
@@ -132,12 +132,12 @@ def _pairs(work: Work, chain: MarkovChain, a: Any, b: Any) -> tuple[Kernel, Law]
 def coupling_time(work: Work, chain: MarkovChain, a: Any, b: Any, joint: Any) -> None:
     if joint is None:
         pairs, law = _pairs(work, chain, a, b)
-        work.add("Write ", name("T"), " for the time until it is reached. ")
+        work.add(*words("Write $T$ for the time until it is reached. "))
         _law_of(work, pairs, {0}, law)
         return
     x = unused(work, "nkm")
     work.say("Under the joint rule each copy alone moves as the chain does, and the pair is itself a chain. ")
-    work.add("The coupling time ", name("T"), " is its first passage time to the equal pairs.")
+    work.add(*words("The coupling time $T$ is its first passage time to the equal pairs."))
     work.conclude(name("P(T = #0)", x), result=work.result.pmf(x))
     work.unknowns.clear()
 
@@ -150,7 +150,7 @@ def mean_meeting_time(work: Work, chain: MarkovChain, a: Any, b: Any) -> None:
         return
     times = mean_times(pairs, {0})
     step = FirstStep(work, pairs, Letter("k"), range(1, pairs.size), lambda _: sympy.S.Zero, lambda _: sympy.S.One)
-    work.add("Let ", name("k_i"), " be the mean time to reach it from ", name("i"), ". ")
+    work.add(*words("Let $k_i$ be the mean time to reach it from $i$. "))
     work.let(step.name(0), sympy.S.Zero)
     if step.unknown:
         work.add("Conditioning on the first step, ", general("k", True, "1"), ":")

@@ -12,7 +12,7 @@ from symchain.chains.arguments import read_reward
 from symchain.chains.evolution import domain_in_time, read_time, read_times
 from symchain.chains.kernel import Kernel, Law
 from symchain.render.formulas import equation, over, plus, times
-from symchain.render.names import name, pair
+from symchain.render.names import name, pair, words
 from symchain.solutions.chains.hitting import started, total_reward
 from symchain.solutions.chains.phrases import goal, mixture, state_set
 from symchain.solutions.derivation import Work, shown
@@ -35,12 +35,8 @@ def _events(kernel: Kernel, *groups: Mapping[Any, Any]) -> Events:
 def _statement(kernel: Kernel, events: Events) -> Any:
     text = name("")
     for place, (time, states) in enumerate(events.items()):
-        text = name(
-            f"#0{', ' * bool(place)}X_{{#1}} {'=' if len(states) == 1 else chr(92) + 'in'} #2",
-            text,
-            time,
-            goal(kernel, states),
-        )
+        relation = "=" if len(states) == 1 else r"\in"
+        text = name(f"#0{', ' * bool(place)}X_{{#1}} {relation} #2", text, time, goal(kernel, states))
     return text
 
 
@@ -102,16 +98,11 @@ def probability(work: Work, chain: MarkovChain, event: Any, given: Any, start: A
     work.say(
         "By the Markov property, the probability of a path is the product of the transition probabilities along it"
     )
-    work.add(
-        *[", where ", name("p_{ij}^{(n)}"), " is an entry of ", name("P^n")]
-        if kernel.discrete
-        else [", where ", name("p_{ij}(t)"), " is an entry of ", name("e^{Qt}")],
-        ". ",
-    )
+    entry, whole = ("p_{ij}^{(n)}", "P^n") if kernel.discrete else ("p_{ij}(t)", "e^{Qt}")
+    work.add(*words(f", where ${entry}$ is an entry of ${whole}$. "))
     if now is not None and isinstance(work.result, sympy.Expr):
-        work.add(
-            "Given the state at time ", now, ", what came before is immaterial. "
-        ) if start is not None or now != order[0] else None
+        if start is not None or now != order[0]:
+            work.add("Given the state at time ", now, ", what came before is immaterial. ")
         law, since, later = dict.fromkeys(known[now], kernel.field.one), now, order[order.index(now) + 1 :]
         both, known = ({time: events[time] for time in later if time in events} for events in (both, known))
     paths = _Paths(work, chain, kernel, order)
@@ -140,26 +131,12 @@ def expected_reward(work: Work, chain: MarkovChain, reward: Any, until: Any, sta
     horizon, target = read_time(kernel, steps), set() if until is None else kernel.states.positions(until)
     stop = [", or until ", state_set(kernel, target), " is reached"] if target else []
     if kernel.discrete:
-        work.say(
-            "Let ",
-            name("v_i(n)"),
-            " be the mean total reward from state ",
-            name("i"),
-            " in ",
-            name("n"),
-            " steps",
-            *stop,
-        )
+        work.say(*words("Let $v_i(n)$ be the mean total reward from state $i$ in $n$ steps"), *stop)
         work.add(
-            ". Then ",
-            name("v(0) = 0"),
-            " and, conditioning on the first step, ",
-            name(r"v_i(n) = r_i + \sum_j p_{ij} v_j(n - 1)"),
+            *words(r". Then $v(0) = 0$ and, conditioning on the first step, $v_i(n) = r_i + \sum_j p_{ij} v_j(n - 1)$")
         )
     else:
-        work.say(
-            "Let ", name("v_i(t)"), " be the mean total reward from state ", name("i"), " up to time ", name("t"), *stop
-        )
+        work.say(*words("Let $v_i(t)$ be the mean total reward from state $i$ up to time $t$"), *stop)
         work.add(
             ". It is the integral of the mean reward rate, ", name(r"v_i(t) = \int_0^t \sum_j p_{ij}(s) r_j \, ds")
         )

@@ -12,7 +12,7 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.render.fitting import PAGE
 from symchain.render.formulas import equation, formula, minus, part_of, plus, power, times, written
 from symchain.render.measure import width
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.results import Matrix, Vector
 from symchain.solutions.chains.absorption import determinant
 from symchain.solutions.chains.hitting import started
@@ -103,13 +103,9 @@ def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, sub
     matrix = _given(work, kernel)
     if not kernel.discrete:
         work.say(
-            "Kolmogorov's forward equations ",
-            name("P'(t) = P(t) Q"),
-            ", with ",
-            name("P(0) = I"),
-            ", have the solution ",
-            name("P(t) = e^{Qt}"),
-            ".",
+            *words(
+                "Kolmogorov's forward equations $P'(t) = P(t) Q$, with $P(0) = I$, have the solution $P(t) = e^{Qt}$."
+            )
         )
     values = spectrum(work, chain)
     modes = _modes(result, time) if kernel.size <= _LARGEST_BY_MODES else None
@@ -186,7 +182,7 @@ def transition_matrix(work: Work, chain: MarkovChain, time: Any) -> None:
         )
         work.conclude(matrix if steps else name("P^0"))
         return
-    work.say("By the Chapman–Kolmogorov equations, ", name("P^{m + n} = P^m P^n"), ".")
+    work.say(*words("By the Chapman–Kolmogorov equations, $P^{m + n} = P^m P^n$."))
     ladder = [int(steps) >> shift for shift in reversed(range(int(steps).bit_length()))]
 
     def squared(count: int) -> Any:

@@ -7,7 +7,7 @@ from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.reversibility import reversibility
 from symchain.render.formulas import equation, over, times
-from symchain.render.names import Letter, name, pair
+from symchain.render.names import Letter, name, pair, words
 from symchain.solutions.chains.phrases import PI, entry_letter, walk
 from symchain.solutions.chains.stationary import every_class_law
 from symchain.solutions.derivation import Work, named_row, shown
@@ -80,7 +80,7 @@ def reversed_chain(work: Work, chain: MarkovChain) -> None:
         ".",
     )
     if work.refusal is not None:
-        work.deny("A transient state has ", name(r"\pi_i = 0"), ", and this chain has one, so that is not defined.")
+        work.deny(*words(r"A transient state has $\pi_i = 0$, and this chain has one, so that is not defined."))
         return
     every_class_law(work, kernel, range(len(kernel.closed)))
     moves = [
@@ -104,7 +104,7 @@ def reversed_chain(work: Work, chain: MarkovChain) -> None:
 
 def _holding(work: Work, chain: ContinuousChain) -> Any:
     rates = chain.holding_rates()
-    work.say("State ", name("i"), " is left at the rate ", name(r"q_i = \sum_{j \ne i} q_{ij}"), ".")
+    work.say(*words(r"State $i$ is left at the rate $q_i = \sum_{j \ne i} q_{ij}$."))
     work.values |= {Letter("q")[label]: rate for label, rate in rates.items()}
     return named_row([Letter("q")[label] for label in chain.states], work.let(name("q"), rates))
 
@@ -120,10 +120,7 @@ def jump_chain(work: Work, chain: ContinuousChain) -> None:
     work.add(" Here")
     work.show(equation(rates, shown(chain.holding_rates())))
     work.say(
-        "Of the competing exponential clocks, that for ",
-        name("j"),
-        " rings first with probability ",
-        name("p_{ij} = q_{ij}/q_i"),
+        *words("Of the competing exponential clocks, that for $j$ rings first with probability $p_{ij} = q_{ij}/q_i$")
     )
     work.add(". An absorbing state stays put." if chain.absorbing_states() else ".")
     work.conclude(name("P"), result=work.result.matrix)
@@ -132,11 +129,10 @@ def jump_chain(work: Work, chain: ContinuousChain) -> None:
 @explains(ContinuousChain.forward_equations)
 def forward_equations(work: Work, _: ContinuousChain, start: Any, time: Any) -> None:
     work.say(
-        "Conditioning on the last short interval gives Kolmogorov's forward equations, ",
-        name("P'(t) = P(t) Q"),
-        ", with ",
-        name("P(0) = I"),
-        ":",
+        *words(
+            "Conditioning on the last short interval gives Kolmogorov's forward equations, $P'(t) = P(t) Q$, "
+            "with $P(0) = I$:"
+        )
     )
     work.show(*abridged(work.result, 25))
 
@@ -144,10 +140,9 @@ def forward_equations(work: Work, _: ContinuousChain, start: Any, time: Any) -> 
 @explains(ContinuousChain.backward_equations)
 def backward_equations(work: Work, _: ContinuousChain, end: Any, time: Any) -> None:
     work.say(
-        "Conditioning on the first short interval gives Kolmogorov's backward equations, ",
-        name("P'(t) = Q P(t)"),
-        ", with ",
-        name("P(0) = I"),
-        ":",
+        *words(
+            "Conditioning on the first short interval gives Kolmogorov's backward equations, $P'(t) = Q P(t)$, "
+            "with $P(0) = I$:"
+        )
     )
     work.show(*abridged(work.result, 25))

@@ -10,7 +10,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reversibility import reversibility
 from symchain.render.formulas import equation, plus, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.solutions.chains.phrases import PI, let_by_state, state_set
 from symchain.solutions.chains.structure import class_list, column_sums, irreducibility, recurrent_summary
 from symchain.solutions.derivation import Work, named_row, shown
@@ -77,9 +77,9 @@ def _balance_equations(kernel: Kernel, inflow: Sequence[Law], which: Sequence[An
 
 def _balance(work: Work, kernel: Kernel, inflow: Sequence[Law]) -> None:
     if kernel.discrete:
-        work.say("The balance equations ", name(r"\pi = \pi P"), " read")
+        work.say(*words(r"The balance equations $\pi = \pi P$ read"))
     else:
-        work.say("The balance equations ", name(r"\pi Q = 0"), " equate the flow out of each state with the flow in:")
+        work.say(*words(r"The balance equations $\pi Q = 0$ equate the flow out of each state with the flow in:"))
     work.show(*_balance_equations(kernel, inflow, abridged(range(kernel.size), shown_equations(inflow))))
     base = max(range(kernel.size), key=lambda j: (len(inflow[j]), -j))
     system: System = {}

@@ -10,7 +10,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.structure import phases
 from symchain.render.formulas import equation, formula, plus
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.solutions.chains.phrases import goal, is_small, matrix_name, one_state, some, state_set, walk
 from symchain.solutions.derivation import Work, listed
 from symchain.solutions.registry import explains
@@ -142,9 +142,7 @@ def recurrence(work: Work, chain: MarkovChain) -> None:
 def absorbing_states(work: Work, chain: MarkovChain) -> None:
     kernel = chain._kernel
     work.say(
-        "A state ",
-        name("i"),
-        " is absorbing if it is never left: ",
+        *words("A state $i$ is absorbing if it is never left: "),
         name("p_{ii} = 1" if kernel.discrete else "q_{ii} = 0"),
         ".",
     )
@@ -249,9 +247,7 @@ def is_aperiodic(work: Work, chain: MarkovChain) -> None:
 @explains(MarkovChain.is_regular)
 def is_regular(work: Work, chain: MarkovChain) -> None:
     kernel = chain._kernel
-    work.say(
-        "Some power of ", name("P"), " has only positive entries exactly when the chain is irreducible and aperiodic."
-    )
+    work.say(*words("Some power of $P$ has only positive entries exactly when the chain is irreducible and aperiodic."))
     if len(kernel.classes) > 1:
         work.say(*_unreachable(kernel))
     else:
@@ -278,9 +274,7 @@ def cyclic_classes(work: Work, chain: MarkovChain, state: Any) -> None:
 @explains(MarkovChain.is_doubly_stochastic)
 def is_doubly_stochastic(work: Work, chain: MarkovChain) -> None:
     work.say(
-        "The chain is doubly stochastic if each column of ",
-        name("P"),
-        " sums to 1, as each row does. The column sums are",
+        *words("The chain is doubly stochastic if each column of $P$ sums to 1, as each row does. The column sums are")
     )
     work.show(*column_sums(chain._kernel))
     verdict(work, "the chain is", "doubly stochastic")
@@ -315,9 +309,7 @@ def canonical(work: Work, chain: MarkovChain) -> None:
         form = chain.canonical_form()
         work.add("With the transient states first, the matrix has the canonical form")
         work.show(equation(work.let(matrix_name(kernel), form.matrix), form.matrix.as_written()), end=",")
-        work.add(
-            "with the blocks ", name("T"), " among the transient states, and ", name("R"), " from those to the rest:"
-        )
+        work.add(*words("with the blocks $T$ among the transient states, and $R$ from those to the rest:"))
         work.show(
             *(
                 equation(work.let(name(x), block), block.as_written())
@@ -325,7 +317,7 @@ def canonical(work: Work, chain: MarkovChain) -> None:
             )
         )
     elif kernel.transient:
-        work.add("Write ", name("T"), " for the block of ", matrix_name(kernel), " among the transient states, and ")
+        work.add(*words("Write $T$ for the block of "), matrix_name(kernel), " among the transient states, and ")
         work.add(name("R"), " for that from those to the rest.")
 
 

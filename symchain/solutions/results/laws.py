@@ -8,7 +8,7 @@ import sympy
 from symchain.algebra.forms import neat
 from symchain.errors import SymchainError
 from symchain.render.formulas import equation, formula, minus, plus, power, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.results import Distribution
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import explains
@@ -19,7 +19,7 @@ _MEAN = name("E[X]")
 
 def _begun(work: Work, law: Distribution) -> None:
     work.region = law._domain.region
-    work.say("Write ", name("X"), " for a variable with this law. ")
+    work.say(*words("Write $X$ for a variable with this law. "))
 
 
 def _point(law: Distribution, x: Any) -> Any:
@@ -154,7 +154,7 @@ def tail(work: Work, law: Distribution, x: Any) -> None:
 def quantile(work: Work, law: Distribution, level: Any = sympy.S.Half) -> None:
     _begun(work, law)
     level = law._read(level)
-    work.add("We want the least ", name("x"), " with ", name(r"P(X \le x) \ge #0", level), ".")
+    work.add(*words("We want the least $x$ with "), name(r"P(X \le x) \ge #0", level), ".")
     if law.discrete and (k := work.result) is not None and k.is_Integer:
         work.add(" Adding up the probabilities,")
         sums = {name(r"P(X \le #0)", x): law.cdf(x) for x in (k - 1, k)}
