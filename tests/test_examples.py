@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 import shlex
@@ -36,6 +37,21 @@ def test_python_example(example, tmp_path, monkeypatch):
     report = []
     outcome = doctest.DocTestRunner(optionflags=FLAGS).run(example, out=report.append)
     assert not outcome.failed, "".join(report)
+
+
+def public():
+    named = [getattr(module, name) for module in (sc, sc.models) for name in module.__all__]
+    for thing in named:
+        if inspect.isfunction(thing) or (inspect.isclass(thing) and not issubclass(thing, Exception)):
+            yield thing
+        if inspect.isclass(thing) and thing is not sc.Derivation:
+            methods = inspect.getmembers(thing, inspect.isfunction)
+            yield from (method for name, method in methods if name[0] != "_" and name not in ("latex", "grid"))
+
+
+def test_every_public_name_has_an_example():
+    texts = {thing.__qualname__: inspect.getdoc(thing) or "" for thing in public()}
+    assert [name for name, text in texts.items() if ">>>" not in text and ":meta private:" not in text] == []
 
 
 SESSIONS = [

@@ -52,14 +52,22 @@ class Pictures(ChainBase):
         return chain, list(times), plots.axes(ax, "steps" if discrete else "time", quantity)
 
     def plot_distribution(self, until: Any, start: Any, states: Any = None, ax: plots.Axes | None = None) -> plots.Axes:
-        """The probability of each state, or of these `states`, from time 0 to `until`."""
+        """The probability of each state, or of these `states`, from time 0 to `until`.
+
+        >>> len(MarkovChain("[0 1; 1/2 1/2]").plot_distribution(10, start=0).lines)
+        2
+        """
         chain, times, ax = self._over_time(until, "probability", ax)
         shown = self.states if states is None else self._kernel.labels(sorted(self._kernel.states.positions(states)))
         laws = [chain.distribution(time, start) for time in times]
         return plots.curves(ax, times, {state: [law[state] for law in laws] for state in shown}, self._kernel.discrete)
 
     def plot_distance(self, until: Any, start: Any = None, ax: plots.Axes | None = None) -> plots.Axes:
-        """The distance to stationarity from time 0 to `until`."""
+        """The distance to stationarity from time 0 to `until`.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]").plot_distance(10).get_xlabel()
+        'steps'
+        """
         chain, times, ax = self._over_time(until, "distance to stationarity", ax)
         distances = [chain.distance_to_stationarity(time, start) for time in times]
         return plots.curves(ax, times, {None: distances}, self._kernel.discrete)
@@ -67,7 +75,11 @@ class Pictures(ChainBase):
     def plot_paths(
         self, until: Any, start: Any, count: int = 1, seed: Any = None, ax: plots.Axes | None = None
     ) -> plots.Axes:
-        """Random paths from time 0 to `until`."""
+        """Random paths from time 0 to `until`.
+
+        >>> len(MarkovChain("[0 1; 1/2 1/2]").plot_paths(20, start=0, count=3, seed=1).lines)
+        3
+        """
         end, source, simulate = self._until(until), seeded(seed), self.simulate  # type: ignore[attr-defined]
         seeds = [source.random() for _ in range(read_count(count, "The number of paths"))]
         if self._kernel.discrete:

@@ -59,20 +59,36 @@ class Labelled(ABC):
 
     @abstractmethod
     def grid(self, whole: bool = False) -> Grid:
-        """The table that is printed: unless `whole`, only the first rows and columns of a large one."""
+        """The table that is printed: unless `whole`, only the first rows and columns of a large one.
+
+        :meta private:
+        """
 
     def map(self, change: Callable[[sympy.Expr], sympy.Expr], domain: Domain | None = None) -> Self:
-        """The same labels, with a function applied to each entry."""
+        """The same labels, with a function applied to each entry.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).map(lambda x: 3 * x).tolist()
+        [1, 2]
+        """
         return self.refilled(lambda place: change(self._at(place)), domain or self._domain)
 
     def refilled(self, entry: Callable[[Any], sympy.Expr], domain: Domain, digits: int | None = None) -> Self:
+        """The same labels, with each entry given by its position.
+
+        :meta private:
+        """
         result = object.__new__(type(self))
         vars(result).update(vars(self))
         result._hold(entry, domain, digits)
         return result
 
     def as_written(self) -> Self:
-        """The same entries, printed each in its own form without a common denominator."""
+        """The same entries, printed each in its own form without a common denominator.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).as_written()
+        a  1/3
+        b  2/3
+        """
         return self.refilled(self._exact, self._domain.as_written(), self._digits)
 
     @property
@@ -93,6 +109,9 @@ class Labelled(ABC):
         """Give parameters values, all at once and by name: `subs({"p": "1/3"})` or `subs(p="1/3")`.
 
         A value outside the region is refused, since the answer may be another there; use the model's `subs`.
+
+        >>> sc.models.gamblers_ruin(2, "p").hitting_probability(2).subs(p="1/3").tolist()
+        [0, 1/3, 1]
         """
         domain, substitute = self._domain.substituted(values, named)
 
@@ -111,16 +130,28 @@ class Labelled(ABC):
         return self.refilled(entry, domain, self._digits)
 
     def evalf(self, digits: int = 15) -> Self:
-        """The entries as decimals, in which every digit is right."""
+        """The entries as decimals, in which every digit is right.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).evalf(3).tolist()
+        [0.333, 0.667]
+        """
         return self.refilled(self._exact, self._domain.as_written(), read_digits(digits))
 
     def to_sympy(self) -> sympy.ImmutableMatrix:
-        """A SymPy matrix without the labels; a vector becomes a row."""
+        """A SymPy matrix without the labels; a vector becomes a row.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).to_sympy()
+        Matrix([[1/3, 2/3]])
+        """
         shape = [1, *map(len, self._axes())][-2:]
         return sympy.ImmutableMatrix(*shape, [self._at(place) for place in self._places()])
 
     def to_numpy(self, dtype: Any = None) -> Any:
-        """An array of floats or, while there are parameters, of SymPy expressions."""
+        """An array of floats or, while there are parameters, of SymPy expressions.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.to_numpy().tolist()
+        [[0.0, 1.0], [0.5, 0.5]]
+        """
         import numpy
 
         array = numpy.array([self._at(place) for place in self._places()], dtype=object)
@@ -144,7 +175,13 @@ class Labelled(ABC):
         return rf"$\displaystyle {self._latex(whole=False)}$"
 
     def text(self, whole: bool = True) -> str:
-        """The table as it is printed, but in full."""
+        """The table as it is printed, but in full.
+
+        >>> print(Vector({"a": "1/3", "b": "2/3"}).text())
+        1/3 ×
+          a  1
+          b  2
+        """
         return self.grid(whole).text() + ("" if self.condition is True else f"\nif {as_text(self.condition)}")
 
     def __repr__(self) -> str:

@@ -17,7 +17,11 @@ from symchain.results.vector import Vector
 
 
 class Matrix(Labelled):
-    """A read-only matrix indexed by label, as `m[i, j]`. Iteration gives the rows, as `Vector`s."""
+    """A read-only matrix indexed by label, as `m[i, j]`. Iteration gives the rows, as `Vector`s.
+
+    >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix["b", "a"]
+    1/2
+    """
 
     def __init__(self, rows: Index, columns: Index, entry: Callable[[int, int], sympy.Expr], domain: Domain) -> None:
         self._rows, self._columns = rows, columns
@@ -53,21 +57,45 @@ class Matrix(Labelled):
         return len(self._rows)
 
     def row(self, state: Any) -> Vector:
+        """The row of a state, as a `Vector`.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.row("a").to_dict()
+        {'a': 0, 'b': 1}
+        """
         i = self._rows.position(state)
         return Vector.lazy(self._columns, lambda j: self._exact((i, j)), self._domain, self._digits)
 
     def column(self, state: Any) -> Vector:
+        """The column of a state, as a `Vector`.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.column("a").to_dict()
+        {'a': 0, 'b': 1/2}
+        """
         j = self._columns.position(state)
         return Vector.lazy(self._rows, lambda i: self._exact((i, j)), self._domain, self._digits)
 
     def tolist(self) -> list[list[sympy.Expr]]:
+        """The rows, without labels.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.tolist()
+        [[0, 1], [1/2, 1/2]]
+        """
         return [row.tolist() for row in self]
 
     def to_dict(self) -> dict[Hashable, dict[Hashable, sympy.Expr]]:
+        """The entries by row and then by column.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.to_dict()["a"]
+        {'a': 0, 'b': 1}
+        """
         return {label: row.to_dict() for label, row in zip(self._rows.labels, self)}
 
     def to_pandas(self) -> Any:
-        """A DataFrame of the exact values."""
+        """A DataFrame of the exact values.
+
+        >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.to_pandas().loc["b", "a"]
+        1/2
+        """
         import pandas
 
         rows, columns = (pandas.Index(list(axis), tupleize_cols=False) for axis in self._axes())

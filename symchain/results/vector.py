@@ -65,34 +65,70 @@ class Vector(Labelled):
     __hash__ = Labelled.__hash__
 
     def get(self, state: Any, default: Any = None) -> Any:
+        """The value of a state, or `default` if there is no such state.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).get("c", 0)
+        0
+        """
         return self[state] if state in self._index else default
 
     def select(self, states: Iterable[Hashable]) -> Vector:
-        """The entries of these states, in the order given."""
+        """The entries of these states, in the order given.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).select(["b"]).to_dict()
+        {'b': 2/3}
+        """
         places = [self._index.position(state) for state in states]
         return Vector.lazy(self._index.select(places), lambda i: self._exact(places[i]), self._domain, self._digits)
 
     def keys(self) -> list[Hashable]:
+        """The states, in order.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).keys()
+        ['a', 'b']
+        """
         return list(self._index.labels)
 
-    def values(self) -> list[sympy.Expr]:
+    def tolist(self) -> list[sympy.Expr]:
+        """The values, in order. `values` is another name for it.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).tolist()
+        [1/3, 2/3]
+        """
         return list(self)
 
-    def tolist(self) -> list[sympy.Expr]:
-        return list(self)
+    values = tolist
 
     def items(self) -> list[tuple[Hashable, sympy.Expr]]:
+        """Each state with its value.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).items()
+        [('a', 1/3), ('b', 2/3)]
+        """
         return list(zip(self._index.labels, self))
 
     def to_dict(self) -> dict[Hashable, sympy.Expr]:
+        """The values by state.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).to_dict()
+        {'a': 1/3, 'b': 2/3}
+        """
         return dict(self.items())
 
     def sum(self) -> sympy.Expr:
-        """The total in lowest terms; Python's own `sum` leaves a sum of formulas as it is."""
+        """The total in lowest terms; Python's own `sum` leaves a sum of formulas as it is.
+
+        >>> Vector({0: "p/(1 + p)", 1: "1/(1 + p)"}).sum()
+        1
+        """
         return self._total(self)
 
     def to_pandas(self) -> Any:
-        """A Series of the exact values."""
+        """A Series of the exact values.
+
+        >>> Vector({"a": "1/3", "b": "2/3"}).to_pandas()['b']
+        2/3
+        """
         import pandas
 
         return pandas.Series(self.tolist(), index=pandas.Index(self.keys(), tupleize_cols=False), dtype=object)

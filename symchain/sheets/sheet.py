@@ -23,7 +23,13 @@ _SHEET_KEYS = ("version", "title", "text", "seed", "vary", "set", "problem")
 
 
 def read_sheet(path: str | PathLike[str]) -> Sheet:
-    """The problem sheet in a TOML file."""
+    r"""The problem sheet in a TOML file.
+
+    >>> with open("sheet.toml", "w") as file:
+    ...     print('matrix = "[0 1; 1 0]"', "[[question]]", 'ask = "period"', sep="\n", file=file)
+    >>> read_sheet("sheet.toml").paper().questions[0].answer
+    2
+    """
     text = normalize("NFC", read_text(path))
     try:
         return Sheet(tomllib.loads(text), Path(path).parent)

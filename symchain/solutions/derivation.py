@@ -38,7 +38,14 @@ class Step(Document):
 
 @dataclass(frozen=True, repr=False)
 class Derivation(Document):
-    """The steps that lead to a query's answer, or that show why it has none."""
+    """The steps that lead to a query's answer, or that show why it has none.
+
+    >>> solution = sc.explain(MarkovChain("[0 1; 1 0]").mean_hitting_time, 1, start=0)
+    >>> solution.result, solution.steps[-1].equations
+    (1, [k₀ = 1])
+    >>> "<math" in solution.html()
+    True
+    """
 
     steps: Sequence[Step]
     result: Any
