@@ -1,0 +1,198 @@
+"""Functions of a real variable: their smooth stretches, and their integrals."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import sympy
+
+from symchain.algebra.cases import Case
+from symchain.algebra.conditions import cases_of
+from symchain.algebra.forms import neat
+from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.quadrature import Area
+from symchain.algebra.regions import Region
+from symchain.algebra.searches import bounded, integrated
+from symchain.algebra.terms import at, factors_in, factors_on, is_rational, polynomial, varies
+from symchain.errors import NoClosedFormError
+
+_searched = lru_cache(maxsize=256)(integrated)
+
+
+class Stretch(NamedTuple):
+    low: sympy.Expr
+    high: sympy.Expr
+    formula: sympy.Expr
+
+
+def in_order(case: Case, values: Iterable[sympy.Expr]) -> list[sympy.Expr]:
+    """Rising, each once. Two that are equal only on an edge of the case may come in either order."""
+    values = list(dict.fromkeys(values))
+    if all(value.is_Number for value in values):
+        return sorted(values)
+    ordered: list[sympy.Expr] = []
+    for value in values:
+        place = len(ordered)
+        while place and not case.at_most(ordered[place - 1], value):
+            place -= 1
+        ordered.insert(place, value)
+    return ordered
+
+
+def between(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """A point inside a range."""
+    if low.is_infinite:
+        return sympy.S.Zero if high.is_infinite else high - 1
+    return low + 1 if high.is_infinite else (low + high) / 2
+
+
+def stretches(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[Stretch]:
+    """The range cut up so that the value has no Piecewise, Min, Max or Abs on each part, if the cuts can be found."""
+    atoms = value.atoms(*PIECEWISE)
+    if not atoms:
+        return [Stretch(low, high, value)]
+    atom = min(atoms, key=lambda atom: (len(atom.atoms(*PIECEWISE)), sympy.default_sort_key(atom)))
+    choices = cases_of(atom)
+    roots = [zeros(case, test.difference, x, low, high) for _, tests in choices for test in tests]
+    if None in roots:
+        return [Stretch(low, high, value)]
+    cuts = dict.fromkeys(root for found in roots for root in found or ())
+    inside = in_order(case, (cut for cut in cuts if not case.at_most(cut, low) and not case.at_most(high, cut)))
+    found = []
+    for start, end in pairwise([low, *inside, high]):
+        point = between(start, end)
+        # A stretch is empty on an edge of the case, and what holds there does not matter.
+        fits = (
+            f
+            for f, tests in choices
+            if all(_holds_around(case, test.difference, test.relation, x, point) for test in tests)
+        )
+        found += stretches(case, value.xreplace({atom: next(fits, sympy.nan)}), x, start, end)
+    return found
+
+
+def _holds_around(case: Case, difference: sympy.Expr, relation: str, x: sympy.Symbol, point: sympy.Expr) -> bool:
+    if not varies(difference, x):
+        return case.holds(difference, relation)
+    return relation == "!=" or (relation != "==" and not case.at_most(at(difference, x, point), sympy.S.Zero))
+
+
+def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[sympy.Expr] | None:
+    """Points among which are all those in the range where the value changes sign; None if they are not found."""
+    if not varies(value, x):
+        return []
+    if not is_rational(value, x):
+        known = not sympy.Tuple(low, high).free_symbols and value.free_symbols == {x}
+        found = bounded(sympy.solveset, value, x, sympy.Interval(low, high)) if known else None
+        return list(found) if isinstance(found, sympy.FiniteSet) or found is sympy.EmptySet else None
+    roots = []
+    for parts, _ in factors_on(case, value, x)[1]:
+        if len(parts) == 2:
+            roots.append(neat(case.region, -parts[0] / parts[1]))
+        elif all(part.is_Rational for part in parts):
+            roots += sympy.real_roots(polynomial(parts, x))
+        else:
+            return None
+    return roots
+
+
+def exponential_terms(value: sympy.Expr, x: sympy.Symbol) -> dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] | None:
+    """The value as a sum of terms c·x**n·b**x, in a mapping from (n, b) to c; None if it is no such sum."""
+    if not varies(value, x):
+        return {(sympy.S.Zero, sympy.S.One): value}
+    if value == x:
+        return {(sympy.S.One, sympy.S.One): sympy.S.One}
+    if isinstance(value, sympy.cosh | sympy.sinh):
+        return exponential_terms(value.rewrite(sympy.exp), x)
+    found: dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
+    base, exponent = value.args if value.is_Pow else value.as_base_exp()
+    if not varies(base, x):
+        slope = sympy.expand_mul(exponent.diff(x))
+        return None if varies(slope, x) else {(sympy.S.Zero, base**slope): base ** at(exponent, x, 0)}
+    if base == x and exponent.is_Rational:
+        return {(exponent, sympy.S.One): sympy.S.One}
+    if value.is_Pow and exponent.is_Integer and exponent < 0 and len(lone := exponential_terms(base, x) or {}) == 1:
+        return {(n * exponent, b**exponent): c**exponent for (n, b), c in lone.items()}
+    if value.is_Pow and exponent.is_Integer and 1 < exponent <= 100:
+        halves = base ** (exponent // 2), base ** (exponent - exponent // 2)
+    elif value.is_Add or value.is_Mul:
+        halves = value.func(*value.args[::2]), value.func(*value.args[1::2])
+    else:
+        return None
+    first, second = (exponential_terms(half, x) for half in halves)
+    if first is None or second is None:
+        return None
+    products = (((n + m, a * b), c * d) for (n, a), c in first.items() for (m, b), d in second.items())
+    for key, coefficient in (*first.items(), *second.items()) if value.is_Add else products:
+        found[key] += coefficient
+    return {key: coefficient for key, coefficient in found.items() if coefficient != 0}
+
+
+def logarithm(value: sympy.Expr) -> sympy.Expr:
+    """Of a positive value, with ln(exp(x)) = x."""
+    growing, rest = sympy.sift(sympy.Mul.make_args(value), lambda f: f.as_base_exp()[0] is sympy.E, binary=True)
+    return sympy.Add(*(factor.as_base_exp()[1] for factor in growing)) + sympy.log(sympy.Mul(*rest))
+
+
+def definite(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """The integral from `low` to `high` ≥ low. One that diverges is `oo`, so the integrand must end up positive.
+
+    Without a closed form it holds an unevaluated `Area`.
+
+    >>> from symchain.algebra.regions import Region
+    >>> x = sympy.Symbol("x")
+    >>> definite(Case(Region()), sympy.Min(x, 1) * sympy.exp(-x), x, sympy.S.Zero, sympy.oo)
+    1 - exp(-1)
+    """
+    if low == high:
+        return sympy.S.Zero
+    parts = [_smooth(case, formula, x, start, end) for start, end, formula in stretches(case, value, x, low, high)]
+    return sympy.oo if sympy.oo in parts and sympy.nan not in parts else sympy.Add(*parts)
+
+
+def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    if value is sympy.nan or value == 0:
+        return value
+    terms = exponential_terms(value, x)
+    if terms and not low.is_infinite and all((n.is_Integer and n >= 0) or (b == 1 and n > -1) for n, b in terms):
+        parts = [_term(case, c, n, neat(case.region, logarithm(b)), low, high) for (n, b), c in terms.items()]
+        return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
+    outside, inside = value.as_independent(x, as_Add=False)
+    if high is sympy.oo and not low.is_infinite and _lasts(case.region, inside, x):
+        return sympy.oo
+    rough = inside.has(*PIECEWISE, sympy.floor, sympy.ceiling, sympy.Mod, sympy.Sum, sympy.Integral)
+    found = None if rough else _searched(case.region, inside, x, low, high)  # SymPy goes wrong on what is rough
+    if found is not None and found.is_infinite:
+        return found * (case.signs(outside).direction or 1)
+    if found is not None and not found.has(sympy.Integral, sympy.AccumBounds, sympy.hyper):
+        return outside * case.resolved(found)
+    if inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
+        raise NoClosedFormError("Cannot integrate a formula with floor, ceiling or Mod. Write it as a Piecewise.")
+    return outside * Area.over(inside, x, low, high)
+
+
+@lru_cache(maxsize=256)
+def _lasts(region: Region, value: sympy.Expr, x: sympy.Symbol) -> bool:
+    """Whether the value plainly fails to die away, so that its integral diverges."""
+    waves = value.atoms(sympy.sin, sympy.cos)
+    if waves and not varies(value.xreplace(dict.fromkeys(waves, sympy.Dummy())), x):
+        return all(not varies(wave.args[0].diff(x), x) for wave in waves)
+    if not is_rational(value, x):
+        return False
+    return sum((len(parts) - 1) * count for parts, count in factors_in(region.applied(value), x)[1]) >= -1
+
+
+def _term(case: Case, c: sympy.Expr, n: sympy.Expr, slope: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """The integral of c·x**n·exp(slope·x)."""
+    if high.is_infinite and not case.holds(slope, "<"):
+        return sympy.S.Zero if case.is_zero(c) else sympy.oo
+    if case.is_zero(slope):
+        return c * (high ** (n + 1) - low ** (n + 1)) / (n + 1)
+
+    def primitive(x: sympy.Expr) -> sympy.Expr:
+        parts = ((-1) ** j * sympy.ff(n, j) * x ** (n - j) / slope ** (j + 1) for j in range(n + 1))
+        return sympy.S.Zero if x.is_infinite else c * sympy.exp(slope * x) * sympy.Add(*parts)
+
+    return primitive(high) - primitive(low)

@@ -1,0 +1,359 @@
+"""Gaussian processes: any mean and kernel, and the questions that Brownian motion and its linear relatives share."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from symchain import limits
+from symchain.algebra import balls
+from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.conditions import Condition
+from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.integrals import definite
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import varies
+from symchain.algebra.values import read_count
+from symchain.chains.simulation import seeded
+from symchain.errors import ModelError, NoClosedFormError
+from symchain.modelling import query
+from symchain.processes.arguments import EARLIER, TIME, Definition, Reading, comparison, table
+from symchain.processes.base import Path, Process, plainly
+from symchain.processes.conditioning import (
+    Pairs,
+    Posterior,
+    Prior,
+    approximately,
+    combination,
+    combined,
+    conditioned,
+    in_floats,
+    kernel_at,
+    no_covariance,
+    refute,
+)
+from symchain.processes.normal import normal
+from symchain.processes.orthants import Bound, conditional_orthant
+from symchain.processes.sampling import correlated
+from symchain.render import plots
+from symchain.render.printers import as_text
+from symchain.results.laws import Law, Recipe
+
+if TYPE_CHECKING:
+    from symchain.processes.geometric import GeometricProcess
+
+_FEW_POINTS = 3  # up to which a numeric model conditions exactly
+_GUARD_DIGITS = 20
+_PROBES = [sympy.Rational(k, 8) for k in (1, 2, 4, 5, 7)]
+STEPS = 200
+
+
+class Gaussian(Process):
+    """A process whose values at any times are jointly normal."""
+
+    _jumps = False
+    _prior: Prior
+    _last: sympy.Expr = sympy.oo
+
+    def _time(self, reading: Reading, item: Any) -> sympy.Expr:
+        time = reading.time(item)
+        if self._last is not sympy.oo:
+            complaint = f"The time {as_text(time)} is too late. The process ends at time {as_text(self._last)}."
+            reading.require(self._last - time, ">=", complaint)
+        return time
+
+    def _pairs(self, reading: Reading, given: Any, what: str) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        items = table(given, what, "{1: 0, 2: '1/2'}").items()
+        limits.check("points", len(items), "The number of times")
+        if any(comparison(value)[0] != "==" for _, value in items):
+            raise ModelError(f"{what} takes exact values here. For a bound such as '> 0', call probability.")
+        return [(self._time(reading, time), reading.value(value)) for time, value in items]
+
+    def _observed(self, reading: Reading, given: Any) -> Pairs:
+        """Symbolic times of observation are taken to differ, and to be times at which the value is not certain."""
+        pairs = self._pairs(reading, given, "given")
+        symbolic = [time for time, _ in pairs if not time.is_number] if self._prior.noise == 0 else []
+        differences = [a - b for a in symbolic for b, _ in pairs if a != b]
+        for value in (*differences, *(kernel_at(self._prior.args[1], time, time) for time in symbolic)):
+            if reading.case.signs(value).satisfies("!=") is None:
+                reading.require(value, ">" if reading.case.signs(value) == Sign.NONNEGATIVE else "!=", "")
+        return pairs
+
+    def _approximately(self, times: Sequence[sympy.Expr], given: Pairs, pick: Callable[[Posterior], Any]) -> Any:
+        """For a numeric model with many observations. None where the exact way is the one to take."""
+        numbers = not any(x.free_symbols for pair in (times, *given) for x in pair)
+        if self._digits is None or len(given) <= _FEW_POINTS or self._prior.args[3] or not numbers:
+            return None
+        return approximately(self._region.applied(self._prior), times, given, self._digits + _GUARD_DIGITS, pick)
+
+    def _read_combination(self, weights: Any, given: Any) -> tuple[Case, Pairs, Pairs]:
+        reading = self._reading(weights, given)
+        terms: dict[sympy.Expr, sympy.Expr] = {}
+        for time, weight in self._pairs(reading, weights, "The combination"):
+            terms[time] = terms.get(time, 0) + weight
+        if not terms:
+            raise ModelError("The combination is empty. Give a mapping from times to weights, such as {1: 1, 2: -1}.")
+        observed = self._observed(reading, given)
+        return reading.case, list(terms.items()), observed
+
+    def _combination(self, weights: Any, given: Any) -> Law:
+        case, terms, observed = self._read_combination(weights, given)
+        times, factors = zip(*terms)
+        numbers = all(factor.is_number for factor in factors) and self._approximately(
+            times, observed, lambda found: combined(found, [balls.ball(factor).real for factor in factors])
+        )
+        if numbers:
+            return Law(case, Recipe(normal, *numbers), discrete=False)
+        parts = (sympy.Tuple(*(sympy.Tuple(*pair) for pair in pairs)) for pairs in (terms, observed))
+        return Law(case, Recipe(combination, self._prior, *parts), discrete=False).checked()
+
+    @query
+    def at(self, t: Any, given: Any = None) -> Law:
+        """The normal law of X(t), given the values in a mapping from times, past or future, to values.
+
+        Noise is in the observations only: this is the law of the process itself.
+
+        >>> law = sc.BrownianMotion(assume="0 < s < t").at("s", given={"t": "x"})
+        >>> law.mean(), law.variance()
+        (s*x/t, s*(-s + t)/t)
+        """
+        return self._combination({t: 1}, given)
+
+    @query
+    def combination(self, weights: Any, given: Any = None) -> Law:
+        """The normal law of Σ weight·X(time), for a mapping from times to weights.
+
+        >>> sc.BrownianMotion().combination({1: 1, 2: 1}).variance()
+        5
+        """
+        return self._combination(weights, given)
+
+    @query
+    def covariance(self, s: Any, t: Any, given: Any = None) -> sympy.Expr:
+        """Cov(X(s), X(t)).
+
+        >>> sc.BrownianMotion(variance=2).covariance("s", "t")
+        2*Min(s, t)
+        """
+        reading = self._reading(s, t, given)
+        times, observed = [self._time(reading, s), self._time(reading, t)], self._observed(reading, given)
+        if found := self._approximately(times, observed, lambda posterior: [posterior.covariance[0][1]]):
+            return found[0]
+        if observed or all(time.is_number for time in times):
+            return by_cases(reading.case, lambda case: _posterior(case, self._prior, times, observed).covariance[0][1])
+        region = reading.case.region
+        return neat(region, region.resolved(kernel_at(self._prior.args[1], *times)))
+
+    def _bounds(self, event: Any, given: Any) -> tuple[Case, list[Bound], list[Bound], Pairs]:
+        reading = self._reading(event, given)
+        event, given = table(event, "The event", "{1: '> 0'}"), table(given, "given", "{1: 0, 2: '> 0'}")
+        exact = {
+            time: value
+            for time, value in given.items()
+            if comparison(value)[0] == "==" and not isinstance(value, tuple | list)
+        }
+        asked, known = (
+            [bound for time, value in part.items() for bound in _bounds(reading, self._time(reading, time), value)]
+            for part in (event, {time: value for time, value in given.items() if time not in exact})
+        )
+        observed = self._observed(reading, exact)
+        return reading.case, asked, known, observed
+
+    @query
+    def probability(self, event: Any, given: Any = None) -> sympy.Expr:
+        """The probability that the values at one or two times obey their bounds: "> 0", "<= a", or a pair (low, high).
+
+        `given` may hold bounds too, within those two times, and exact values at any others.
+
+        >>> sc.BrownianMotion().probability({2: "> 0"}, given={1: "> 0"})
+        3/4
+        """
+        case, asked, known, observed = self._bounds(event, given)
+        times = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
+        if len(times) > 2:
+            raise NoClosedFormError("Bounds at more than two times have no formula. Use simulate, or fewer times.")
+        numbers = self._approximately(times, observed, lambda p: [*p.means, *(x for row in p.covariance for x in row)])
+
+        def chance(part: Case) -> sympy.Expr:
+            size = len(times)
+            rows = numbers and [numbers[start : start + size] for start in range(0, len(numbers), size)]
+            posterior = Posterior(rows[0], rows[1:]) if rows else _posterior(part, self._prior, times, observed)
+            return conditional_orthant(part, times, posterior, asked, known)
+
+        return by_cases(case, chance)
+
+    @query
+    def integrated(self) -> Gaussian:
+        """The Gaussian process whose value at t is the integral of this one from 0 to t.
+
+        >>> sc.BrownianMotion().integrated().at("t").variance()
+        t**3/3
+        """
+        return IntegratedProcess(self)
+
+    @query
+    def geometric(self) -> GeometricProcess:
+        """The process exp(X(t)).
+
+        >>> sc.BrownianMotion(drift="mu").geometric().at("t").mean()
+        exp(t*(2*mu + 1)/2)
+        """
+        from symchain.processes.geometric import GeometricProcess  # which is built on this module
+
+        return GeometricProcess(self)
+
+    def _on_grid(self, low: Any, high: Any, steps: int, given: Any) -> tuple[list[float], Posterior, Pairs]:
+        """In floats."""
+        self._ready(high)
+        reading = self._reading(low, high, given)
+        times = plots.spaced(self._time(reading, low), self._time(reading, high), steps)
+        observed = self._observed(reading, given)
+        if not all(x.is_number for pair in (times, *observed) for x in pair):
+            raise ModelError("A plot or a simulation needs numbers for its times and values.")
+        prior = self._region.applied(self._prior)
+        return list(map(plots.as_float, times)), _in_floats(prior, tuple(times), tuple(observed)), observed
+
+    def _paths(self, end: Any, steps: int, given: Any) -> Callable[[random.Random], Path]:
+        times, (means, covariance), _ = self._on_grid(0, end, steps, given)
+        draw = correlated(covariance)
+        return lambda source: [(time, mean + x) for time, mean, x in zip(times, means, draw(source))]
+
+    def _path(self, end: float, source: random.Random) -> Path:
+        return self._paths(end, STEPS, None)(source)
+
+    def simulate(self, length: Any, seed: Any = None, steps: int = STEPS, given: Any = None) -> list[Any]:
+        """A random path as (time, value) pairs, at equal `steps` from 0 to `length`. It has the exact law there.
+
+        >>> [time for time, _ in sc.BrownianMotion().simulate(1, seed=1, steps=4)]
+        [0.0, 0.25, 0.5, 0.75, 1.0]
+        """
+        if not (count := read_count(steps, "steps")):
+            raise ModelError("steps must be at least 1.")
+        return self._paths(length, count, given)(seeded(seed))
+
+    def plot_band(self, low: Any, high: Any, given: Any = None, ax: plots.Axes | None = None) -> plots.Axes:
+        """The mean from time `low` to `high`, with a band of two standard deviations and the observations.
+
+        >>> sc.GaussianProcess(0, "exp(-(s - t)^2)").plot_band(0, 3, given={1: 2}).get_xlabel()
+        'time'
+        """
+        times, (means, covariance), observed = self._on_grid(low, high, 120, given)
+        reach = [2 * math.sqrt(max(row[i], 0)) for i, row in enumerate(covariance)]
+        ax = plots.axes(ax, "time", "value")
+        (line,) = ax.plot(times, means, label="mean")
+        sides = ([mean + side * x for mean, x in zip(means, reach)] for side in (-1, 1))
+        ax.fill_between(times, *sides, color=line.get_color(), alpha=0.2, linewidth=0, label="±2 standard deviations")
+        if observed:
+            ax.plot(*(list(map(plots.as_float, axis)) for axis in zip(*observed)), "k.", label="observed")
+        ax.legend()
+        return ax
+
+
+def _posterior(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posterior:
+    pairs = [(case.applied(time), case.applied(value)) for time, value in given]
+    return conditioned(case, case.applied(prior), list(map(case.applied, times)), pairs)
+
+
+@lru_cache(maxsize=4)
+def _in_floats(prior: Prior, times: tuple[sympy.Expr, ...], given: tuple[Any, ...]) -> Posterior:
+    limits.check("points", len(times), "The number of steps")
+    return in_floats(prior, times, given)
+
+
+def _bounds(reading: Reading, time: sympy.Expr, value: Any) -> list[Bound]:
+    relation, level = comparison(value)
+    if isinstance(value, tuple | list) and len(value) == 2:
+        low, high = (reading.value(end, infinite=True) for end in value)
+        return [Bound(time, relation, end) for relation, end in ((">", low), ("<", high)) if not end.is_infinite]
+    if relation == "==":
+        raise ModelError(f"An exact value such as {value} has probability zero. Give a bound, as in '> 0', or a pair.")
+    return [Bound(time, relation, reading.value(level))]
+
+
+class GaussianProcess(Gaussian):
+    """The Gaussian process with this `mean` in `t`, and this covariance `kernel` in `s` and `t`. Times may be negative.
+
+    Each observation has independent normal noise of variance `noise`. Regression is exact for a few observations,
+    and `numeric()` takes hundreds.
+
+    >>> smooth = GaussianProcess(0, "exp(-(s - t)^2/2)")
+    >>> smooth.at("x", given={0: 2}).mean()
+    2*exp(-x**2/2)
+    >>> smooth.numeric(6).at("1/2", given={k: k % 3 for k in range(40)}).variance()
+    0.00966651
+    """
+
+    def __init__(self, mean: Any, kernel: Any, noise: Any = 0, assume: Any = None) -> None:
+        definition = Definition([mean, kernel, noise, "s", "t"], assume)
+        mean, kernel = definition.value(mean, t=TIME), definition.value(kernel, s=EARLIER, t=TIME)
+        if any(symbol.name == "s" for symbol in mean.free_symbols):
+            raise ModelError("The mean is a formula in t, and s is the kernel's other time. Use another letter.")
+        definition.positive(noise := definition.constant(noise, "The noise"), "The variance of the noise")
+        scale, shape = kernel.as_independent(EARLIER, TIME, as_Add=False)
+        for value in (scale, kernel_at(kernel, TIME, TIME)):
+            if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
+                definition.positive(value, "The variance")
+        self._define(definition, mean=mean, kernel=kernel, noise=noise)
+        self._prior = Prior(mean, kernel, noise, sympy.false)
+        self._check_kernel()
+
+    def _check_kernel(self) -> None:
+        """At a few times. Each question checks it again at its own."""
+        region, kernel = self._region, self._region.applied(self._prior.args[1])
+        for s, t in combinations(_PROBES[::2], 2):
+            gap = kernel_at(kernel, s, t) - kernel_at(kernel, t, s)
+            if gap != 0 and not is_undefined(gap) and region.sign_of(gap) != Sign.ZERO:
+                raise ModelError(f"The kernel is no covariance: it changes when s = {s} and t = {t} are swapped.")
+        variances = {t: kernel_at(kernel, t, t) for t in _PROBES}
+        signs = {t: region.sign_of(x) for t, x in variances.items() if not is_undefined(x) and not x.has(sympy.I)}
+        usable = [t for t, sign in signs.items() if sign != Sign.NEGATIVE]
+        if signs and not usable:
+            raise no_covariance(_PROBES[:1])
+        if not kernel.free_symbols - {EARLIER, TIME}:
+            refute(Prior(sympy.S.Zero, kernel, sympy.S.Zero, sympy.false), usable)
+
+    def _time(self, reading: Reading, item: Any) -> sympy.Expr:
+        time = reading.value(item)
+        variance = kernel_at(self._prior.args[1], time, time)
+        if variance.is_number and not is_undefined(variance) and variance.is_negative:
+            raise no_covariance([time])
+        if not variance.is_number and variance.is_rational_function():
+            reading.require(variance, ">=", str(no_covariance([time])))
+        return time
+
+    def _described(self) -> list[Any]:
+        mean, kernel, noise, _ = plainly(self._prior).args
+        return ["Gaussian process with mean ", mean, " and kernel ", kernel, *[", noise ", noise] * (noise != 0)]
+
+
+class IntegratedProcess(Gaussian):
+    """The integral of a Gaussian process from 0 to t. `integrated()` gives it."""
+
+    def __init__(self, inner: Gaussian, assume: Any = None) -> None:
+        self._define(Definition([], assume, [inner]), inner=inner)
+        self._inner, self._last = inner, inner._last
+        u, w = sympy.Dummy("u"), sympy.Dummy("w")
+        ordered = self._case.assuming(Condition(EARLIER, ">"), Condition(TIME - EARLIER, ">"))
+
+        def kernel(case: Case) -> sympy.Expr:
+            """Over the square below s twice by symmetry, and then over the strip from s to t."""
+            rising = case.resolved(inner._prior.args[1]).xreplace({EARLIER: u, TIME: w})
+            within = case.assuming(Condition(w, ">"))
+            square, strip = (definite(within, rising, u, sympy.S.Zero, end) for end in (w, EARLIER))
+            return 2 * definite(case, square, w, sympy.S.Zero, EARLIER) + definite(case, strip, w, EARLIER, TIME)
+
+        mean = by_cases(
+            ordered, lambda case: definite(case, inner._prior.args[0].xreplace({TIME: u}), u, sympy.S.Zero, TIME)
+        )
+        early, late = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
+        found = by_cases(ordered, kernel).xreplace({EARLIER: early, TIME: late})
+        self._prior = Prior(mean, found, sympy.S.Zero, sympy.false)
+
+    def _described(self) -> list[Any]:
+        return ["integral of the ", *self._inner._described()]

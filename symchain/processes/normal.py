@@ -1,0 +1,167 @@
+"""Recipes for the normal and lognormal laws, and for a continuous law that is moved or mirrored."""
+
+from collections.abc import Callable
+
+import sympy
+
+from symchain.algebra.cases import Case
+from symchain.algebra.forms import neat
+from symchain.algebra.integrals import logarithm
+from symchain.algebra.quadrature import Area
+from symchain.algebra.signs import Sign
+from symchain.errors import NoAnswerError
+from symchain.render.printers import as_text
+from symchain.results.laws import Formulas, InCase
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+
+
+def normal_cdf(z: sympy.Expr) -> sympy.Expr:
+    """Φ(z). A lower tail is written with erfc, which keeps its digits."""
+    x = z / sympy.sqrt(2)
+    return sympy.erfc(-x) / 2 if x.could_extract_minus_sign() else (1 + sympy.erf(x)) / 2
+
+
+def normal_pdf(z: sympy.Expr) -> sympy.Expr:
+    return sympy.exp(-(z**2) / 2) / sympy.sqrt(2 * sympy.pi)
+
+
+def joint_cdf(h: sympy.Expr, k: sympy.Expr, correlation: sympy.Expr) -> sympy.Expr:
+    """P(Y ≤ h, Z ≤ k) for standard normal variables, by Sheppard's integral over the angle of the correlation."""
+    angle, u = sympy.asin(correlation), sympy.Dummy("u")
+    bell = sympy.exp(-(h**2 + k**2 - 2 * h * k * sympy.sin(u)) / (2 * sympy.cos(u) ** 2))
+    return normal_cdf(h) * normal_cdf(k) + (angle if bell == 1 else Area.over(bell, u, ZERO, angle)) / (2 * sympy.pi)
+
+
+def root(case: Case, value: sympy.Expr) -> sympy.Expr:
+    """The square root of a value that is not negative, with its evident squares taken out."""
+    outside, inside = [], []
+    for factor in sympy.Mul.make_args(neat(case.region, value)):
+        base, exponent = factor.as_base_exp()
+        whole = exponent // 2 if exponent.is_Integer and abs(exponent) > 1 else 0
+        direction = case.signs(base).direction if whole else 0
+        outside.append((direction * base) ** whole if direction else 1)
+        inside.append(factor / base ** (2 * whole) if direction else factor)
+    return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
+
+
+def gap(value: sympy.Expr, origin: sympy.Expr) -> sympy.Expr:
+    """The difference, with ln(120) - ln(100) as ln(6/5)."""
+    difference = value - origin
+    return sympy.logcombine(difference) if value.is_number and value.has(sympy.log) else difference
+
+
+def vanishes(case: Case, value: sympy.Expr) -> bool:
+    """Whether it is zero throughout the case. Where a variance is zero only on an edge, formulas divide by it."""
+    return value == 0 or (not value.is_number and case.signs(value) == Sign.ZERO)
+
+
+def point_mass(case: Case, value: sympy.Expr) -> Formulas:
+    """A constant, as a continuous law."""
+
+    def density(_: sympy.Expr) -> sympy.Expr:
+        raise NoAnswerError(f"This quantity is surely {as_text(value)}, and has no density. Call cdf or mean.")
+
+    return Formulas(
+        density,
+        value,
+        value,
+        mgf=lambda s: sympy.exp(s * value),
+        moment=lambda order: value**order,
+        variance=ZERO,
+        quantile=lambda _: value,
+    )
+
+
+def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
+    if vanishes(case, variance):
+        return point_mass(case, mean)
+
+    def standard(x: sympy.Expr) -> sympy.Expr:
+        return gap(x, mean) / root(case, variance)
+
+    def moment(order: int) -> sympy.Expr:
+        even = range(0, order + 1, 2)
+        terms = (
+            sympy.binomial(order, j) * sympy.factorial2(j - 1) * variance ** (j // 2) * mean ** (order - j)
+            for j in even
+        )
+        return sympy.Add(*terms)
+
+    return Formulas(
+        density=lambda x: (
+            sympy.exp(-((x - mean) ** 2) / (2 * variance)) / (sympy.sqrt(2 * sympy.pi) * root(case, variance))
+        ),
+        low=-sympy.oo,
+        below=lambda x: normal_cdf(standard(x)),
+        above=lambda x: normal_cdf(-standard(x)),
+        mgf=lambda s: sympy.exp(mean * s + variance * s**2 / 2),
+        mean=mean,
+        variance=variance,
+        moment=moment,
+        quantile=lambda level: mean + root(case, variance) * sympy.sqrt(2) * sympy.erfinv(2 * level - 1),
+    )
+
+
+def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formulas:
+    """The law of shift + side·X, for a continuous X and a side of ±1."""
+    if law.low == law.high:
+        return point_mass(case, shift + side * law.low)
+    own = InCase(case, law, False)
+    tails = [lambda x: own.below(side * gap(x, shift)), lambda x: own.above(side * gap(x, shift))][::side]
+
+    def moment(order: int) -> sympy.Expr:
+        parts = [side**j * own.moment(j) for j in range(order + 1)]
+        if parts[-1].is_infinite:
+            return parts[-1]
+        return sympy.Add(*(sympy.binomial(order, j) * shift ** (order - j) * part for j, part in enumerate(parts)))
+
+    return Formulas(
+        lambda x: own.formula(side * (x - shift)),
+        *[shift + side * law.low, shift + side * law.high][::side],
+        *tails,
+        mgf=lambda s: _scaled(sympy.exp(s * shift), own.mgf(side * s)),
+        moment=moment,
+        variance=law.variance,
+        quantile=law.quantile and (lambda level: shift + side * law.quantile(level if side > 0 else 1 - level)),
+        mass=law.mass,
+    )
+
+
+def _scaled(factor: sympy.Expr, value: sympy.Expr) -> sympy.Expr:
+    return value if value is sympy.oo else factor * value
+
+
+def exponentiated(case: Case, recipe: sympy.Basic) -> Formulas:
+    """The law of exp(X), for a continuous X."""
+    law = recipe.formulas(case)
+    if law.low == law.high:
+        return point_mass(case, sympy.exp(law.low))
+    own = InCase(case, law, False)
+
+    def at_log(formula: Callable[[sympy.Expr], sympy.Expr], at_zero: sympy.Expr) -> Callable[[sympy.Expr], sympy.Expr]:
+        return lambda x: at_zero if x == 0 else formula(logarithm(x))
+
+    def mgf(s: sympy.Expr) -> sympy.Expr:
+        if law.high is sympy.oo and case.holds(s, ">"):
+            return sympy.oo
+        x = sympy.Dummy("x")
+        return (
+            law.mass
+            if case.is_zero(s)
+            else Area.over(sympy.exp(s * sympy.exp(x)) * own.formula(x), x, law.low, law.high)
+        )
+
+    lognormal = law.low is -sympy.oo and law.high is sympy.oo
+    return Formulas(
+        density=at_log(lambda y: own.formula(y) * sympy.exp(-y), ZERO),
+        low=sympy.exp(law.low),
+        high=sympy.exp(law.high),
+        below=at_log(own.below, ZERO),
+        above=at_log(own.above, ONE),
+        mgf=mgf,
+        moment=lambda order: own.mgf(sympy.Integer(order)) if case.holds(law.mass, "==", 1) else sympy.oo,
+        variance=sympy.exp(2 * law.mean + law.variance) * (sympy.exp(law.variance) - 1) if lognormal else None,
+        quantile=law.quantile and (lambda level: sympy.exp(law.quantile(level))),
+        mass=law.mass,
+    )

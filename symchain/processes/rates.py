@@ -1,0 +1,102 @@
+"""A rate that may vary with time: where it is valid, and the mean number of arrivals that it gives."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sympy
+
+from symchain.algebra.cases import Case, explored
+from symchain.algebra.conditions import Condition
+from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.integrals import Stretch, between, definite, exponential_terms, stretches, zeros
+from symchain.algebra.regions import Region
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import at, is_rational, varies
+from symchain.errors import ModelError
+from symchain.processes.arguments import TIME, Definition
+from symchain.processes.base import plainly
+from symchain.render.printers import as_text
+
+_PROBES = [sympy.Rational(k, 4) for k in range(1, 29)] + [sympy.Integer(3) ** k for k in range(2, 8)]
+
+
+def mean_count(case: Case, rate: sympy.Expr, start: sympy.Expr, end: sympy.Expr) -> sympy.Expr:
+    """The integral of the rate."""
+    if start == end:
+        return sympy.S.Zero
+    if not varies(rate, TIME) and end is not sympy.oo:
+        return rate * neat(case.region, end - start)
+    mean = definite(case, rate, TIME, start, end)
+    if mean is not sympy.oo and is_undefined(mean):
+        span = f"from {as_text(start)} to {as_text(end)}"
+        raise ModelError(f"The rate is not defined at all times {span}. End its Piecewise with (0, True), or ask less.")
+    if mean is sympy.oo and end is not sympy.oo:
+        raise ModelError(f"The rate has an infinite integral from {as_text(start)} to {as_text(end)}. Correct it.")
+    return neat(case.region, mean)
+
+
+def assume_not_negative(definition: Definition, rate: sympy.Expr, what: str) -> None:
+    """Narrow the region to where the rate is never negative, as far as that can be stated. Refuse one that is."""
+    if not varies(rate, TIME):
+        definition.positive(rate, what)
+        return
+    for cut in _cuts(rate):
+        definition.positive(cut, f"A time at which {what.lower()} changes")
+    parts = explored(Case.of(definition.region), lambda case: stretches(case, rate, TIME, sympy.S.Zero, sympy.oo))
+    for stretch in dict.fromkeys(stretch for _, found in parts if isinstance(found, list) for stretch in found):
+        if stretch.formula is sympy.nan:
+            continue
+        for value in _must_be_positive(definition.region, stretch):
+            if value.free_symbols and definition.region.where(Condition(value, ">")):
+                definition.positive(value, what)
+        if (time := _negative_at(definition.region, stretch)) is not None:
+            raise ModelError(
+                f"{what} is {as_text(plainly(stretch.formula))}, which is negative at t = {as_text(time)}. "
+                "Correct it, or cut it off as in max(0, 1 - t)."
+            )
+
+
+def _cuts(rate: sympy.Expr) -> Iterator[sympy.Expr]:
+    """The parameters that a Piecewise compares the time with."""
+    for test in rate.atoms(sympy.core.relational.Relational):
+        yield from (side for side in test.args if TIME in test.args and side.is_Symbol and side != TIME)
+
+
+def _sign_on(region: Region, value: sympy.Expr, stretch: Stretch) -> Sign:
+    ends = [Condition(TIME - stretch.low, ">")] + [Condition(stretch.high - TIME, ">")] * (stretch.high is not sympy.oo)
+    inside = region.where(*ends)
+    return Sign.ZERO if inside is None else inside.sign_of(value)
+
+
+def _must_be_positive(region: Region, stretch: Stretch) -> Iterator[sympy.Expr]:
+    low, high, formula = stretch
+    if _sign_on(region, formula, stretch) in Sign.NONNEGATIVE:
+        return
+    front, rest = formula.as_independent(TIME, as_Add=False)
+    terms = exponential_terms(formula, TIME) or {}
+    waves = list(rest.atoms(sympy.sin, sympy.cos))
+    if terms and all(n in (0, 1) and b == 1 for n, b in terms):
+        yield from (at(formula, TIME, low), formula.diff(TIME) if high is sympy.oo else at(formula, TIME, high))
+    elif front.free_symbols and (direction := _sign_on(region, rest, stretch).direction):
+        yield direction * front
+    elif len(waves) == 1 and not varies(at(formula, waves[0], 1), TIME):
+        yield from (at(formula, waves[0], extreme) for extreme in (1, -1))
+    elif terms and all(c.could_extract_minus_sign() is False for c in terms.values()):
+        yield from terms.values()
+    elif rest.is_Pow and rest.exp.is_negative:
+        yield from (front, *_must_be_positive(region, Stretch(low, high, rest.base)))
+
+
+def _negative_at(region: Region, stretch: Stretch) -> sympy.Expr | None:
+    """A time that proves the rate invalid. For a rational function of t alone, one is found if there is one."""
+    low, high, formula = stretch
+    if _sign_on(region, formula, stretch) in Sign.NONNEGATIVE:
+        return None
+    times = (
+        [low + step for step in _PROBES] if high is sympy.oo else [low + (high - low) * k / 24 for k in range(1, 24)]
+    )
+    if sympy.Tuple(*stretch).free_symbols == {TIME} and is_rational(formula, TIME):
+        roots = sorted(root for root in zeros(Case(region), formula, TIME, low, high) or () if low < root < high)
+        times = [between(*ends) for ends in pairwise([low, *roots, high])]
+    values = ((time, at(formula, TIME, time)) for time in times)
+    return next((t for t, value in values if not is_undefined(value) and region.sign_of(value) == Sign.NEGATIVE), None)

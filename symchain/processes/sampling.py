@@ -1,0 +1,142 @@
+"""Random numbers for simulated paths."""
+
+import math
+import random
+from bisect import bisect
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import accumulate
+
+import sympy
+
+from symchain import limits
+from symchain.algebra import balls
+from symchain.algebra.cases import Case
+from symchain.algebra.integrals import stretches
+from symchain.algebra.quadrature import compiled
+from symchain.algebra.terms import varies
+from symchain.errors import ModelError
+from symchain.processes.arguments import TIME
+from symchain.render.plots import as_float
+from symchain.results.laws import Law
+
+_BITS = 80
+_CELLS = 4_096  # into which a rate or a density is cut; the error in a probability falls with the square
+
+
+def on_floats(value: sympy.Expr, *variables: sympy.Symbol) -> Callable[..., float]:
+    with balls.precision(_BITS):
+        function = compiled(value, variables)
+
+    def evaluated(*point: float) -> float:
+        with balls.precision(_BITS):
+            return float(function(*(balls.BALLS.one * x + 0j for x in point)).real)
+
+    return evaluated
+
+
+def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple[float, Callable[[float], float]]:
+    """The area under a curve, and the function from a part of that area to the point where it is reached."""
+    # The cells shrink towards both ends, where the curve may be unbounded.
+    grid = [
+        low + (high - low) * math.sin(math.pi / 2 * math.sin(math.pi / 2 * i / _CELLS) ** 2) ** 2
+        for i in range(_CELLS + 1)
+    ]
+    areas = list(
+        accumulate(
+            (
+                max(0.0, height((a + b) / 2)) * (b - a) if low < (a + b) / 2 < high else 0
+                for a, b in zip(grid, grid[1:])
+            ),
+            initial=0.0,
+        )
+    )
+
+    def point(area: float) -> float:
+        i = min(bisect(areas, area), _CELLS) - 1
+        return grid[i] + (grid[i + 1] - grid[i]) * (area - areas[i]) / (areas[i + 1] - areas[i])
+
+    return areas[-1], point
+
+
+@lru_cache(maxsize=64)
+def _clock(rate: sympy.Expr, low: float, high: float) -> tuple[float, Callable[[float], float]]:
+    if varies(rate, TIME):
+        return _inverse(on_floats(rate, TIME), low, high)
+    speed = as_float(rate)
+    return speed * (high - low), lambda area: low + area / speed
+
+
+def arrival_times(case: Case, rate: sympy.Expr, end: float, source: random.Random) -> Iterator[float]:
+    """Those of a process of rate 1, carried back through the mean count."""
+    for low, high, formula in (
+        stretches(case, case.applied(rate), TIME, sympy.S.Zero, sympy.Rational(end)) if end else ()
+    ):
+        if formula is sympy.nan:
+            raise ModelError(f"The rate is not defined after time {low}. End its Piecewise with (0, True).")
+        mean, time = _clock(formula, as_float(low), as_float(high))
+        limits.check("path_length", mean, "The mean number of arrivals in the path")
+        area = source.expovariate(1)
+        while area < mean:
+            yield time(area)
+            area += source.expovariate(1)
+
+
+def sampler(law: Law) -> Callable[[random.Random], float]:
+    """A function that draws from the law, by inverting its distribution function."""
+    law = law.numeric(12)
+    given = law.within(law.case).given
+    if given.table is not None:
+        values = [int(value) if value.is_Integer else as_float(value) for value in given.table]
+        bounds = list(accumulate(map(as_float, given.table.values())))
+        return lambda source: source.choices(values, cum_weights=bounds)[0]
+    if law.discrete:
+        below = cache(lambda k: as_float(law.cdf(k)))
+        start = int(law.median())
+        return lambda source: _stepped(below, start, source.random())
+    x = sympy.Dummy("x")
+    height = on_floats(law.within(law.case).formula(x), x)
+    return _by_density(height, as_float(given.low), as_float(given.high), law)
+
+
+def _stepped(below: Callable[[int], float], k: int, level: float) -> int:
+    while below(k) < level:
+        k += 1
+    while below(k - 1) > level:
+        k -= 1
+    return k
+
+
+def _by_density(
+    height: Callable[[float], float], low: float, high: float, law: Law
+) -> Callable[[random.Random], float]:
+    """An infinite range is folded onto a finite one, by the tangent about the law's mean."""
+    centre, scale = (
+        x if math.isfinite(x := as_float(value)) else default for value, default in ((law.mean(), 0), (law.std(), 1))
+    )
+    first, last = (
+        side * math.pi / 2 if math.isnan(x) else math.atan((x - centre) / scale) for x, side in ((low, -1), (high, 1))
+    )
+    total, angle = _inverse(lambda a: height(centre + scale * math.tan(a)) / math.cos(a) ** 2, first, last)
+    return lambda source: centre + scale * math.tan(angle(total * source.random()))
+
+
+def correlated(covariance: Sequence[Sequence[float]]) -> Callable[[random.Random], list[float]]:
+    """A function that draws centred normal variables. Cholesky's method, largest variance first, copes with any rank."""
+    size, columns = len(covariance), []  # type: ignore[var-annotated]
+    left = [covariance[i][i] for i in range(size)]
+    floor = max(left, default=0) * 1e-12
+    while left and left[k := max(range(size), key=left.__getitem__)] > floor:
+        column = list(covariance[k])
+        for earlier in columns:
+            column = [x - earlier[k] * y for x, y in zip(column, earlier)]
+        columns.append([x / math.sqrt(left[k]) for x in column])
+        left = [x - y * y for x, y in zip(left, columns[-1])]
+    if min(left, default=0) < -1e6 * floor:
+        raise ModelError("The kernel is no covariance at these times: it gives a negative variance. Correct it.")
+
+    def draw(source: random.Random) -> list[float]:
+        noise = [source.gauss() for _ in columns]
+        return [sum(z * column[i] for z, column in zip(noise, columns)) for i in range(size)]
+
+    return draw

@@ -1,0 +1,300 @@
+"""The sum of a random number of independent terms."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from symchain import limits
+from symchain.algebra.cases import Case
+from symchain.algebra.conditions import Condition
+from symchain.algebra.forms import neat
+from symchain.algebra.generating import derivative_at
+from symchain.algebra.integrals import definite, exponential_terms
+from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
+from symchain.algebra.quadrature import Area, FadingSeries
+from symchain.algebra.series import summed
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import at, varies
+from symchain.algebra.textbook import textbook
+from symchain.errors import ModelError, NoClosedFormError
+from symchain.processes.arguments import Definition
+from symchain.processes.normal import exponentiated, normal, point_mass
+from symchain.results import named
+from symchain.results.given import law_context, law_on, parsed_law
+from symchain.results.laws import Formulas, InCase, Law, Recipe, S, X
+from symchain.results.quantiles import quantile_of
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+
+
+def random_sum(count: Any, term: Any, assume: Any = None) -> Law:
+    """The law of Y₁ + ... + Y_N, where N has the law `count`, each Y the law `term`, and all are independent.
+
+    Its mean is Wald's E[N]E[Y], and its variance E[N]Var(Y) + Var(N)E[Y]².
+
+    >>> eggs = sympy.stats.Poisson("N", sympy.Symbol("m", positive=True))
+    >>> hatched = random_sum(eggs, {1: "p", 0: "1 - p"})
+    >>> hatched.mean(), hatched.pmf(0)
+    (m*p, exp(-m*p))
+    """
+    case, number, each = read_laws(count, term, assume)
+    return total_of(case, number.recipe, each)
+
+
+def read_laws(count: Any, term: Any, assume: Any) -> tuple[Case, Law, Law]:
+    names = "The law of the count", "The law of a term"
+    definition = Definition([*law_context(count, names[0]), *law_context(term, names[1])], assume)
+    number = law_on(definition.region, parsed_law(count, definition.scope, names[0]), names[0])
+    each = law_on(number.case.region, parsed_law(term, definition.scope, names[1]), names[1])
+    case = Case.of(each.case.region, number.case.whole | each.case.whole)
+    values = number.within(case).given.table or ()
+    if (
+        not number.discrete
+        or case.signs(number._support()[0]) == Sign.NEGATIVE
+        or not all(x.is_Integer for x in values)
+    ):
+        raise ModelError("The count must be a whole number, 0 or more. Give the law of the count first.")
+    return case, number, each
+
+
+def total_of(case: Case, count: Recipe, term: Law) -> Law:
+    if term.discrete:
+        return LatticeLaw(case, Recipe(discrete_sum, count, term.recipe)).checked()
+    return Law(case, Recipe(continuous_sum, count, term.recipe), discrete=False).checked()
+
+
+class LatticeLaw(Law):
+    """A discrete law whose values need not be whole. Its recipe answers at any number."""
+
+    def within(self, case: Case) -> InCase:
+        return InCase(case, self.recipe.formulas(case), discrete=False)
+
+
+def _moments(number: InCase, each: InCase) -> Formulas:
+    """What follows from conditioning on the count, whatever the terms."""
+    case = number.case
+    if not case.holds(number.given.mass * each.given.mass, "==", 1):
+        raise ModelError("The count or a term may be infinite. Give laws whose probabilities sum to 1.")
+
+    def falling(j: int) -> sympy.Expr:
+        if number.given.pgf is not None and j > 2:
+            return derivative_at(case, number.given.pgf, S, j)
+        stirling = sympy.functions.combinatorial.numbers.stirling
+        parts = [number.moment(i) for i in range(1, j + 1)]
+        return (
+            parts[-1]
+            if parts[-1] is sympy.oo
+            else sum(stirling(j, i + 1, kind=1, signed=True) * x for i, x in enumerate(parts))
+        )
+
+    def moment(order: int) -> sympy.Expr:
+        own = [neat(case.region, each.moment(j)) for j in range(1, order + 1)]
+        counts = [falling(j) for j in range(1, order + 1)]
+        if any(x.is_infinite or x is sympy.nan for x in (*own, *counts)):
+            if order % 2 and not case.holds(each.given.low, ">="):
+                raise NoClosedFormError("The count or a term of this sum lacks that moment. Ask for a lower one.")
+            return sympy.oo
+        return sympy.Add(*(x * part for x, part in zip(counts, _partitions(own))))
+
+    def mgf(s: sympy.Expr) -> sympy.Expr:
+        inner = each.mgf(s)
+        return inner if inner is sympy.oo else number.pgf(neat(case.region, inner), formal=False)
+
+    return Formulas(mgf=mgf, moment=moment)
+
+
+def _partitions(moments: list[sympy.Expr]) -> list[sympy.Expr]:
+    """Bell's polynomials B(n, 1), ..., B(n, n) at the first n moments."""
+    order, found = len(moments), []
+    row = [ONE, *[ZERO] * order]
+    for _ in range(order):
+        row = [
+            sympy.expand_mul(sympy.Add(*(math.comb(n - 1, i) * moments[i] * row[n - 1 - i] for i in range(n))))
+            for n in range(order + 1)
+        ]
+        found.append(row[-1])
+    return found
+
+
+def _ends(number: InCase, each: InCase) -> tuple[sympy.Expr, sympy.Expr]:
+    case, (fewest, most) = number.case, (number.given.low, number.given.high)
+
+    def times(count: sympy.Expr, value: sympy.Expr) -> sympy.Expr:
+        if count == 0 or value == 0:
+            return ZERO
+        return case.sign(value) * sympy.oo if count.is_infinite or value.is_infinite else count * value
+
+    low, high = each.given.low, each.given.high
+    return times(fewest if case.holds(low, ">=") else most, low), times(
+        most if case.holds(high, ">=") else fewest, high
+    )
+
+
+def discrete_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
+    number, each = (InCase(case, recipe.formulas(case), True) for recipe in (count, term))
+    table = each.given.table
+    if number.given.high == 0 or table == {0: 1}:
+        return named.from_table({ZERO: ONE})
+    span = ONE if table is None else sympy.gcd(list(table)) if all(x.is_Rational for x in table) else None
+    low, high = _ends(number, each)
+    known = replace(_moments(number, each), low=low, high=high)
+    if span is None:
+        return known
+    span = abs(span)
+    steps = each if table is None else InCase(case, named.from_table({x / span: p for x, p in table.items()}), True)
+    whole = InCase(case, _in_steps(number, steps, _poisson_mean(number)), True)
+
+    def place(x: sympy.Expr) -> sympy.Expr:
+        if span != 1 and not x.is_number:
+            raise NoClosedFormError(f"This sum moves in steps of {span}, so a formula in {x} has gaps. Give a number.")
+        return x / span
+
+    def quantile(level: sympy.Expr) -> sympy.Expr:
+        return span * quantile_of(whole, level, None)
+
+    return replace(
+        known,
+        density=lambda x: whole.density(place(x)),
+        below=lambda x: whole.below(place(x)),
+        pgf=None if whole.given.pgf is None else at(whole.given.pgf, S, S**span),
+        quantile=quantile,
+    )
+
+
+def _poisson_mean(number: InCase) -> sympy.Expr | None:
+    pgf = number.given.pgf
+    slope = pgf.exp.diff(S) if isinstance(pgf, sympy.exp) else S
+    return None if varies(slope, S) else slope
+
+
+def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formulas:
+    """The sum of whole terms."""
+    case, table = number.case, steps.given.table
+    low, high = _ends(number, steps)
+    try:
+        pgf = at(number.pgf(S), S, steps.pgf(S))
+    except NoClosedFormError:
+        return Formulas(low=low, high=high)
+    law = Formulas(low=low, high=high, pgf=pgf)
+    if mean is None or table is None:
+        return law
+    sizes = {size: mean * chance for size, chance in table.items() if size != 0}
+    if set(sizes) == {1}:
+        return named.poisson(case, neat(case.region, sizes[1]))
+    if min(sizes) > 0:
+        return replace(
+            law, density=lambda k: _panjer(case, sizes, k, False), below=lambda k: _panjer(case, sizes, k, True)
+        )
+    density = (lambda k: _skellam(case, sizes[1], sizes[-1], k)) if set(sizes) == {1, -1} else None
+    return replace(
+        law, density=density or (lambda k: _by_angle(sizes, k, False)), below=lambda k: _by_angle(sizes, k, True)
+    )
+
+
+def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:
+    """From n·P(n) = Σ size·mean·P(n - size), where each size comes a Poisson number of times with its mean."""
+    if not k.is_Integer:
+        return _by_angle(sizes, k, cumulative)
+    region = case.region.including(sizes.values())
+    field, weights = region.field, {int(size): region.element(size * mean) for size, mean in sizes.items()}
+    masses, bits = [field.one], 0
+    for n in range(1, k + 1):
+        masses.append(field.sum(weight * masses[n - size] for size, weight in weights.items() if size <= n) / n)
+        bits += field.bits(masses[-1]) + 1_000
+        limits.check("answer_bits", 50 * bits, "The work for this probability", "Ask for a smaller value")
+    return sympy.exp(-sympy.Add(*sizes.values())) * textbook(region, field.sum(masses) if cumulative else masses[-1])
+
+
+def _skellam(case: Case, up: sympy.Expr, down: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
+    ratio, product = (neat(case.region, x) for x in (up / down, up * down))
+    return sympy.exp(-up - down) * ratio ** (k / 2) * sympy.besseli(k, 2 * sympy.sqrt(product))
+
+
+def _by_angle(sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:
+    """Fourier's inversion of the characteristic function."""
+    u = sympy.Dummy("u")
+    size = sympy.exp(sympy.Add(*(mean * (sympy.cos(j * u) - 1) for j, mean in sizes.items())))
+    phase = k * u - sympy.Add(*(mean * sympy.sin(j * u) for j, mean in sizes.items()))
+    if not cumulative:
+        return Area.over(size * sympy.cos(phase), u, ZERO, sympy.pi) / sympy.pi
+    return (1 + Area.over(size * sympy.sin(phase + u / 2) / sympy.sin(u / 2), u, ZERO, sympy.pi) / sympy.pi) / 2
+
+
+def recognised(each: InCase) -> tuple[Formulas, Callable[[Case, sympy.Expr], Formulas] | None]:
+    """A continuous law, and that of the sum of n copies if it is a gamma or a normal law. Its density tells."""
+    case, given = each.case, each.given
+    if given.high is not sympy.oo or given.low not in (0, -sympy.oo) or given.density is None:
+        return given, None
+    density = case.resolved(each.formula(X)) if not each.formula(X).has(sympy.Abs, sympy.Piecewise) else ONE
+    slope = sympy.Add(*(sympy.powsimp(factor.diff(X) / factor) for factor in sympy.Mul.make_args(density)))
+    line = sympy.expand_mul(slope * X) if given.low == 0 else slope
+    logarithmic = given.low == 0 and line.has(sympy.log(X))
+    line = (
+        sympy.expand_mul(line + 1).xreplace({sympy.log(X): X})
+        if logarithmic and not at(line, sympy.log(X), S).has(X)
+        else line
+    )
+    if (
+        line.has(sympy.log(X))
+        or not is_polynomial(line, X)
+        or not varies(line, X)
+        or len(parts := polynomial_coefficients(line, X)) != 2
+    ):
+        return given, None
+    if given.low == 0 and not logarithmic:
+        shape, rate = (neat(case.region, x) for x in (parts[0] + 1, -parts[1]))
+        return named.gamma(case, shape, rate), lambda within, n: named.gamma(within, n * shape, rate)
+    mean, variance = (neat(case.region, x) for x in (-parts[0] / parts[1], -1 / parts[1]))
+    if logarithmic:
+        return exponentiated(case, Recipe(normal, mean, variance)), None
+    return normal(case, mean, variance), lambda within, n: normal(within, n * mean, n * variance)
+
+
+def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
+    """There is an atom at 0 if the count may be 0."""
+    number = InCase(case, count.formulas(case), True)
+    if number.given.high == 0:
+        return point_mass(case, ZERO)
+    single, power = recognised(InCase(case, term.formulas(case), False))
+    each = InCase(case, single, False)
+    low, high = _ends(number, each)
+
+    def mixture(case: Case, part: Callable[[InCase], sympy.Expr], close: bool) -> sympy.Expr:
+        """The sum over n ≥ 1 of P(N = n) times something about n terms."""
+        if power is None:
+            raise NoClosedFormError("Only for normal or gamma terms is the whole law known. Ask for moments, or mgf.")
+        first, last = case.greatest(number.given.low, ONE), number.given.high
+        if last.is_Integer and first.is_Integer:
+            limits.check("series_terms", 100 * last, "The work for so many terms")
+            counts = map(sympy.Integer, range(first, last + 1))
+            return sympy.Add(*(number.density(n) * part(InCase(case, power(case, n), False)) for n in counts))
+        n = sympy.Dummy("n")
+        inside = case.assuming(Condition(n - 1, ">="), whole=[n] if close else [])
+        summand = number.formula(n) * part(InCase(inside, power(inside, n), False))
+        found = summed(case, summand, n, first, last) if close else sympy.Sum(summand, (n, first, last))
+        return FadingSeries.over(summand, n, first, last) if found.has(sympy.Sum) else found
+
+    exponential = single.low == 0 and power is not None and not varies(each.formula(X).diff(X) / each.formula(X), X)
+
+    def density(x: sympy.Expr) -> sympy.Expr:
+        if x == 0 and exponential:
+            return number.density(ONE) * each.formula(x)
+        if not exponential:
+            return mixture(case, lambda law: law.formula(x), close=False)
+        inside = case.assuming(Condition(X, ">"))
+        return at(neat(inside.region, mixture(inside, lambda law: law.formula(X), close=True)), X, x)
+
+    def above(x: sympy.Expr) -> sympy.Expr:
+        if x == 0 and case.holds(low, "==", 0):
+            return 1 - number.density(ZERO)
+        if exponential and exponential_terms(formula := density(X), X):
+            return definite(case, formula, X, x, sympy.oo)
+        tail = mixture(case, lambda law: law.above(x), close=False)
+        return tail + (number.density(ZERO) if case.holds(x, "<") else 0)
+
+    return replace(_moments(number, each), density=density, low=low, high=high, above=above)

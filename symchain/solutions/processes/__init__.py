@@ -1,0 +1,1 @@
+"""Worked solutions for Poisson processes, Brownian motion and martingales."""
