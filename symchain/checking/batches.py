@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext, suppress
+from itertools import count
 from typing import Any
 
 from symchain import limits
@@ -20,7 +21,6 @@ from symchain.checking.verdicts import Verdict
 from symchain.errors import SymchainError
 
 Job = tuple[Key, Any]
-Progress = Callable[[int], None]
 
 _FEWEST_IN_A_TASK, _MOST_IN_A_TASK = 200, 5_000  # a process takes about a second to start
 
@@ -41,29 +41,34 @@ def check_all(
 
 
 def check_jobs(
-    jobs: Sequence[Job], executor: Executor | None = None, progress: Progress | None = None
+    jobs: Sequence[Job], executor: Executor | None = None, progress: Callable[[int, int], None] | None = None
 ) -> list[Verdict]:
-    """`progress` is told how many more of the jobs are done."""
+    """`progress` is told how many of the different answers are done, and how many there are."""
     places: dict[Key, dict[Any, list[int]]] = {}
     for place, (key, answer) in enumerate(jobs):
-        key.prepared  # noqa: B018  # a fault of the key is raised here
-        places.setdefault(key, {}).setdefault(answer if isinstance(answer, str) else place, []).append(place)
+        places.setdefault(key.ready(), {}).setdefault(answer if isinstance(answer, str) else place, []).append(place)
     groups = [group for by_answer in places.values() for group in by_answer.values()]
     cores = os.cpu_count() or 1
     size = min(_MOST_IN_A_TASK, max(_FEWEST_IN_A_TASK, math.ceil(len(groups) / cores)))
     settings = {name: value for name, value in vars(limits).items() if isinstance(value, int | float)}
+    done = count(1)
+
+    def tick() -> None:
+        if progress:
+            progress(next(done), len(groups))
+
     verdicts: dict[int, Verdict] = {}
     with nullcontext(executor) if executor else ThreadPoolExecutor(cores) as pool:
-        tasks = {}
-        for start in range(0, len(groups), size):
-            share = groups[start : start + size]
-            counts = iter(map(len, share))
-            tick = (lambda counts=counts: progress(next(counts))) if progress and not executor else None
-            tasks[pool.submit(supervised, [jobs[group[0]] for group in share], settings, tick)] = share
+        shares = [groups[start : start + size] for start in range(0, len(groups), size)]
+        tasks = {
+            pool.submit(supervised, [jobs[group[0]] for group in share], settings, None if executor else tick): share
+            for share in shares
+        }
         for task in as_completed(tasks):
-            verdicts |= {place: verdict for group, verdict in zip(tasks[task], task.result()) for place in group}
-            if progress and executor:
-                progress(sum(map(len, tasks[task])))
+            for group, verdict in zip(tasks[task], task.result()):
+                verdicts |= dict.fromkeys(group, verdict)
+                if executor:  # whose workers may be out of the reach of a function
+                    tick()
     return [verdicts[place] for place in range(len(jobs))]
 
 

@@ -75,7 +75,9 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
     entries, outside = outlines.listed(text)
     parts = [outlines.assigned(entry) for entry in entries]
     spaced = [entry.split(maxsplit=1) for entry in entries]
-    if all(len(sides) == 1 for sides in parts) and all(len(x) == 2 and len(x[0]) > 1 and x[0].isalpha() for x in spaced):
+    if all(len(sides) == 1 for sides in parts) and all(
+        len(x) == 2 and len(x[0]) > 1 and x[0].isalpha() for x in spaced
+    ):
         parts = spaced if _are_states([name for name, _ in spaced], states) else parts
     if entries and all(len(sides) > 1 for sides in parts):
         if not all(

@@ -38,6 +38,10 @@ _MAIN_FIELDS = ("path", "policy")
 _LARGEST_DENOMINATOR, _FLOAT_DIGITS = 10**5, 12
 
 
+class Uncheckable(ModelError):
+    """The key is of a sort that no typed answer can be compared with."""
+
+
 def plain(value: Any) -> Any:
     """Arrays, tables and symchain's own results as lists and dictionaries."""
     if isinstance(value, ChainBase):
@@ -126,7 +130,7 @@ class Reader:
         if isinstance(key, sympy.Expr):
             return Value(self._exact(key))
         if not hasattr(key, "as_integer_ratio") and not hasattr(key, "_mpf_"):
-            raise ModelError(f"An answer cannot be checked against {type(key).__name__}. Give one of its values.")
+            raise Uncheckable(f"An answer cannot be checked against {type(key).__name__}. Give one of its values.")
         return Value(
             self._exact(sympy.sympify(key, strict=True))
             if hasattr(key, "_mpf_")

@@ -29,7 +29,6 @@ from symchain.syntax.displays import unfolded
 from symchain.syntax.tokens import Unreadable
 
 
-
 def check(
     answer: Any,
     expected: Any,
@@ -117,7 +116,6 @@ class Key:
 
     @cached_property
     def prepared(self) -> tuple[Shape, Setting]:
-        """Raises a `SymchainError` if the key, an assumption or a setting cannot be used."""
         reader = self.reader()
         shape = self._shape(reader)
         assumed = as_list(self.assume)
@@ -155,12 +153,17 @@ class Key:
     def _diagnosis(self) -> Diagnosis:
         return Diagnosis(*self.prepared, self.derivation, self.reader().shape)
 
+    def ready(self) -> Key:
+        """Raises a `SymchainError` if the key, an assumption or a setting cannot be used."""
+        _ = self.prepared
+        return self
+
     def check(self, answer: Any) -> Verdict:
         return list(self.verdicts(answer))[-1]
 
     def verdicts(self, answer: Any) -> Iterator[Verdict]:
         """The verdict and then, for a wrong answer, the same with its likely slip, which may take longer."""
-        self.prepared  # noqa: B018  # a fault of the key is raised, unlike one of the answer
+        self.ready()
         verdict = guarded(lambda: self._judged(self.tidied(answer)), answer)
         yield verdict.as_hint() if self.hint else verdict
         if verdict.kind == "wrong":

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from symchain.checking.formulas import judge_value, worst
+from symchain.checking.formulas import judge_value
 from symchain.checking.settings import Setting, setting_of
 from symchain.checking.shapes import Shape
 from symchain.checking.tables import combined, row_reading
@@ -101,15 +101,19 @@ class Law(Shape):
         outcomes = [outcome for outcome, _ in pairs]
         if len(set(outcomes)) < len(outcomes):
             raise ParseError("A value is given twice. Give each once.")
-        masses = [self.law.pmf(outcome) for outcome in outcomes]
-        verdicts = [judge_value(entry, mass, setting) for (_, entry), mass in zip(pairs, masses)]
+        masses, verdicts = [], []
+        for outcome, entry in pairs:
+            masses.append(self.law.pmf(outcome))
+            verdicts.append(judge_value(entry, masses[-1], setting))
+            if not verdicts[-1].correct:  # a long list of nonsense should not cost a mass for each entry
+                break
         verdict = combined(outcomes, verdicts, row_reading(verdicts))
         if verdict.correct and not judge_value(sympy.Add(*masses), self.law.cdf(sympy.oo), setting).correct:
-            return worst([verdict, replace(wrong("missing", "Yours leaves out some values."), reading=verdict.reading)])
+            return replace(wrong("missing", "Yours leaves out some values."), reading=verdict.reading)
         return verdict
 
 
 def _outcome(name: Any) -> int:
     with suppress(TypeError):
-        return int(re.fullmatch(r"(?:[^\d-]*)(-?[0-9]{1,4})[)\]}]*", str(name))[1])  # type: ignore[index]
+        return int(re.fullmatch(r"(?:[^\d-]*)(-?[0-9]{1,3})[)\]}]*", str(name))[1])  # type: ignore[index]
     raise ParseError(f"Cannot read {str(name)[:40]!r} as a value. Write a table as in 0: 1/4, 1: 3/4.")

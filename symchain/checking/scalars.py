@@ -10,7 +10,17 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.relations import all_zero, describe
 from symchain.algebra.signs import Sign
 from symchain.checking.parts import Part, has_cases
-from symchain.checking.points import DEEP_BITS, INFINITIES, QUICK_BITS, Point, at, differ, is_complex, is_slow, is_undefined
+from symchain.checking.points import (
+    DEEP_BITS,
+    INFINITIES,
+    QUICK_BITS,
+    Point,
+    at,
+    differ,
+    is_complex,
+    is_slow,
+    is_undefined,
+)
 from symchain.checking.proofs import check_size, is_zero
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import EQUAL, UNPROVED, UNTRIED, Verdict, wrong
@@ -87,9 +97,7 @@ def _tried(
         mine, theirs = at(answer, point), key_at(key, tuple(point.items()))
         if is_undefined(mine) or is_undefined(theirs):
             continue
-        different = differ(
-            mine, theirs, bits, setting.rules.noise
-        )
+        different = differ(mine, theirs, bits, setting.rules.noise)
         if different and (not theirs.is_number or not is_complex(theirs) or not key.free_symbols or key.has(sympy.I)):
             return witness(mine, theirs, relevant(part.original(point), answer, key, part))
         verdict = UNPROVED if different is False else verdict

@@ -82,7 +82,9 @@ def _of_the_value(shape: Shape, setting: Setting, query: str) -> Iterator[Slip]:
         yield slip("complement", told, "Check which event is asked for.", lambda value: 1 - value)
     if is_mean or (not query and isinstance(shape, Value)):
         told = "Yours is the reciprocal: a mean time is 1 over a rate, or over a long-run share."
-        yield slip("reciprocal", told, "Is a rate or a mean asked for?", lambda x: 1 / x if x not in (0, sympy.oo) else x)
+        yield slip(
+            "reciprocal", told, "Is a rate or a mean asked for?", lambda x: 1 / x if x not in (0, sympy.oo) else x
+        )
     for step, word in ((1, "many"), (-1, "few")):
         if is_mean or (not query and isinstance(shape, Value) and not _is_chance(key[0], setting)):
             told = f"Yours counts one step too {word}." if is_mean else f"Yours is off by {step:+}."

@@ -44,8 +44,7 @@ def check_steps(steps: str | Iterable[str], expected: Any = None, assume: Any = 
     """
     text = steps if isinstance(steps, str) else "\n".join(str(step).replace("\n", " ") for step in steps)
     lines = list(enumerate(re.split(r"\\\\[ \t]*\n?|\n", text), start=1))
-    key = Key(0 if expected is None else expected, assume, **settings)
-    key.prepared  # noqa: B018  # a fault of the key is raised, unlike one of a line
+    key = Key(0 if expected is None else expected, assume, **settings).ready()
     lines = [
         (number, line)
         for number, typed in lines

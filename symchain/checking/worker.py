@@ -22,7 +22,7 @@ def main() -> None:
     vars(limits).update(settings)
     _send("")
     for key, answer in jobs:
-        key.prepared  # noqa: B018  # not on the student's time
+        key.ready()  # not on the student's time
         # This watchdog needs no lock of the interpreter's, so it also ends a call to FLINT.
         faulthandler.dump_traceback_later(limits.answer_seconds, exit=True)
         for verdict in islice(key.verdicts(answer), 1 if key in undiagnosed else None):

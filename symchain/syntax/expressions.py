@@ -1,5 +1,6 @@
 """A parse tree to a SymPy expression. Sizes are checked before anything is computed."""
 
+import math
 from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Any
@@ -22,8 +23,11 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         if not base.is_Rational:
             limits.check("exponent", size, "An exponent")
         bits = max((max(abs(atom.p), atom.q).bit_length() for atom in base.atoms(sympy.Rational)), default=0)
-        # SymPy raises the primes of a number to the numerator before it takes the root.
-        limits.check("number_bits", bits * max(size, min(abs(exponent.p), exponent.q)), "The number of bits in a power")
+        limits.check("number_bits", bits * size, "The number of bits in a power")
+        if exponent.q > 1 and (number := base.as_independent(sympy.Symbol, as_Add=False)[0]) != 1:
+            # SymPy tries to factor a number under a root, and raises its primes to almost the root's index.
+            index = exponent.q * math.lcm(*(part.exp.q for part in number.atoms(sympy.Pow) if part.exp.is_Rational))
+            limits.check("exponent", max(bits, bits * index // 100), "The size of a root")
     elif not exponent.is_Rational:
         limits.check("exponent", _magnitude(exponent), "An exponent")
     return base**exponent
@@ -68,10 +72,9 @@ CONSTANTS = {
 # name: (function, fewest arguments, most arguments)
 Functions = dict[str, tuple[Callable[..., Any], int, float]]
 FUNCTIONS: Functions = {
-    **{
-        name: (getattr(sympy, name), 1, 1)
-        for name in ("sqrt", "cbrt", "sin", "cos", "tan", "tanh", "erf", "floor", "ceiling")
-    },
+    **{name: (getattr(sympy, name), 1, 1) for name in ("sin", "cos", "tan", "tanh", "erf", "floor", "ceiling")},
+    "sqrt": (lambda x: power(x, sympy.S.Half), 1, 1),
+    "cbrt": (lambda x: power(x, sympy.Rational(1, 3)), 1, 1),
     "sinh": (counting(sympy.sinh), 1, 1),
     "cosh": (counting(sympy.cosh), 1, 1),
     "exp": (_exp, 1, 1),

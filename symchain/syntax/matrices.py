@@ -4,6 +4,7 @@ import math
 import re
 from itertools import accumulate, repeat
 
+from symchain import limits
 from symchain.errors import ParseError
 from symchain.syntax.tokens import unreadable
 
@@ -12,7 +13,9 @@ _ENVIRONMENT = re.compile(
     re.DOTALL,
 )
 _FORMULA_BOUNDARY = re.compile(r"\$|\\[\[\]]|=|\\(?:begin|end|label)\{[^{}]*\}|\n\s*\n")
-_DECORATION = re.compile(r"\\(?:left|right)[()\[\].]|\\(?:centering|caption\{[^{}]*\})|^\s*\[[htbp!H]+\]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$")
+_DECORATION = re.compile(
+    r"\\(?:left|right)[()\[\].]|\\(?:centering|caption\{[^{}]*\})|^\s*\[[htbp!H]+\]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$"
+)
 _ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
 _WRAPPER = re.compile(r"(?:\w+\.)?(?:Matrix|matrix|array)\((.*)\)", re.DOTALL)
 _SCALED = re.compile(r"([^\[\]{};,\n]+?)[\s*×·]*(\[.*\])", re.DOTALL)
@@ -98,6 +101,7 @@ def _depths(text: str) -> list[int]:
 def split_outside(text: str, separator: re.Pattern[str], most: float = math.inf) -> list[str]:
     """Split at the separators that are outside all brackets."""
     depths, parts, start = _depths(text), [], 0
+    limits.check("nesting", max(depths), "The depth of brackets and powers")
     if depths[-1] or min(depths) < 0:
         place = depths.index(-1) - 1 if min(depths) < 0 else len(depths) - 1 - depths[::-1].index(0)
         raise unreadable(text, place, f"the brackets do not match at character {place + 1}. Close each that is opened")

@@ -14,9 +14,15 @@ LAZY = sc.MarkovChain("[1/2 1/2 0; 0 1/2 1/2; 1/2 0 1/2]")
 MACHINE = sc.ContinuousChain({"up": {"down": "lambda"}, "down": {"up": "mu"}})
 COIN = sc.models.patterns(["HH", "TT"], {"H": "p", "T": "1 - p"})
 RETRY = sc.MarkovChain({"try": {"try": "1 - p", "done": "p"}, "done": {"done": 1}})
-RUIN = sympy.Piecewise((sympy.Rational(2, 5), sympy.Eq(p, sympy.S.Half)), ((1 - (1 / p - 1) ** 2) / (1 - (1 / p - 1) ** 5), True))
+RUIN = sympy.Piecewise(
+    (sympy.Rational(2, 5), sympy.Eq(p, sympy.S.Half)), ((1 - (1 / p - 1) ** 2) / (1 - (1 / p - 1) ** 5), True)
+)
 DYING = sympy.Piecewise((1, p <= sympy.S.Half), ((1 - p) / p, True))
-KINDS = {"positive recurrent": p < sympy.S.Half, "null recurrent": sympy.Eq(p, sympy.S.Half), "transient": p > sympy.S.Half}
+KINDS = {
+    "positive recurrent": p < sympy.S.Half,
+    "null recurrent": sympy.Eq(p, sympy.S.Half),
+    "transient": p > sympy.S.Half,
+}
 
 
 def group(key, options=None, **answers):
@@ -186,7 +192,12 @@ TABLE = [
         unreadable="1/2 ¦ p <",
     ),
     *group("lambda < 2*mu", exact="λ/(2μ) < 1 ¦ μ > λ/2 ¦ ρ < 1, where ρ = λ/(2μ)", wrong="λ < μ ¦ λ ≤ 2μ ¦ 2λ < μ"),
-    *group(True, exact="yes ¦ Yes. ¦ TRUE ¦ y ¦ Yes, by detailed balance", wrong="no ¦ False", unreadable="maybe ¦ yes or no"),
+    *group(
+        True,
+        exact="yes ¦ Yes. ¦ TRUE ¦ y ¦ Yes, by detailed balance",
+        wrong="no ¦ False",
+        unreadable="maybe ¦ yes or no",
+    ),
     *group(
         sc.explain(SPLIT.is_irreducible),
         exact="no ¦ not irreducible ¦ reducible ¦ No, state 4 is absorbing",

@@ -81,7 +81,13 @@ def test_containers_as_answers_and_keys():
     forms = [law, law.to_dict(), law.tolist(), tuple(law), law.to_numpy(), law.to_sympy(), law.to_pandas()[::-1]]
     for form in forms:
         assert sc.check(form, law).correct
-        assert sc.check(form, ["1/3", "2/3"] if not isinstance(form, dict | sc.Vector | pandas.Series) else {"dry": 0, "rainy": 1}).kind == "wrong"
+        assert (
+            sc.check(
+                form,
+                ["1/3", "2/3"] if not isinstance(form, dict | sc.Vector | pandas.Series) else {"dry": 0, "rainy": 1},
+            ).kind
+            == "wrong"
+        )
     for key in forms[:-1]:
         assert sc.check("(0.67, 0.33)", key).kind == "rounded"
     square = WEATHER.transition_matrix(2)

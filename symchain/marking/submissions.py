@@ -1,0 +1,100 @@
+"""A class's answers, from a file with a row for each student."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from symchain.errors import ParseError
+from symchain.formats.cells import Line, rejoined
+from symchain.formats.paths import read_cells
+from symchain.marking.columns import name_columns, question_columns
+from symchain.render.labels import listing, quoted
+from symchain.sheets.paper import Question
+
+_MOST_TITLE_LINES = 12
+_NOT_STUDENTS = ("overall average", "points possible", "total", "average")
+_MARKUP = re.compile(r"</?(?:p|div|span)(?: [^<>]*)?>|<br ?/?>")
+
+
+class Submission(NamedTuple):
+    student: str
+    identifier: str
+    line: int
+    answers: Mapping[str, str]
+    misaligned: bool
+    """Whether the line has more cells than the header, so that an answer may stand in the wrong column."""
+
+
+class Submissions(NamedTuple):
+    rows: list[Submission]
+    questions: list[str]
+    """Those that have a column."""
+    notes: list[str]
+    from_workbook: bool
+
+
+def read_submissions(path: str | PathLike[str], questions: Sequence[Question], name_column: str | None) -> Submissions:
+    lines, separator = read_cells(path, spaces=False)
+    if not lines:
+        raise ParseError(f"{Path(path).name} is empty. It should have a row for each student.")
+    place, columns = _header(lines, questions)
+    head = lines[place].cells
+    names, identifiers = name_columns(head, name_column)
+    names = names or [j for j in range(len(head)) if j not in columns.values()][:1]
+    rows = []
+    for number, cells in lines[place + 1 :]:
+        cells = rejoined(cells, separator) if len(cells) > len(head) or any(cells[_width(head) :]) else cells
+        extra, cells = any(cells[len(head) :]), cells + [""] * len(head)
+        student, identifier = (" ".join(" ".join(cells[j] for j in part).split()) for part in (names, identifiers))
+        answers = {name: _without_markup(cells[j]) for name, j in columns.items()}
+        if cells[: len(head)] != head and student.casefold() not in _NOT_STUDENTS:
+            if student or identifier or any(answers.values()):
+                rows.append(Submission(student or identifier, identifier, number, answers, extra))
+    if not rows:
+        raise ParseError(f"{Path(path).name} has a header and no students. It should have a row for each.")
+    unused = [
+        heading for j, heading in enumerate(head) if heading and j not in {*columns.values(), *names, *identifiers}
+    ]
+    notes = [f"Columns that were not used: {listing(unused, quote=True)}."] * bool(unused)
+    if missing := [question.name for question in questions if question.name not in columns]:
+        notes.append(f"No column was found for {listing(missing)}, which the totals leave out.")
+    return Submissions(rows, list(columns), [*notes, *_repeats(rows)], not separator)
+
+
+def _width(cells: list[str]) -> int:
+    return max(j + 1 for j, cell in enumerate(cells) if cell)
+
+
+def _header(lines: Sequence[Line], questions: Sequence[Question]) -> tuple[int, dict[str, int]]:
+    """The first line that names a question, unless it is a title above a line that names more."""
+    for place, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        alone = sum(map(bool, line.cells)) == 1 and any(sum(map(bool, x.cells)) > 1 for x in lines[place + 1 :])
+        if not alone and (columns := question_columns(line.cells, questions)):
+            return place, columns
+        if not alone and name_columns(line.cells, None)[0] and len(line.cells) > 1:
+            break  # a student's answers must not pass for the header
+    raise ParseError(
+        f"No column is named after a question. The questions are {listing(question.name for question in questions)}, "
+        f"and line {line.number} has {listing(filter(None, line.cells), quote=True)}. Rename the columns."
+    )
+
+
+def _without_markup(cell: str) -> str:
+    return html.unescape(_MARKUP.sub(" ", cell)).strip() if "<" in cell and _MARKUP.search(cell) else cell
+
+
+def _repeats(rows: Sequence[Submission]) -> list[str]:
+    """Namesakes and second attempts cannot be told apart, so no row is dropped."""
+    counts = Counter(row.student.casefold() for row in rows if row.student)
+    found: dict[str, list[Submission]] = {}
+    for row in rows:
+        if counts[row.student.casefold()] > 1:
+            found.setdefault(row.student.casefold(), []).append(row)
+    return [
+        f"{quoted(same[0].student)} is on lines {listing(row.line for row in same)}. Each is marked."
+        for same in found.values()
+    ]
