@@ -21,6 +21,9 @@ from symchain.syntax import Scope
 TIME, EARLIER = sympy.Dummy("t", dummy_index=-11), sympy.Dummy("s", dummy_index=-12)
 """What `t` and `s` are in a rate, a mean or a kernel. In a question, the same letters are ordinary symbols."""
 
+VALUE = sympy.Dummy("x", dummy_index=-13, real=True)
+"""The state, in a function of the state and the time."""
+
 _COMPARISON = re.compile(r"\s*(<=|>=|<|>|≤|≥)(.+)", re.DOTALL)
 
 

@@ -13,7 +13,7 @@ from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
 from symchain.errors import ModelError
 from symchain.modelling import Model, Specified
-from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
+from symchain.processes.arguments import EARLIER, TIME, VALUE, Definition, Reading
 from symchain.render import plots
 from symchain.render.formulas import written
 
@@ -22,7 +22,7 @@ Path = list[tuple[float, Any]]
 
 def plainly(value: Any) -> Any:
     """With ordinary symbols for the variables of a rate or a kernel."""
-    return value.xreplace({x: sympy.Symbol(x.name) for x in (TIME, EARLIER)})
+    return value.xreplace({x: sympy.Symbol(x.name) for x in (TIME, EARLIER, VALUE)})
 
 
 def _symbols(part: Any) -> Iterator[sympy.Symbol]:

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.cases import by_cases
 from symchain.modelling import query
 from symchain.processes.arguments import Definition
 from symchain.processes.base import Path, Process
 from symchain.processes.sampling import sampler
-from symchain.processes.sums import recognised, total_of
+from symchain.processes.sums import total_of, within
 from symchain.processes.windows import window_count
 from symchain.results.given import law_context, law_on, parsed_law
-from symchain.results.laws import InCase, Law, Recipe
+from symchain.results.laws import Law, Recipe
 
 if TYPE_CHECKING:
     from symchain.processes.poisson import PoissonProcess
@@ -39,12 +39,8 @@ class CompoundProcess(Process):
     def _described(self) -> list[Any]:
         return ["compound Poisson process with rate ", self._arrivals.rate, " and jumps of mean ", self._moment(1)]
 
-    def _jump_in(self, case: Case) -> InCase:
-        law = self._jump.within(case)
-        return law if law.discrete else InCase(case, recognised(law)[0], False)
-
     def _moment(self, order: int) -> sympy.Expr:
-        return by_cases(self._case, lambda case: self._jump_in(case).moment(order))
+        return by_cases(self._case, lambda case: within(case, self._jump).moment(order))
 
     @cached_property
     def _draw(self) -> Callable[[random.Random], float]:

@@ -181,11 +181,8 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
     exact.check_size(elements, len(given) + 1)
     left = schur.eliminated(elements, len(given), is_pivot)
     if not prior.args[3]:  # the kernel is the user's, and is checked at the first few of these times too
-        schur.eliminated(
-            [[*row[: _CHECKED - i], row[-1]] for i, row in enumerate(left[:_CHECKED])],
-            min(len(left), _CHECKED),
-            is_pivot,
-        )
+        few = min(len(left), _CHECKED)
+        schur.eliminated([[*row[: few - i], row[-1]] for i, row in enumerate(left[:few])], few, is_pivot)
     covariance = [[exact.value(left[min(i, j)][abs(i - j)]) for j in range(len(left))] for i in range(len(left))]
     return Posterior([exact.value(-row[-1]) for row in left], covariance)
 

@@ -99,7 +99,7 @@ def _moments(number: InCase, each: InCase) -> Formulas:
             if order % 2 and not case.holds(each.given.low, ">="):
                 raise NoClosedFormError("The count or a term of this sum lacks that moment. Ask for a lower one.")
             return sympy.oo
-        return sympy.Add(*(x * part for x, part in zip(counts, _partitions(own))))
+        return sympy.Add(*(x * part for x, part in zip(counts, partitions(own))))
 
     def mgf(s: sympy.Expr) -> sympy.Expr:
         inner = each.mgf(s)
@@ -108,7 +108,7 @@ def _moments(number: InCase, each: InCase) -> Formulas:
     return Formulas(mgf=mgf, moment=moment)
 
 
-def _partitions(moments: list[sympy.Expr]) -> list[sympy.Expr]:
+def partitions(moments: list[sympy.Expr]) -> list[sympy.Expr]:
     """Bell's polynomials B(n, 1), ..., B(n, n) at the first n moments."""
     order, found = len(moments), []
     row = [ONE, *[ZERO] * order]
@@ -253,6 +253,12 @@ def recognised(each: InCase) -> tuple[Formulas, Callable[[Case, sympy.Expr], For
     if logarithmic:
         return exponentiated(case, Recipe(normal, mean, variance)), None
     return normal(case, mean, variance), lambda within, n: normal(within, n * mean, n * variance)
+
+
+def within(case: Case, law: Law) -> InCase:
+    """A user's law in one case, with the formulas of a law that is `recognised`."""
+    found = law.within(case)
+    return found if law.discrete else InCase(case, recognised(found)[0], False)
 
 
 def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:

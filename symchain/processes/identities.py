@@ -1,0 +1,83 @@
+"""Whether a formula in the state and the time is zero for all of them, in one case of the parameters."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import sympy
+
+from symchain.algebra.atoms import numeric_sign
+from symchain.algebra.cases import Case
+from symchain.algebra.fields import RationalFunctions
+from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.functions import irreducible_factors
+from symchain.algebra.integrals import exponential_terms, logarithm
+from symchain.algebra.searches import bounded
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import varies
+from symchain.errors import NoClosedFormError
+
+Samples = dict[sympy.Symbol, Sequence[sympy.Expr]]
+"""Each variable, with some of the infinitely many values that it takes."""
+
+
+def is_nil(case: Case, value: sympy.Expr) -> bool:
+    """For a value in the parameters alone. It asks about one factor at a time, which gives the simplest conditions."""
+    if is_undefined(value):
+        return False
+    if value.is_number:
+        return value == 0 or (not value.is_Rational and numeric_sign(value) == Sign.ANY)
+    value = case.applied(value).rewrite([sympy.cosh, sympy.sinh, sympy.tanh], sympy.exp)
+    value = sympy.expand_trig(value) if value.has(sympy.sin, sympy.cos) else value
+    region = case.region.including([value])
+    field, element = region.field, region.element(value)
+    if region.is_zero(element) or not isinstance(field, RationalFunctions):
+        return region.is_zero(element)
+    factors = map(field.polynomial, irreducible_factors(field.reduced(element).numerator))
+    return any(case.is_zero(factor) for factor in factors if not factor.is_number)
+
+
+def _coefficients(case: Case, value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr] | None:
+    """Of the functions x**n·b**x, which are linearly independent once equal bases are joined."""
+    terms = exponential_terms(value, x)
+    if terms is None or any(symbol.is_Dummy for _, base in terms for symbol in base.free_symbols):
+        return None
+    joined: dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] = {}
+    for (n, base), coefficient in terms.items():
+        equal = (key for key in joined if key[0] == n and _are_equal(case, key[1], base))
+        key = next(equal, (n, base))
+        joined[key] = joined.get(key, 0) + coefficient
+    return list(joined.values())
+
+
+def _are_equal(case: Case, a: sympy.Expr, b: sympy.Expr) -> bool:
+    exponent = logarithm(a / b)
+    return is_nil(case, a - b if exponent.has(sympy.log) else exponent)
+
+
+def is_identically_zero(case: Case, value: sympy.Expr, samples: Samples) -> bool:
+    value = case.applied(value)
+    samples = {x: points for x, points in samples.items() if varies(value, x)}
+    if not samples or is_undefined(value):
+        return is_nil(case, case.resolved(value))
+    x = next(iter(samples))
+    for form in _forms(value):
+        if (parts := _coefficients(case, form, x)) is not None:
+            return all(is_identically_zero(case, part, samples) for part in sorted(parts, key=sympy.count_ops))
+    if neat(case.region, sympy.expand_trig(value)) == 0:
+        return True
+    for point in product(*samples.values()):
+        there = value.xreplace(dict(zip(samples, point)))
+        if not is_undefined(there) and not is_nil(case, case.resolved(there)):
+            return False
+    if _simplifies(case, value):
+        return True
+    raise NoClosedFormError("The drift is zero wherever it was tried, but could not be proved so. Write f more simply.")
+
+
+def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
+    yield value
+    yield sympy.numer(sympy.together(value))
+
+
+def _simplifies(case: Case, value: sympy.Expr) -> bool:
+    return bool(bounded(sympy.simplify, sympy.expand_func(sympy.expand_trig(case.applied(value)))) == 0)
