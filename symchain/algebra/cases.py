@@ -26,7 +26,7 @@ from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.signs import Sign
-from symchain.errors import NoAnswerError
+from symchain.errors import NoAnswerError, NoClosedFormError
 
 Outcome = TypeVar("Outcome")
 Label = TypeVar("Label", bound=Hashable)
@@ -38,6 +38,16 @@ SIGNS = {
     ">=": Sign.NONNEGATIVE,
     ">": Sign.POSITIVE,
 }
+_OPPOSITE = {SIGNS[a]: SIGNS[b] for a, b in (("<", ">"), (">", "<"), ("<=", ">="), (">=", "<="))}
+
+
+def _turned(signs: Sign) -> Sign:
+    return _OPPOSITE.get(signs, signs)
+
+
+def absorbed(value: sympy.Expr) -> sympy.Expr:
+    """`oo` for oo + k, which SymPy leaves as it is unless k is known to be finite."""
+    return next((term for term in value.args if term in (sympy.oo, -sympy.oo)), value) if value.is_Add else value
 
 
 class Open(Exception):
@@ -81,11 +91,12 @@ class Case:
         """Every sign that the value may take. This never splits the case."""
         if value.is_Number:
             return Sign.of(value)
-        return self._settled.get(value) or _sign(self.region, value)
+        known = self._settled.get(value, Sign.ANY) & _turned(self._settled.get(-value, Sign.ANY))
+        return known & _sign(self.region, value) or known
 
     def holds(self, left: Any, relation: str, right: Any = 0) -> bool:
         """Whether `left relation right`, for one of < <= == != >= >. Either side may be infinite."""
-        left, right = (sympy.sympify(side, strict=True) for side in (left, right))
+        left, right = (absorbed(sympy.sympify(side, strict=True)) for side in (left, right))
         if left == right or left.is_infinite or right.is_infinite:
             difference = sympy.S.Zero if left == right else left if left.is_infinite else -right
         else:
@@ -140,16 +151,21 @@ class Case:
     def split(self, difference: sympy.Expr, wanted: Sign) -> Iterator[Case]:
         possible = self.signs(difference)
         sides, faithful = _sides(self.region, difference)
+        turned = sympy.default_sort_key(sides[0]) < sympy.default_sort_key(sides[1])  # one key for a < b and b < a
+        sides = (sides[1], sides[0]) if turned else sides
         for part in (possible & wanted, possible & ~wanted):
-            shown = part if faithful or part == Sign.ZERO else Sign.NONZERO
+            shown = (_turned(part) if turned else part) if faithful or part == Sign.ZERO else Sign.NONZERO
             case = replace(
                 self,
                 path={**self.path, sides: shown & self.path.get(sides, Sign.ANY)},
                 _settled={**self._settled, difference: part},
             )
+            condition = condition_of(sides, shown)
+            if shown == Sign.ZERO and condition.right.is_Symbol:  # where λ = μ, the answer is in λ
+                condition = Condition(condition.right, "==", condition.left)
             with suppress(EmptyRegion):
                 with suppress(Unsolved):
-                    case = case.assuming(condition_of(sides, shown))
+                    case = case.assuming(condition)
                 yield case
 
     def meets(self, cube: Cube) -> bool:
@@ -199,6 +215,8 @@ def explored(case: Case, compute: Callable[[Case], Outcome]) -> list[tuple[Case,
             outcome = reason
         found.append((part, outcome))
         limits.check("edges", len(found), "The number of cases", "Order the parameters with assume=")
+    if not found:
+        raise NoClosedFormError("A comparison that the answer turns on could not be made. Give the parameters values.")
     if all(isinstance(outcome, NoAnswerError) for _, outcome in found):
         raise found[0][1]  # type: ignore[misc]
     return found
@@ -211,7 +229,7 @@ def conditions_for(case: Case, compute: Callable[[Case], Label], whole: bool = F
         raise reasons[0]
     labels: list[Any] = list(dict.fromkeys(label for _, label in parts if not isinstance(label, NoAnswerError)))
     return {
-        label: cover([p for p, own in parts if own == label], [p for p, own in parts if own != label])
+        label: cover(case, [p for p, own in parts if own == label], [p for p, own in parts if own != label])
         for label in labels
     }
 
@@ -227,15 +245,16 @@ def by_cases(case: Case, compute: Callable[[Case], Any]) -> sympy.Expr:
     def finished(part: Case) -> sympy.Expr:
         return neat(part.region, part.resolved(sympy.sympify(compute(part), strict=True)))
 
-    return joined([(p, sympy.nan if isinstance(v, NoAnswerError) else v) for p, v in explored(case, finished)])
+    return joined(case, [(p, sympy.nan if isinstance(v, NoAnswerError) else v) for p, v in explored(case, finished)])
 
 
-def joined(parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
+def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
     """A case that is only an edge of another, whose formula is right there too, is not told apart."""
     groups: dict[sympy.Expr, list[Case]] = {}
-    for case, value in sorted(parts, key=lambda part: len(part[0].region.solved)):
+    for case, value in sorted(_refined(parts), key=lambda part: len(part[0].region.solved)):
         nearest = sorted(groups, key=lambda other: -max(len(case.path.items() & c.path.items()) for c in groups[other]))
-        value = next((other for other in nearest if _agree(case, other, value)), value)
+        if value not in groups or not any(len(c.region.solved) < len(case.region.solved) for c in groups[value]):
+            value = next((other for other in nearest if _agree(case, other, value)), value)
         groups.setdefault(value, []).append(case)
 
     def rank(value: sympy.Expr) -> tuple[Any, ...]:
@@ -244,10 +263,24 @@ def joined(parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
 
     order = sorted(groups, key=rank)
     lines = [
-        (value, cover(groups[value], [case for later in order[place + 1 :] for case in groups[later]]))
+        (value, cover(whole, groups[value], [case for later in order[place + 1 :] for case in groups[later]]))
         for place, value in enumerate(order)
     ]
     return sympy.Piecewise(*lines) if len(lines) > 1 else order[0]
+
+
+def _refined(parts: list[tuple[Case, sympy.Expr]]) -> list[tuple[Case, sympy.Expr]]:
+    """An edge such as k = 0 is cut where the other cases are, as at p = 1/2, so that each bit can join one of them."""
+    seams = dict.fromkeys(sides for case, _ in parts for sides, signs in case.path.items() if signs == Sign.ZERO)
+    for left, right in (seam for seam in seams if not all(map(parts[0][0].is_whole, seam))):
+        refined = []
+        for case, value in parts:
+            is_edge = (left, right) not in case.path and Sign.ZERO in case.path.values() and not value.is_infinite
+            is_open = is_edge and Sign.ZERO in (signs := case.signs(left - right)) and signs != Sign.ZERO
+            halves = list(case.split(left - right, Sign.ZERO)) if is_open else [case]
+            refined += [(half, value) for half in halves]
+        parts = refined
+    return parts
 
 
 def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:
@@ -255,6 +288,29 @@ def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:
     if formula == value or there == formula or is_undefined(there) or is_undefined(value):
         return bool(formula == value)
     try:
-        return bool(there == value or neat(case.region, there - value) == 0)
+        return bool(there == value or neat(case.region, there - value) == 0) and _is_defined(case, formula)
     except ZeroDivisionError:
         return False
+
+
+def _is_defined(case: Case, value: sympy.Expr) -> bool:
+    """Whether no part is singular anywhere in the case. A factor 0 would hide that, but not from a substitution."""
+    if hasattr(value, "limits") or value.is_Atom or not all(isinstance(part, sympy.Expr) for part in value.args):
+        return True
+    parts = [case.applied(part) for part in value.args]
+    if value.is_Pow and Sign.NEGATIVE in case.signs(parts[1]) and not _is_nonzero(case, parts[0]):
+        return False
+    if isinstance(value, sympy.factorial | sympy.harmonic) and Sign.NEGATIVE in case.signs(parts[0]):
+        return False
+    if isinstance(value, sympy.log) and case.signs(parts[0]) != Sign.POSITIVE:
+        return False
+    return all(_is_defined(case, part) for part in value.args)
+
+
+def _is_nonzero(case: Case, value: sympy.Expr) -> bool:
+    if value.is_Mul or value.is_Pow:
+        return all(_is_nonzero(case, part) for part in (value.args if value.is_Mul else value.args[:1]))
+    constant, power = value.as_coeff_Add()
+    if constant != 0 and (power := -power / constant).is_Pow and not power.exp.is_Rational:  # 1 - b**n
+        return case.signs(power.base) == Sign.POSITIVE and _is_nonzero(case, (power.base - 1) * power.exp)
+    return isinstance(value, sympy.factorial | sympy.exp) or Sign.ZERO not in case.signs(value)

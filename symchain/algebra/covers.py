@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Sides = tuple[sympy.Expr, sympy.Expr]
 Cube = Mapping[Sides, Sign]  # comparisons that all hold: the signs that left - right may have
+_WEAK = (Sign.NONPOSITIVE, Sign.NONNEGATIVE)
 _RELATIONS = {Sign.POSITIVE: ">", Sign.NONNEGATIVE: ">=", Sign.ZERO: "==", Sign.NONZERO: "!="}
 
 
@@ -59,15 +60,39 @@ def sides_of(region: Region, difference: sympy.Expr) -> tuple[Sides, bool]:
     return (textbook(region, element), sympy.S.Zero), True
 
 
-def cover(inside: Sequence[Case], outside: Sequence[Case]) -> Truth:
-    """A condition that holds on the cases `inside` and on none `outside`."""
+def cover(whole: Case, inside: Sequence[Case], outside: Sequence[Case]) -> Truth:
+    """A condition that holds on the cases `inside` and on none `outside`, which are parts of `whole`."""
     cubes: list[Cube] = []
     for case in sorted(inside, key=lambda case: len(case.region.solved)):
         if not any(_contains(cube, case.path) for cube in cubes):
             cube = _widened(case.path, inside, outside)
             cubes = [*(other for other in cubes if not _contains(cube, other)), cube]
-    alternatives = (sympy.And(*(condition_of(*item).to_sympy() for item in cube.items())) for cube in cubes)
+    for place, cube in enumerate(cubes):  # x < 1 or (x = 1 and y), rather than x < 1 or (x ≤ 1 and y)
+        for sides, signs in cube.items():
+            strict = {**cube, sides: signs & Sign.NONZERO}
+            if signs in _WEAK and any(other is not cube and _contains(other, strict) for other in cubes):
+                cubes[place] = {**cubes[place], sides: Sign.ZERO}
+    alternatives = (sympy.And(*(_plainest(whole, *item).to_sympy() for item in cube.items())) for cube in cubes)
     return truth(sympy.Or(*alternatives))
+
+
+def _plainest(case: Case, sides: Sides, signs: Sign) -> Condition:
+    """Between whole numbers, k < c rather than k + 1 ≤ c, and k = 0 rather than k < 1 if k cannot be negative."""
+    condition = condition_of(sides, signs)
+    if condition.relation not in (">", ">=") or not case.is_whole(condition.difference):
+        return condition
+    left, right = condition.left, condition.right + int(condition.relation == ">")  # left ≥ right
+    if case.signs(left - right) == Sign.NONPOSITIVE and (left.is_number or right.is_number):
+        return condition_of(_isolated(left - right), Sign.ZERO)
+    if left.is_number or right.is_number:
+        return condition
+    (a, x), (b, y) = left.as_coeff_Add(), right.as_coeff_Add()
+    return Condition(x, ">", y) if b - a == 1 else Condition(x, ">=", y) if a == b else condition
+
+
+def _isolated(difference: sympy.Expr) -> Sides:
+    constant, rest = difference.as_coeff_Add()
+    return (-rest, constant) if rest.could_extract_minus_sign() else (rest, -constant)
 
 
 def _contains(cube: Cube, other: Cube) -> bool:

@@ -21,14 +21,17 @@ from symchain.algebra.cells import resultant
 from symchain.algebra.fields import RationalFunctions, field_of
 from symchain.algebra.forms import neat
 from symchain.algebra.functions import irreducible_factors, variables
-from symchain.algebra.iterates import Bound, evaluated
+from symchain.algebra.iterates import Bound
+from symchain.algebra.pointwise import compiled
 from symchain.algebra.regions import Region
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, factors_on, is_rational, varies
+from symchain.algebra.values import exact
 
 _MOST_SOLUTIONS = 100  # Bézout's bound, past which nothing is eliminated
 _MOST_DEGREE_TO_FACTOR = 300
+_ROUNDING = 1e-12
 _MOST_TERMS = 2_000
 
 
@@ -36,7 +39,8 @@ class FixedPoint(Bound):
     """FixedPoint((G₁, ...), (s₁, ...), i) is coordinate i. One rational G with numbers gives the explicit root."""
 
     def __new__(cls, functions: Any, unknowns: Any, place: Any = 0, **_: Any) -> Any:
-        point = super().__new__(cls, sympy.Tuple(*functions), sympy.Tuple(*unknowns), sympy.Integer(place))
+        functions = [_without_floats(g, unknowns) for g in functions]
+        point = super().__new__(cls, functions, unknowns, place)
         if len(unknowns) == 1 and not point.free_symbols and is_rational(functions[0], unknowns[0]):
             found = least_root(Case(Region()), functions[0], unknowns[0])
             return point if found is None else found
@@ -61,23 +65,31 @@ class FixedPoint(Bound):
         return rf"\min\left\{{{x} \ge 0 : {x} = {g}\right\}}"
 
 
+def _without_floats(g: sympy.Expr, unknowns: Sequence[sympy.Symbol]) -> sympy.Expr:
+    """Floats that were substituted must not make G(1) miss 1."""
+    if not g.has(sympy.Float):
+        return g
+    total = (g := exact(g)).xreplace(dict.fromkeys(unknowns, sympy.S.One))
+    return g / total if total.is_Rational and abs(total - 1) < _ROUNDING else g
+
+
 @lru_cache(maxsize=64)
 def _enclosure(functions: sympy.Tuple, unknowns: sympy.Tuple, bits: int) -> list[Any]:
     """Newton's method from 0 rises to the solution. It is then proved to lie between z ≤ G(z) and y ≥ G(y), y < 1."""
-    size, slopes = len(unknowns), [[g.diff(s) for s in unknowns] for g in functions]
+    size, steps = len(unknowns), [compiled(g, unknowns) for g in functions]
+    slopes = [[compiled(g.diff(s), unknowns) for s in unknowns] for g in functions]
 
     def excess(point: Sequence[Any]) -> list[Any]:
-        return [evaluated(g, dict(zip(unknowns, point))) - x for g, x in zip(functions, point)]
+        return [g(point) - x for g, x in zip(steps, point)]
 
     def solved(point: Sequence[Any], right: Sequence[Any]) -> list[Any]:
-        values = dict(zip(unknowns, point))
-        rows = [[int(i == j) - evaluated(slopes[i][j], values) for j in range(size)] for i in range(size)]
+        rows = [[int(i == j) - slopes[i][j](point) for j in range(size)] for i in range(size)]
         try:
             return [x.mid() for x in arb_mat(rows).solve(arb_mat(size, 1, right), algorithm="approx").entries()]
         except ZeroDivisionError:
             raise balls.Imprecise from None
 
-    point = [arb(0)] * size
+    point = [arb(2) ** -20] * size  # a formula may be singular at 0 itself
     for _ in range(bits):  # near criticality each round only halves the error, until that is the distance to 1
         step = solved(point, excess(point))
         point = [(x + dx).mid() for x, dx in zip(point, step)]

@@ -19,7 +19,9 @@ from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
 
 _MOST_LETTERS = 12
+_MOST_SIZE_TO_SPREAD = 120
 _LETTERS = [sympy.Dummy(f"z{place:02}") for place in range(_MOST_LETTERS)]
+_COUNTING = (sympy.binomial, sympy.RisingFactorial, sympy.factorial, sympy.gamma, sympy.lowergamma)
 _BASE = sympy.Dummy("rho")
 
 
@@ -78,6 +80,8 @@ def _as_assembled(region: Region, value: sympy.Expr) -> sympy.Expr:
     """The plain parts are reduced, and powers of one base are gathered."""
     if _is_plain(value) or value.is_Atom:
         return neat(region, value)
+    if value.is_Add:
+        value = _collected(value)
     if value.is_Add or value.is_Mul:
         parts = [part if _is_plain(part) else _as_assembled(region, part) for part in value.args]
         plain, rest = sympy.sift(value.func.make_args(value.func(*parts)), _is_plain, binary=True)
@@ -85,11 +89,42 @@ def _as_assembled(region: Region, value: sympy.Expr) -> sympy.Expr:
         return sympy.Add(front, *rest) if value.is_Add else _gathered(region, front, rest)
     if value.is_Pow and value.exp.is_Integer:
         return _as_assembled(region, value.base) ** value.exp
+    if value.is_Pow and value.base == 0 and region.sign_of(value.exp) == Sign.POSITIVE:
+        return value.base
+    if value.is_Pow and isinstance(value.base, sympy.exp):
+        return _as_assembled(region, sympy.exp(value.base.exp * value.exp))
     if value.is_Pow:
-        return neat(region, value.base) ** _exponent(region, value.exp)
+        return _base(region, value.base) ** _exponent(region, value.exp)
+    if isinstance(value, sympy.binomial) and (gap := value.args[0] - value.args[1]).is_Integer and gap <= 1:
+        if region.sign_of(value.args[0]) in Sign.NONNEGATIVE:
+            return sympy.S.Zero if gap < 0 else value.args[0] ** gap
     if isinstance(value, sympy.Function) and all(isinstance(part, sympy.Expr) for part in value.args):
-        return value.func(*(neat(region, part) for part in value.args))
+        return value.func(*(_argument(region, part, value) for part in value.args))
     return value
+
+
+def _collected(total: sympy.Expr) -> sympy.Expr:
+    """Terms that differ only by plain factors, as one."""
+    groups: dict[sympy.Expr, list[sympy.Expr]] = {}
+    for term in total.args:
+        plain, rest = sympy.sift(sympy.Mul.make_args(term), _is_plain, binary=True)
+        groups.setdefault(sympy.Mul(*rest), []).append(sympy.Mul(*plain))
+    return sympy.Add(*(sympy.Add(*fronts) * rest for rest, fronts in groups.items()))
+
+
+def _base(region: Region, value: sympy.Expr) -> sympy.Expr:
+    """1 - a/b rather than (b - a)/b."""
+    value = neat(region, value)
+    if value.is_Mul and _is_plain(value) and not (rest := neat(region, value - 1)).has(sympy.Add):
+        return 1 + rest
+    return value
+
+
+def _argument(region: Region, value: sympy.Expr, call: sympy.Expr) -> sympy.Expr:
+    if isinstance(call, sympy.exp) or not _is_plain(value):
+        return neat(region, value)
+    short = _base(region, value)
+    return min(short, sympy.expand(short), key=size) if isinstance(call, _COUNTING) else short
 
 
 def _exponent(region: Region, value: sympy.Expr) -> sympy.Expr:
@@ -101,22 +136,43 @@ def _gathered(region: Region, front: sympy.Expr, factors: list[sympy.Expr]) -> s
     exponents: dict[sympy.Expr, sympy.Expr] = {}
     for factor in factors:
         base, exponent = factor.args if factor.is_Pow else factor.as_base_exp()
-        if base not in exponents and _is_plain(base) and (inverse := neat(region, 1 / base)) in exponents:
+        if base not in exponents and _is_plain(base) and (inverse := _base(region, 1 / base)) in exponents:
             base, exponent = inverse, -exponent
         exponents[base] = _exponent(region, exponents[base] + exponent) if base in exponents else exponent
+    powers = []
     for base, exponent in exponents.items():
-        if _is_plain(base) and front != 1 and not exponent.is_Rational:
-            choices = ((neat(region, front / base**shift), exponent + shift) for shift in (0, 1, -1, 2))
-            front, exponents[base] = min(choices, key=lambda pair: size(pair[0]) - (pair[0] == 1) + size(pair[1]))
-    powers = [_upright(region, base, exponent) for base, exponent in exponents.items()]
+        if isinstance(base, sympy.factorial) and exponent.is_Integer and not front.is_Rational:
+            if (shorter := neat(region, front / (base.args[0] + 1) ** exponent)) == 1 or size(shorter) < size(front):
+                if region.sign_of(base.args[0] + 1) == Sign.POSITIVE:
+                    front, base = shorter, sympy.factorial(base.args[0] + 1)
+        elif _is_plain(base) and front != 1 and not exponent.is_Rational:
+            front, exponent = _absorbed(region, front, base, exponent)
+        powers.append(_upright(region, base, exponent))
     return sympy.Mul(front, *powers)
+
+
+def _absorbed(region: Region, front: sympy.Expr, base: sympy.Expr, exponent: sympy.Expr) -> tuple[sympy.Expr, ...]:
+    """A base that may be zero is never divided by."""
+    choices = [(neat(region, front / base**shift), exponent + shift) for shift in (0, 1, -1, 2)]
+    present = set(front.as_powers_dict())
+
+    def ink(pair: tuple[sympy.Expr, sympy.Expr]) -> float:
+        """A longer exponent counts for little, if factors only went."""
+        fewer = not base.is_number and all(f.is_number or f in present for f in pair[0].as_powers_dict())
+        return size(pair[0]) - (pair[0] == 1) + (size(pair[1]) - size(exponent)) * (0.4 if fewer else 1)
+
+    best = min(choices, key=ink)
+    if best != choices[0] and not base.is_number and Sign.ZERO in region.sign_of(base):
+        if best == choices[2] or Sign.ZERO in region.sign_of(sympy.denom(best[0])):
+            return choices[0]
+    return best
 
 
 def _upright(region: Region, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """(q/p)**k rather than (p/q)**(-k)."""
     negative = all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(exponent) if not term.is_Rational)
     if negative and not exponent.is_Rational and _is_plain(base) and sympy.denom(base) != 1:
-        return neat(region, 1 / base) ** -exponent
+        return _base(region, 1 / base) ** -exponent
     return base**exponent
 
 
@@ -169,7 +225,7 @@ class _Letters:
         return self._letter(base, unit) ** count
 
     def _split(self, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-        if (inverse := neat(self._region, 1 / base)) in {known for known, _ in self.meanings}:
+        if (inverse := _base(self._region, 1 / base)) in {known for known, _ in self.meanings}:
             base, exponent = inverse, -exponent
         terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(sympy.expand_mul(exponent))]
         if any(abs(multiple.p) > 20 for multiple, _ in terms):
@@ -191,8 +247,14 @@ class _Letters:
 def _as_one_fraction(region: Region, value: sympy.Expr) -> Iterator[tuple[float, sympy.Expr]]:
     letters = _Letters(region, value)
     wider = region.narrowed(letters.bounds())
-    flat = _as_assembled(region, letters.shown(tidy(wider, letters.formula), {}))
+    fraction = tidy(wider, letters.formula)
+    flat = _as_assembled(region, letters.shown(fraction, {}))
     yield size(flat), flat
+    if not sympy.denom(fraction).has(*_LETTERS) and size(flat) < _MOST_SIZE_TO_SPREAD:
+        terms = sympy.Poly(fraction, *letters.meanings.values()).terms()
+        spread = sympy.Add(*(sympy.Mul(c, *map(sympy.Pow, letters.meanings.values(), m)) for m, c in terms))
+        spread = _as_assembled(region, letters.shown(spread, {}))
+        yield size(spread) + 2, spread
     yield from _in_the_base(region, letters, wider)
 
 
@@ -207,7 +269,7 @@ def _in_the_base_alone(region: Region, value: sympy.Expr) -> Iterator[tuple[floa
 def _in_the_base(region: Region, letters: _Letters, wider: Region) -> Iterator[tuple[float, sympy.Expr]]:
     """With the one base of the powers as a variable, which is how 1 - (a/b)**(n + 1) comes about."""
     bases = {base for base, unit in letters.meanings if unit != 1 and base.free_symbols and not base.is_Symbol}
-    if len(bases) != 1:
+    if len(bases) != 1 or _BASE in region.symbols:
         return
     (base,) = bases
     field = field_of([base, _BASE])
@@ -218,8 +280,8 @@ def _in_the_base(region: Region, letters: _Letters, wider: Region) -> Iterator[t
     symbol, constant, slope = choices[0]
     formula = letters.formula.xreplace({symbol: field.expression(field.fraction(-constant, slope))})
     side = Condition(_BASE - 1 if region.sign_of(base - 1).direction > 0 else 1 - _BASE, ">")
-    wider = wider.narrowed([Condition(_BASE, ">"), side])
-    short = _as_assembled(wider, letters.shown(tidy(wider, formula), {base: _BASE}))
+    bounds = [Condition(_BASE, ">"), side]
+    short = _as_assembled(region.narrowed(bounds), letters.shown(tidy(wider.narrowed(bounds), formula), {base: _BASE}))
     result = short.xreplace({_BASE: base})
     if base.has(sympy.Add) or short.free_symbols & base.free_symbols:
         plain, rest = sympy.sift(sympy.Mul.make_args(result), _is_plain, binary=True)

@@ -17,9 +17,14 @@ def limit_at(case: Case, value: sympy.Expr, s: sympy.Symbol, point: sympy.Expr) 
     if not any(case.is_zero(at(base, s, point)) for base in singular_parts(value, s)):
         if not is_undefined(there := at(value, s, point)):
             return neat(case.region, there)
-    value = case.applied(value)
+    value = sympy.powsimp(value)
+    for power in value.atoms(sympy.Pow):  # SymPy cannot be told the sign of an exponent such as a - 1
+        if power.exp.free_symbols and varies(power.base, s) and at(power.base, s, point) == 0:
+            size = sympy.Dummy(positive=True)
+            value = value.xreplace({power: power.base ** (case.sign(power.exp) * size)})
     found = searched(case.region, lambda f: sympy.limit(f, s, point, "-" if point else "+"), value)
-    if found is None or found.has(sympy.Limit, sympy.nan, sympy.AccumBounds):
+    unknown = found is None or found.has(sympy.Limit, sympy.nan, sympy.AccumBounds)
+    if unknown or (found.atoms(sympy.Dummy) and not is_undefined(found)):
         raise NoClosedFormError(
             f"Cannot find the limit of the generating function at {point}. Give its parameters values."
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -12,45 +11,19 @@ import sympy
 from flint import arb, arb_series, fmpq_poly
 
 from symchain import limits
-from symchain.algebra import balls, numbers, univariate
+from symchain.algebra import balls, numbers, pointwise, univariate
 from symchain.algebra.fields import field_of
-from symchain.algebra.roots import _Evaluated
-from symchain.errors import NoClosedFormError
+from symchain.algebra.roots import Evaluated
 
 
-def evaluated(value: sympy.Expr, point: Mapping[sympy.Symbol, Any]) -> Any:
-    """The value where its variables are real balls, or power series of them."""
-    if value in point:
-        return point[value]
-    if not value.free_symbols:
-        return balls.ball(value).real
-    if value.is_Pow:
-        base = evaluated(value.base, point)
-        if value.exp.is_Integer:
-            return _power(base, int(value.exp))
-        return (base.log() * evaluated(value.exp, point)).exp()
-    parts = [evaluated(part, point) for part in value.args]
-    if value.is_Add or value.is_Mul:
-        return reduce((lambda a, b: a + b) if value.is_Add else (lambda a, b: a * b), parts)
-    if isinstance(value, sympy.sinh | sympy.cosh):
-        return (parts[0].exp() + (-parts[0]).exp() * (1 if isinstance(value, sympy.cosh) else -1)) / 2
-    if len(parts) == 1 and (function := getattr(parts[0], type(value).__name__.lower(), None)):
-        return function()
-    raise NoClosedFormError(f"Cannot compute with {type(value).__name__} in a generating function. Give a list.")
-
-
-def _power(base: Any, exponent: int) -> Any:
-    """By squaring, since FLINT's own power of a series or a ball that may be zero is undefined."""
-    if exponent < 0:
-        return 1 / _power(base, -exponent)
-    if exponent == 1:
-        return base
-    half = _power(base, exponent // 2)
-    return half * half * base if exponent % 2 else half * half
-
-
-class Bound(_Evaluated):
+class Bound(Evaluated):
     """The first argument is a formula or several, in the variables that the second lists."""
+
+    def __new__(cls, formulas: Any, unknowns: Any, *rest: Any, **_: Any) -> Any:
+        """The variables are renamed, so that no substitution can reach them."""
+        own = {s: sympy.Dummy("s", dummy_index=-10 - place) for place, s in enumerate(unknowns)}
+        parts = (formulas if isinstance(formulas, sympy.Basic) else sympy.Tuple(*formulas), sympy.Tuple(*unknowns))
+        return super().__new__(cls, *(part.xreplace(own) for part in parts), *map(sympy.sympify, rest))
 
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
@@ -75,9 +48,10 @@ def _iterated_balls(
     try:
         x = balls.ball(point).real
         x = x if length == 1 else arb_series([x, 1], prec=length)
+        function = pointwise.compiled(g, [s])
         for _ in range(count):
-            x = evaluated(g, {s: x})
-        x = _power(x, power) if power else arb(1)
+            x = function([x])
+        x = pointwise.power(x, power) if power else arb(1)
         return [x] if type(x) is arb else x.coeffs()
     except (ValueError, ZeroDivisionError):
         raise balls.Imprecise from None
@@ -122,11 +96,11 @@ class IteratedPoint(Bound):
         functions, unknowns, point, count, place = self.args
         limits.check("iterations", count, "The number of generations")
         values = [balls.ball(x).real for x in point]
+        steps = [pointwise.compiled(g, unknowns) for g in functions]
         for _ in range(count):
-            values = [evaluated(g, dict(zip(unknowns, values))) for g in functions]
+            values = [g(values) for g in steps]
         return flint.acb(values[place])
 
 
 def iterated_point(functions: Any, unknowns: Any, point: Any, count: int) -> list[sympy.Expr]:
-    parts = [sympy.Tuple(*part) for part in (functions, unknowns, point)]
-    return [IteratedPoint(*parts, sympy.Integer(count), sympy.Integer(i)) for i in range(len(unknowns))]
+    return [IteratedPoint(functions, unknowns, sympy.Tuple(*point), count, i) for i in range(len(unknowns))]

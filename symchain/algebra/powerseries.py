@@ -133,6 +133,9 @@ def _of_a_product(
         falling = r.could_extract_minus_sign()
         term = sympy.binomial(j - r - 1, j) * neat(case.region, -z) ** j if falling else sympy.binomial(r, j) * z**j
         term *= neat(case.region, front * start**exponent) ** power
+        if exponent == 1 and not falling:
+            a, b = (neat(case.region, front * part) for part in (start, last))
+            term = sympy.binomial(r, j) * b**j * a ** sympy.expand(r - j)
         if middle:
             term *= divides(len(middle) + 1, k)
     return term if k.is_Integer and k >= 0 else sympy.Piecewise((term, k >= 0), (0, True))

@@ -63,7 +63,7 @@ def _rational(case: Case, value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, h
             return Products.over(value, k, low, high)
         return sympy.gammasimp(sympy.Mul(*(sympy.gamma(at(f, k, low)) ** -side for f, side in _signed(above, below))))
     result, count = sympy.S.One, high - low + 1
-    while pair := _closest(above, below, k):
+    while pair := _closest(case, above, below, k, low):
         top, bottom, shift = pair
         above.remove(top)
         below.remove(bottom)
@@ -88,15 +88,17 @@ def _signed(above: list[sympy.Expr], below: list[sympy.Expr]) -> list[tuple[symp
 
 
 def _closest(
-    above: list[sympy.Expr], below: list[sympy.Expr], k: sympy.Symbol
+    case: Case, above: list[sympy.Expr], below: list[sympy.Expr], k: sympy.Symbol, low: sympy.Expr
 ) -> tuple[sympy.Expr, sympy.Expr, int] | None:
-    """Two monic polynomials with top(k) = bottom(k + shift), whose product telescopes."""
+    """Two monic polynomials with top(k) = bottom(k + shift) and no zero between them, whose product telescopes."""
     found = []
     for top, bottom in product(above, below):
         degree = sympy.degree(top, k)
         shift = sympy.cancel((top - bottom).coeff(k, degree - 1) / degree)
         if shift.is_Integer and abs(shift) <= _MOST_TELESCOPED and sympy.expand(top - at(bottom, k, k + shift)) == 0:
-            found.append((top, bottom, int(shift)))
+            passed = (at(bottom if shift > 0 else top, k, low + j) for j in range(abs(shift)))
+            if not any(case.signs(value) == Sign.ZERO for value in passed):
+                found.append((top, bottom, int(shift)))
     return min(found, key=lambda pair: abs(pair[2]), default=None)
 
 

@@ -7,6 +7,7 @@ gives the same outcome on a slow computer as on a fast one.
 import inspect
 import sys
 from collections.abc import Callable
+from functools import cache
 from types import FrameType
 from typing import Any
 
@@ -25,8 +26,21 @@ class _OutOfSteps(BaseException):
 
 def bounded(routine: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     """What the routine returns; None if it fails, or makes more than `limits.search_steps` calls."""
-    left = limits.search_steps
+    return _within(limits.search_steps, routine, *arguments, **options)
 
+
+def looked_up(series: sympy.Expr) -> Any:
+    """A hypergeometric series in special functions. The sum itself is a good answer, so the search is short."""
+    _load_table()
+    return _within(limits.search_steps // 15, sympy.hyperexpand, series)
+
+
+@cache
+def _load_table() -> None:
+    sympy.hyperexpand(sympy.hyper([], [1], sympy.Dummy()))
+
+
+def _within(left: int, routine: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
     def count(frame: FrameType, _event: str, _argument: object) -> None:
         nonlocal left
         left -= 1

@@ -4,9 +4,13 @@ A term is a polynomial times a kernel with a rational ratio. Gosper's telescopin
 it can, so that the total, the mean and the variance of a law all come out in the same few sums.
 """
 
+import math
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations
+from typing import Any
 
 import sympy
 
@@ -15,8 +19,9 @@ from symchain.algebra import univariate
 from symchain.algebra.cases import Case, Open
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved
+from symchain.algebra.fields import field_of
 from symchain.algebra.forms import is_undefined, neat
-from symchain.algebra.searches import bounded
+from symchain.algebra.searches import bounded, looked_up
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import (
     Factor,
@@ -34,7 +39,7 @@ from symchain.algebra.textbook import textbook
 from symchain.algebra.unevaluated import Series
 
 _FEW_TERMS = 30
-_MOST_WRITTEN_OUT = 3_000
+_MOST_WRITTEN_OUT = 5_000
 Range = tuple[sympy.Symbol, sympy.Expr, sympy.Expr]
 
 
@@ -129,7 +134,7 @@ def _closed(case: Case, front: sympy.Expr, kernel: sympy.Expr, ratio: sympy.Expr
     k, low, high = span
     outside, front = front.as_independent(k, as_Add=False)
     if not is_rational(ratio, k):
-        return outside * _other(front * kernel, span)
+        return outside * _other(case, front, kernel, span)
     scale, factors = factors_on(case, front, k)
     if scale == 0:
         return scale
@@ -141,14 +146,39 @@ def _closed(case: Case, front: sympy.Expr, kernel: sympy.Expr, ratio: sympy.Expr
     solution, rest, before = _telescoped(case, top, step, shape, k)
     if rest and not factors_on(case, ratio, k)[1] and (found := _by_fractions(case, top / bottom, kernel, ratio, span)):
         return outside * scale * found
-    if rest and (high - low).is_Integer and high - low < _MOST_WRITTEN_OUT:
-        return outside * written_out(front * kernel, *span)
+    most = _MOST_WRITTEN_OUT if ratio.free_symbols <= {k} else 10 * _FEW_TERMS
+    if rest and (high - low).is_Integer and high - low < most:
+        return outside * _by_horner(case.applied(front), kernel, case.applied(ratio), span)
     primitive = neat(case.region, solution * before / bottom) * kernel
     end = sympy.S.Zero if high is sympy.oo else at(primitive, k, high + 1)
     if is_undefined(end):
         end = at(primitive + (top - polynomial(rest, k)) / bottom * kernel, k, high)
     basic = (c * _basic(case, k**power * kernel / bottom, span) for power, c in enumerate(rest) if c != 0)
-    return outside * scale * (end - at(primitive, k, low) + sympy.Add(*basic))
+    total = scale * (end - at(primitive, k, low) + sympy.Add(*basic))
+    if solution != 0 and len(total.atoms(Series)) > len(sympy.Tuple(front, kernel).atoms(Series)):
+        return outside * _left(neat(case.region, front) * kernel, span)  # no shorter for being telescoped in part
+    return outside * total
+
+
+@lru_cache(maxsize=64)
+def _by_horner(front: sympy.Expr, kernel: sympy.Expr, ratio: sympy.Expr, span: Range) -> sympy.Expr:
+    """Many terms, each from the one before, in the field."""
+    k, low, high = span
+    shapes = [factors_in(at(value, k, k + low), k) for value in (front, ratio)]
+    field = field_of(part for c, factors in shapes for part in (c, *(x for parts, _ in factors for x in parts)))
+    known = [(field.element(c), [(list(map(field.element, f)), power) for f, power in fs]) for c, fs in shapes]
+
+    def value(which: int, place: int) -> Any:
+        constant, factors = known[which]
+        return math.prod((univariate.value(parts, place) ** power for parts, power in factors), start=constant)
+
+    if (first := at(kernel, k, low)) != 0 and not is_undefined(first):
+        with suppress(ZeroDivisionError):
+            total = value(0, int(high - low))
+            for place in reversed(range(high - low)):
+                total = value(0, place) + value(1, place) * total
+            return first * field.expression(total)
+    return written_out(front * kernel, *span)
 
 
 def _telescoped(
@@ -192,7 +222,9 @@ def _by_fractions(
     """A rational function times z**k, through partial fractions: harmonic numbers, logarithms and their kin."""
     k, low, high = span
     poles = [parts for parts, count in factors_in(front, k)[1] if count < 0]
-    if any(len(parts) > 2 for parts in poles) or (len(poles) > 1 and sympy.Tuple(*poles).free_symbols):
+    if any(len(parts) > 2 for parts in poles):
+        return None
+    if any(Sign.ZERO in case.signs(a * d - b * c) for (a, b), (c, d) in combinations(poles, 2)):
         return None
     z, total = neat(case.region, ratio), sympy.S.Zero
     level = high is sympy.oo and case.holds(z, "==", 1) if z != 1 else True
@@ -235,6 +267,8 @@ def _reciprocals(case: Case, first: sympy.Expr, last: sympy.Expr, order: int) ->
 def _basic(case: Case, term: sympy.Expr, span: Range) -> sympy.Expr:
     """A hypergeometric series: first·Σ z**j Π(above)_j/Π(below)_j."""
     k, low, high = span
+    if any(is_rational(factor, k) and at(factor, k, low) == 0 for factor in sympy.Mul.make_args(term)):
+        return _basic(case, term, (k, low + 1, high))
     z, factors = factors_on(case, ratio_of(term, k), k)
     if any(len(parts) > 2 for parts, _ in factors):
         return _left(term, span)
@@ -250,7 +284,7 @@ def _basic(case: Case, term: sympy.Expr, span: Range) -> sympy.Expr:
     elif high is sympy.oo and len(below) == 1 and not above and case.signs(z) == Sign.POSITIVE:
         found = 1 + z ** (1 - below[0]) * sympy.exp(z) * sympy.lowergamma(below[0], z)
     elif high is sympy.oo and all(parameter.is_Rational for parameter in (*above, *below)):
-        found = _special([sympy.S.One, *above], below, z)
+        found = _special((sympy.S.One, *above), tuple(below), z)
     return _left(term, span) if found is None else at(term, k, low) * found
 
 
@@ -268,21 +302,31 @@ def _exponential_or_binomial(
     return (whole - sympy.Add(*terms[:-1])) / terms[-1]
 
 
-def _special(above: list[sympy.Expr], below: list[sympy.Expr], z: sympy.Expr) -> sympy.Expr | None:
+@lru_cache(maxsize=256)
+def _special(above: tuple[sympy.Expr, ...], below: tuple[sympy.Expr, ...], z: sympy.Expr) -> sympy.Expr | None:
     """SymPy's table of special functions. It may pick a wrong branch, so its answer is checked at one point."""
-    if len(above) + len(below) > 5 or any(abs(parameter) > 10 for parameter in (*above, *below)):
+    if len(above) + len(below) > 5 or any(abs(parameter) > 5 or parameter.q > 2 for parameter in (*above, *below)):
         return None
     x = sympy.Dummy(positive=True)
     series = sympy.hyper(above, below, z if z.is_number else x)
-    found = bounded(sympy.hyperexpand, series)
+    found = looked_up(series)
     if found is None or found.has(sympy.hyper, sympy.meijerg, sympy.exp_polar, sympy.I, sympy.Piecewise):
         return None
     values = [at(part, x, sympy.Rational(1, 3)).evalf(20) for part in (found, series)]
     return at(found, x, z) if values[0].is_Float and abs(values[0] / values[1] - 1) < 1e-15 else None
 
 
-def _other(term: sympy.Expr, span: Range) -> sympy.Expr:
+def _other(case: Case, front: sympy.Expr, kernel: sympy.Expr, span: Range) -> sympy.Expr:
     k, low, high = span
+    front = neat(case.region, front)
+    outside, inside = kernel.as_independent(k, as_Add=False)
+    if isinstance(inside, sympy.harmonic) and len(inside.args) == 1 and high is not sympy.oo and front.is_polynomial(k):
+        if (slope := (x := inside.args[0]).diff(k)) in (1, -1):  # by parts, from the end at which x is least
+            partial = summed_within(case, front, k, low, high, upward=slope < 0)
+            first, last = (low, high)[::slope]
+            steps = at(partial, k, k - slope) / x
+            return outside * (at(partial * inside, k, last) - summed(case, steps, k, *(first + slope, last)[::slope]))
+    term = front * kernel
     base, exponent = term.as_base_exp()
     if high is sympy.oo and base.diff(k) == 1 and not varies(exponent, k):
         first = at(base, k, low)

@@ -37,21 +37,24 @@ def varies(value: sympy.Basic, k: sympy.Symbol) -> bool:
 def at(value: Any, k: sympy.Symbol, point: Any) -> Any:
     point = sympy.sympify(point, strict=True)
     if point.is_Integer and abs(point.p) > _MOST_UNCHECKED:
-        check_powers(value, {k: point})
+        check_powers(value, {k: point}, "Keep the large number a symbol, and evaluate the formula")
     return value.xreplace({k: point})
 
 
-def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr]) -> None:
+def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    k = sympy.Dummy("k")
+    return at(base**k, k, exponent)
+
+
+def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr], mend: str = "Use numeric()") -> None:
     """Refuse a substitution that would make a power or a factorial too large to hold."""
     for part in value.atoms(sympy.Pow, sympy.factorial):
         count = part.args[-1].xreplace(values)
         if count.is_Rational and not part.args[-1].is_Rational:
-            factors = sympy.Mul.make_args(part.args[0].xreplace(values))
-            if (base := factors[0]).is_Rational:
-                bits = max(abs(base.p), base.q).bit_length() - 1
-                limits.check(
-                    "number_bits", bits * abs(count.p) // count.q, "The size in bits of a power", "Use numeric()"
-                )
+            if (base := part.args[0].xreplace(values)).is_number or base.is_Mul:
+                numbers = base.atoms(sympy.Rational) if base.is_number else {base.as_coeff_Mul(rational=True)[0]}
+                bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in numbers), default=0)
+                limits.check("number_bits", bits * abs(count.p) // count.q, "The size in bits of a power", mend)
 
 
 def is_rational(value: sympy.Expr, k: sympy.Symbol) -> bool:
@@ -250,7 +253,7 @@ def growth_of(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
 
 
 def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
-    """Raabe's test. It leaves a decay of exactly 1 open, since the remainder is not known to be small."""
+    """Raabe's test. A decay of exactly 1 is left open unless the remainder is small, as Gauss's test requires."""
 
     def limit_of(value: sympy.Expr) -> sympy.Expr:
         x = sympy.Dummy(positive=True)
@@ -268,7 +271,7 @@ def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
     if limit.is_infinite or not case.holds(limit, "==", 1):
         return Growth(limit)
     decay = limit_of(k * (1 - case.applied(ratio)))
-    if case.holds(decay, "==", 1):
+    if case.holds(decay, "==", 1) and limit_of(k * sympy.sqrt(k) * (case.applied(ratio) - 1 + 1 / k)).is_infinite:
         raise undecided
     return Growth(limit, decay)
 

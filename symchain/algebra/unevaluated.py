@@ -15,6 +15,7 @@ from flint import arb
 from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.cases import Case
+from symchain.algebra.pointwise import compiled
 from symchain.algebra.regions import Region
 from symchain.algebra.terms import at, factors_in, growth_of, is_rational, ratio_of
 from symchain.errors import NoClosedFormError
@@ -79,6 +80,9 @@ class Series(_Ranging, sympy.Sum):
 class Products(_Ranging, sympy.Product):
     _join = sympy.Mul
 
+    def _sympystr(self, printer: Any) -> str:
+        return f"Product({printer._print(self.function)}, {printer._print(self.limits[0])})"
+
     def ball(self) -> Any:
         ((k, low, high),) = self.limits
         if high is sympy.oo:
@@ -91,12 +95,14 @@ class Products(_Ranging, sympy.Product):
 def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
     """Each from the one before where that is cheaper."""
     ratio = ratio_of(term, k)
-    stepping = is_rational(ratio, k) or term.has(sympy.Product)
-    value = None
+    step = value = None
+    with suppress(NoClosedFormError):
+        step = compiled(ratio, [k])
     for place in count(low):
         limits.check("series_terms", place - low, "The number of terms in a sum")
-        step = at(ratio, k, place - 1) if stepping and value is not None and 0 not in value else sympy.nan
-        value = balls.ball(at(term, k, place)).real if step in (sympy.nan, sympy.zoo) else value * balls.ball(step).real
+        value = value * step([arb(place - 1)]) if step and value is not None and 0 not in value else None
+        if value is None or not value.is_finite():
+            value = balls.ball(at(term, k, place)).real
         yield value
 
 

@@ -128,11 +128,20 @@ class CountableChain(Specified):
         except NoAnswerError as reason:
             if not str(reason).startswith("There is no"):
                 raise
-            raise NoAnswerError(f"{str(reason)[:-1]}{self._why_unstable()}") from None
+        kinds: dict[str, Truth] = {}
+        with suppress(NoAnswerError):
+            kinds = self.classify()
+        listing = "; ".join(kind if where is True else f"{kind} if {as_text(where)}" for kind, where in kinds.items())
+        verdict = f"the chain is {listing or 'not positive recurrent'}{self._scope_note()}"
+        raise NoAnswerError(f"There is no stationary distribution: {verdict}. {self._why_unstable()}")
+
+    @abstractmethod
+    def classify(self, state: Any = None) -> dict[str, Truth]:
+        """Which kinds the chain can be, each with its condition."""
 
     @abstractmethod
     def _why_unstable(self) -> str:
-        """The end of the sentence that says that the chain is transient or null recurrent."""
+        """A sentence on why the chain is transient or null recurrent."""
 
     def _moves_from(self, state: sympy.Expr) -> Moves:
         """Without those that are zero. What the case leaves open stays in the formula."""

@@ -14,7 +14,7 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.fixedpoints import FixedPoint
 from symchain.algebra.forms import neat
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import at, is_rational
+from symchain.algebra.terms import at, is_rational, raised
 from symchain.algebra.values import read_count, read_value, read_values
 from symchain.chains.simulation import seeded
 from symchain.countable import generations, progeny
@@ -149,7 +149,7 @@ class BranchingProcess(Specified):
         check_variable(z, self._law.recipe.free_symbols, whole=False)
         if z.is_number and abs(z) > 1:
             return self._with(_digits=None).generation(n, start).pgf(z)
-        return self._about(n, start, lambda family, steps, first: _raised(self._iterate(family, steps, z), first))
+        return self._about(n, start, lambda family, steps, first: raised(self._iterate(family, steps, z), first))
 
     @query
     def generation(self, n: Any, start: Any = 1) -> Distribution:
@@ -172,12 +172,13 @@ class BranchingProcess(Specified):
 
         def chance(family: Family, steps: sympy.Expr, first: sympy.Expr) -> sympy.Expr:
             single = family.extinction() if by is None else self._iterate(family, steps, sympy.S.Zero)
-            if isinstance(single, FixedPoint) and not (self._digits or is_rational(family.pgf, S)):
+            algebraic = is_rational(family.pgf, S) or family.law.given.high is not sympy.oo
+            if isinstance(single, FixedPoint) and not (self._digits or algebraic):
                 raise NoClosedFormError(
                     "No closed form was found for the least root of G(s) = s. "
                     "Give the parameters values, if there are any, and call numeric() on the model."
                 )
-            return sympy.Integer(family.case.is_zero(first)) if single == 0 else _raised(single, first)
+            return sympy.Integer(family.case.is_zero(first)) if single == 0 else raised(single, first)
 
         return self._about(0 if by is None else by, start, chance)
 
@@ -255,7 +256,3 @@ def _times(family: Family, count: sympy.Expr, each: sympy.Expr) -> sympy.Expr:
     if each is sympy.oo:
         return sympy.S.Zero if family.case.is_zero(count) else each
     return count * neat(family.case.region, each)
-
-
-def _raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    return at(base**S, S, exponent)

@@ -13,11 +13,10 @@ from symchain.algebra import univariate
 from symchain.algebra.cases import Case
 from symchain.algebra.fixedpoints import FixedPoint, least_root, power_law
 from symchain.algebra.forms import neat
-from symchain.algebra.generating import limit_at
 from symchain.algebra.iterates import Iterate, growth_of_iterates, iterated_polynomial
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.regions import Region
-from symchain.algebra.terms import at, factors_in, is_rational
+from symchain.algebra.terms import at, factors_in, is_rational, raised
 from symchain.algebra.textbook import textbook
 from symchain.countable.linear import geometric_families
 from symchain.errors import NoClosedFormError
@@ -68,7 +67,7 @@ class Family:
     def mean_size(self, n: sympy.Expr) -> sympy.Expr:
         if self.mean is sympy.oo or self.case.is_zero(self.mean):
             return _ONE if self.case.is_zero(n) else self.mean
-        return at(self.mean**S, S, n)
+        return raised(self.mean, n)
 
     def size_variance(self, n: sympy.Expr) -> sympy.Expr:
         case, m = self.case, self.mean
@@ -112,7 +111,7 @@ class Family:
             lost, spread = self.geometric_generation(n)
             return neat(self.case.region, lost + (1 - lost) * (1 - spread) * S / (1 - spread * S))
         if self.pgf.is_Pow and self.pgf.base == S:
-            return S ** at(self.pgf.exp**S, S, n)
+            return S ** raised(self.pgf.exp, n)
         if (found := power_law(self.pgf, S)) is not None and not found[1].is_Integer:
             scale, power = found
             return 1 - scale ** ((1 - power**n) / (1 - power)) * (1 - S) ** power**n
@@ -125,10 +124,11 @@ class Family:
                 "This generating function has no closed form at a general generation. Give its number."
             )
         size, what = growth_of_iterates(self.degree, int(n)), f"The exact answer for generation {n}"
-        if count > 1 or not is_rational(self.pgf, S):
+        if not is_rational(self.pgf, S):  # SymPy's work doubles with each level of a nested formula
+            size = growth_of_iterates(self.degree + 2, int(n))
+            return limits.check("generation_size", size, f"{what} has a size that", _USE_NUMERIC)
+        if count > 1:
             limits.check("generation_size", size, f"The size of the exact law of generation {n}", _USE_NUMERIC)
-        if not is_rational(self.pgf, S):
-            return limits.check("nesting", int(n), f"{what} has a depth that", _USE_NUMERIC)
         bits = size * (1 + sum(math.log2(abs(x.p) * x.q) for x in self.pgf.atoms(sympy.Rational) if x))
         limits.check("number_bits", bits, f"{what} has a size in bits that", _USE_NUMERIC)
         if symbols := len(self.pgf.free_symbols) - 1:
@@ -138,17 +138,16 @@ class Family:
 
     def iterate(self, n: sympy.Expr, z: sympy.Expr) -> sympy.Expr:
         """G(G(...G(z))), n times."""
-        case = self.case
+        if z == 1:
+            return z
         if (closed := self.closed_iterate(n)) is not None:
-            return limit_at(case, closed, S, z) if z.is_number else at(closed, S, z)
+            return at(closed, S, z)
         self.check_size(n, 1 if z.is_number else math.inf)
         if is_rational(self.pgf, S):
-            region = case.region.including([self.pgf, z])
-            return iterated_function(region, self.pgf, int(n), z)
-        value = limit_at(case, self.pgf, S, z) if z.is_number else at(self.pgf, S, z)
-        for _ in range(n - 1):
-            value = at(self.pgf, S, value) if value != 0 else self.childless
-        return value
+            return iterated_function(self.case.region.including([self.pgf, z]), self.pgf, int(n), z)
+        for _ in range(n):
+            z = self.childless if z == 0 else at(self.pgf, S, z)  # the formula may be singular at 0
+        return z
 
 
 def iterated_function(region: Region, pgf: sympy.Expr, count: int, z: sympy.Expr) -> sympy.Expr:
@@ -212,7 +211,7 @@ def numeric_generation(case: Case, offspring: Recipe, n: sympy.Expr, start: symp
         return generation(case, offspring, n, start)
 
     def density(k: sympy.Expr) -> sympy.Expr:
-        return Iterate(family.pgf, sympy.Tuple(S), n, start, _ZERO, sympy.Integer(_number(k)))
+        return Iterate(family.pgf, [S], n, start, 0, _number(k))
 
     def pgf_at(z: sympy.Expr) -> sympy.Expr:
         return (numeric_iterate(family, n, z) if z.is_number else family.iterate(n, z)) ** start
@@ -227,4 +226,4 @@ def numeric_iterate(family: Family, n: sympy.Expr, z: sympy.Expr) -> sympy.Expr:
         return family.iterate(n, z)
     if z == 0:  # the formula may be singular there
         return _ZERO if family.childless == 0 else numeric_iterate(family, n - 1, family.childless)
-    return Iterate(family.pgf, sympy.Tuple(S), n, _ONE, z, _ZERO)
+    return Iterate(family.pgf, [S], n, 1, z, 0)

@@ -28,10 +28,6 @@ class Line:
     low: sympy.Expr
     high: sympy.Expr
 
-    @staticmethod
-    def of(case: Case, up: sympy.Expr, down: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> Line:
-        return Line(case, *map(case.applied, (up, down, low, case.resolved(high))))
-
     def formula(self, side: int) -> sympy.Expr:
         return self.up if side == UP else self.down
 

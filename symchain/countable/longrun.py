@@ -90,7 +90,7 @@ def stationary_class(line: Line) -> Run:
 
 
 def stationary(case: Case, up: sympy.Expr, down: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> Formulas:
-    line = Line.of(case, up, down, low, high)
+    line = Line(case, up, down, low, high)
     bottom, top = stationary_class(line)
     return (
         constant(case, top)

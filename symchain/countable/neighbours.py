@@ -56,7 +56,7 @@ class NeighbourChain(CountableChain):
         ]
 
     def _line(self, case: Case) -> Line:
-        return Line.of(case, *self._parts)
+        return Line(case, *map(case.applied, self._parts))
 
     @query
     def classify(self, state: Any = None) -> dict[str, Truth]:
@@ -88,12 +88,7 @@ class NeighbourChain(CountableChain):
             rates = tuple(eventually(self._case, rate, sympy.S.Zero) for rate in rates)
         facts = " and ".join(f"{name} = {as_text(outer(rate))}" for name, rate in zip(self._names, rates))
         far = " for large n" * (rates != self._parts[:2])
-        try:
-            kinds = self.classify()
-        except NoAnswerError:
-            kinds = {}
-        cases = "; ".join(f"{kind}: {as_text(where)}" for kind, where in kinds.items() if where is not True)
-        return f" or null recurrent ({cases})." if cases else f", with {facts}{far}{self._scope_note()}."
+        return f"With {facts}{far}, the balance equations have no summable solution. Bound the states."
 
     @query
     def hitting_probability(self, target: Any, start: Any, avoid: Any = None) -> sympy.Expr:

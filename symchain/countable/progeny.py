@@ -59,7 +59,7 @@ def _pgf(family: Family) -> sympy.Expr | None:
     if len(parts) > 3:
         return None
     c, b, a = parts
-    return (-b - sympy.sqrt(neat(case.region, b * b - 4 * a * c))) / (2 * a)
+    return (-b - sympy.sqrt(1 + neat(case.region, b * b - 4 * a * c - 1))) / (2 * a)
 
 
 def progeny_moments(case: Case, falling: Sequence[sympy.Expr], start: sympy.Expr, order: int) -> sympy.Expr:

@@ -1,6 +1,7 @@
 """Markovian queues."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -53,8 +54,14 @@ class Queue(BirthDeath):
         )
         if 0 in (arrival, service):
             raise ModelError("A queue needs positive rates of arrival and service. With a rate of 0, use BirthDeath.")
+        for count in (servers, capacity):  # symbols are ordered as a textbook has them
+            if count is not sympy.oo:
+                with suppress(ModelError):
+                    definition.require(population - count, "")
         birth = arrival if population is sympy.oo else arrival * (population - STATE)
-        self._lay_out(definition, birth, service * sympy.Min(STATE, servers), 0, sympy.Min(capacity, population))
+        self._lay_out(
+            definition, birth, service * sympy.Min(STATE, servers), 0, definition.case.least(capacity, population)
+        )
         self._define(
             definition, arrival=arrival, service=service, servers=servers, capacity=capacity, population=population
         )
@@ -102,16 +109,14 @@ class Queue(BirthDeath):
         if STATE in sympy.Tuple(self.arrival, self.service).free_symbols:
             return super()._why_unstable()
         rates = f"{as_text(self.arrival)}, and the servers together work at {as_text(self.servers * self.service)}"
-        return (
-            f". The queue is unstable: customers arrive at rate {rates}{self._scope_note()}. Add servers or a capacity."
-        )
+        return f"The queue is unstable: customers arrive at rate {rates}. Add servers or a capacity."
 
     @property
     def _queue_parts(self) -> tuple[sympy.Expr, ...]:
         return self._parts[0], inner(self.service), self.servers, self.capacity
 
     def _steady(self, case: Case) -> Steady:
-        return Steady.of(case, *self._queue_parts)
+        return Steady(case, *map(case.applied, self._queue_parts))
 
     def _measure(self, measure: Callable[[Steady], sympy.Expr], unstable: sympy.Expr) -> sympy.Expr:
         def answer(case: Case) -> sympy.Expr:
@@ -249,4 +254,4 @@ class Queue(BirthDeath):
 
 
 def _number(queue: Steady) -> sympy.Expr:
-    return queue.queue_length + queue.busy
+    return queue.mean(X) if queue.arrival.has(X) else queue.queue_length + queue.busy

@@ -151,28 +151,28 @@ class _Validation:
         usual = [Condition(symbol, ">") for symbol in factor.free_symbols - {X}]
         natural = self.case.region.where(*usual) is not None
         for value in values[1:]:
-            self._require(values[0] * value, self.high)
+            self._require(values[0] * value, self.high, self.weak and not strict)
         if natural and self.case.region.where(*usual) is None:  # as 1 - n/K would, by taking K to be negative
             raise self._refuse("is negative", self.high)
         return values[0]
 
     def _witnesses(self, factor: sympy.Expr) -> list[sympy.Expr]:
-        """Constants such that the factor keeps its sign if they all have the same."""
+        """Constants that have one sign if the factor keeps its own. For a line or a few states that is also enough."""
         low, high = self.low, self.high
         if (high - low).is_Integer and high - low < _FEW_STATES and varies(factor.diff(X), X):
             return [at(factor, X, low + step) for step in range(high - low + 1)]
-        if is_rational(factor, X):
-            parts = polynomial_coefficients(factor, X)
-            if len(parts) == 2:
-                return [parts[1] * sympy.sign(end) if end.is_infinite else at(factor, X, end) for end in (low, high)]
-            sides = (
-                [(low, 1)] if low.is_finite or low.free_symbols else [(high, -1)] if self.ends else [(0, 1), (0, -1)]
-            )
-            shifted = (polynomial_coefficients(at(factor, X, end + side * X), X) for end, side in sides)
-            return [part for parts in shifted for part in parts]
-        if self.ends:
+        if not is_rational(factor, X):
+            if not self.ends:
+                raise self._undecided()
             return self._by_monotony(factor)
-        raise self._undecided()
+        parts = polynomial_coefficients(factor, X)
+        far = [parts[-1] * sympy.sign(end) ** (len(parts) - 1) for end in (low, high) if end.is_infinite]
+        near = list(self.ends or [sympy.S.Zero])
+        if len(parts) > 2 and far:
+            near += [near[0] + step * (-1 if high in self.ends else 1) for step in (1, 2)]
+        elif len(parts) > 2 and (high - low).is_Integer:
+            near.append((low + high) // 2)
+        return [*(at(factor, X, state) for state in near), *far]
 
     def _by_monotony(self, factor: sympy.Expr) -> list[sympy.Expr]:
         """The values at the two ends, if the slope keeps its sign between them."""

@@ -11,7 +11,7 @@ from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.forms import neat
 from symchain.algebra.products import multiplied
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import Piece, at, converges, ratio_of, varies
+from symchain.algebra.terms import Piece, at, converges, growth_of, is_rational, ratio_of, varies
 from symchain.countable.arguments import STATE, Definition, inner
 from symchain.countable.base import CountableChain
 from symchain.countable.line import eventually, joined, running_products
@@ -49,18 +49,28 @@ class Ladder:
         return neat(self.case.region, multiplied(self.case, self.advance, X, start, end - 1))
 
     @cached_property
-    def can_escape(self) -> bool:
-        """The product of the advances is positive just if the failures have a finite sum."""
-        failure = neat(self.case.region, 1 - eventually(self.case, self.advance, _ZERO))
+    def _far_kind(self) -> str:
+        """The kind of the chain if no advance is 0. Failures like n**-d make it positive for d < 1, transient past 1."""
+        case, advance = self.case, eventually(self.case, self.advance, _ZERO)
+        failure = neat(case.region, 1 - advance)
         if not varies(failure, X):
-            return self.case.is_zero(failure)
-        return converges(self.case, ratio_of(failure, X), X)
+            return TRANSIENT if case.is_zero(failure) else POSITIVE
+        if is_rational(failure, X) or failure.is_Add:
+            limit, decay = growth_of(case, advance, X)
+            if case.holds(limit, "<", 1) or case.holds(decay, ">"):
+                return POSITIVE if converges(case, advance, X) else NULL
+        if converges(case, ratio_of(failure, X), X):
+            return TRANSIENT
+        slowly = case.holds(growth_of(case, ratio_of(failure, X), X).decay, "<", 1)
+        return POSITIVE if slowly or converges(case, advance, X) else NULL
+
+    @property
+    def can_escape(self) -> bool:
+        return self._far_kind == TRANSIENT
 
     def is_brief(self, start: sympy.Expr = _ZERO) -> bool:
         """Whether a run has a finite mean length."""
-        if self.top(start) is not sympy.oo:
-            return True
-        return not self.can_escape and converges(self.case, eventually(self.case, self.advance, _ZERO), X)
+        return self.top(start) is not sympy.oo or self._far_kind == POSITIVE
 
     def kind(self, state: sympy.Expr = _ZERO) -> str:
         if self.case.holds(state, ">", self.top()) or (self.top() is sympy.oo and self.can_escape):
@@ -173,7 +183,7 @@ class SuccessRuns(CountableChain):
         return self._stationary(Recipe(stationary, inner(self.advance)))
 
     def _why_unstable(self) -> str:
-        return f". With advance = {as_text(self.advance)}{self._scope_note()}, the mean length of a run is infinite."
+        return f"With advance = {as_text(self.advance)}, the mean length of a run is infinite."
 
     @query
     def hitting_probability(self, target: Any, start: Any) -> sympy.Expr:

@@ -10,8 +10,9 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
-from symchain.algebra.series import summed, summed_within
+from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
+from symchain.algebra.unevaluated import Series
 from symchain.countable.longrun import stationary
 from symchain.errors import NoClosedFormError
 from symchain.results import named
@@ -29,10 +30,6 @@ class Steady:
     service: sympy.Expr
     servers: sympy.Expr
     capacity: sympy.Expr
-
-    @staticmethod
-    def of(case: Case, *parts: sympy.Expr) -> Steady:
-        return Steady(case, *map(case.applied, (*parts[:-1], case.resolved(parts[-1]))))
 
     @cached_property
     def law(self) -> InCase:
@@ -85,15 +82,15 @@ class Steady:
         return self.capacity is sympy.oo and not varies(self.arrival, X)
 
 
-def _erlang_tail(case: Case, rate: sympy.Expr, servers: sympy.Expr) -> sympy.Expr:
-    """The chance that at most X - servers events of a Poisson law with this mean occur."""
-    terms = summed_within(case, rate**X / sympy.factorial(X), X, _ZERO, sympy.oo, upward=False)
-    return sympy.exp(-rate) * at(terms, X, X - servers)
+def _erlang_tail(mean: sympy.Expr, servers: sympy.Expr) -> sympy.Expr:
+    """The chance that a Poisson number with this mean is at most X - servers."""
+    j = sympy.Dummy("j")
+    return sympy.exp(-mean) * Series.over(mean**j / sympy.factorial(j), j, _ZERO, X - servers)
 
 
 def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
     """A customer who finds n ≥ s waits for n - s + 1 departures, each at rate sμ."""
-    queue = Steady.of(case, *parts)
+    queue = Steady(case, *parts)
     if (waits := neat(case.region, queue.delayed())) == 0:
         return Formulas(lambda _: _ZERO, above=lambda _: _ZERO, mgf=lambda _: _ONE, moment=lambda _: _ZERO)
     pace, ahead = queue.pace, X - queue.servers
@@ -110,7 +107,7 @@ def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
         )
     return Formulas(
         density=lambda t: pace * sympy.exp(-pace * t) * queue.delayed((pace * t) ** ahead / sympy.factorial(ahead)),
-        above=lambda t: queue.delayed(_erlang_tail(case, pace * t, queue.servers)),
+        above=lambda t: queue.delayed(_erlang_tail(pace * t, queue.servers)),
         mgf=_while_below(case, pace, lambda s: 1 - waits + queue.delayed((pace / (pace - s)) ** (ahead + 1))),
         moment=lambda order: queue.delayed(sympy.rf(ahead + 1, order)) / pace**order,
     )
@@ -122,7 +119,7 @@ def _while_below(case: Case, rate: sympy.Expr, mgf: Callable[[sympy.Expr], sympy
 
 def time_in_system(case: Case, *parts: sympy.Expr) -> Formulas:
     """The wait W and then a service. Its density is μ·exp(-μt)·E[exp(μW); W ≤ t]."""
-    queue = Steady.of(case, *parts)
+    queue = Steady(case, *parts)
     wait, waits = InCase(case, waiting_time(case, *parts), False), neat(case.region, queue.delayed())
     pace, service = queue.pace, queue.service
     if waits == 0:
@@ -139,7 +136,7 @@ def time_in_system(case: Case, *parts: sympy.Expr) -> Formulas:
         elif case.is_zero(gap := pace - service):
             started = queue.delayed((pace * t) ** phases / sympy.factorial(phases))
         else:
-            started = queue.delayed((pace / gap) ** phases * (1 - _erlang_tail(case, gap * t, queue.servers)))
+            started = queue.delayed((pace / gap) ** phases * (1 - _erlang_tail(gap * t, queue.servers)))
         return sympy.exp(-service * t) * (1 - waits + started)
 
     def moment(order: int) -> sympy.Expr:

@@ -12,6 +12,7 @@ signs, and raise `NoAnswerError` where the law does not exist. What a recipe lea
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -20,14 +21,14 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
 from symchain import limits
-from symchain.algebra.cases import Case, by_cases, condition_for, explored
+from symchain.algebra.cases import Case, absorbed, by_cases, condition_for, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import derivative_at, value_at
+from symchain.algebra.integrals import definite
 from symchain.algebra.powerseries import coefficient
 from symchain.algebra.relations import Truth
-from symchain.algebra.searches import integrated
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import pieces
@@ -60,6 +61,10 @@ class Formulas:
     quantile: Formula | None = None
     mass: sympy.Expr = sympy.S.One  # the rest is at infinity
     table: dict[sympy.Expr, sympy.Expr] | None = None  # every value and its probability, if they are few
+
+    def __post_init__(self) -> None:
+        for end in ("low", "high"):
+            object.__setattr__(self, end, absorbed(getattr(self, end)))
 
 
 class _Function(sympy.Atom):
@@ -245,14 +250,19 @@ class InCase:
         """The sum or integral of weight(x) times the density."""
         x = sympy.Dummy("x")
         if not self.discrete:
-            return integrated(self.case.region, weight(x) * self.formula(x), x, low, high)
-        if (high - low).is_Integer and (high - low < 30 or not self.given.density):
+            return definite(self.case, weight(x) * self.formula(x), x, low, high)
+        if (high - low).is_Integer and (high - low < 30 or not self._has_general_term()):
             limits.check("series_terms", high - low, "The number of terms in a sum")
             values = (low + step for step in range(high - low, -1, -1))
             return sympy.Add(*(weight(v) * self.case.resolved(self.formula(v)) for v in values))
         terms = pieces(self.case, self.formula(x), x, low, high)
         parts = [summed(self.case, weight(x) * term, x, start, end) for start, end, term in terms]
         return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
+
+    def _has_general_term(self) -> bool:
+        with suppress(NoClosedFormError):
+            return self.given.density is not None and self.given.density(X) is not None
+        return False
 
     def _tail(self, x: sympy.Expr, upper: bool) -> sympy.Expr:
         case, given = self.case, self.given
