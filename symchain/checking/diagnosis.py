@@ -1,5 +1,6 @@
 """The likely slip behind a wrong answer, or else the defining equation that it breaks."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,8 +10,8 @@ from typing import Any
 
 import sympy
 
-from symchain.algebra import balls
-from symchain.checking.points import at, estimate, is_undefined
+from symchain.checking.glances import roughly
+from symchain.checking.points import at, is_undefined
 from symchain.checking.rounding import NEAR_MISSES
 from symchain.checking.scalars import compare, shown
 from symchain.checking.settings import Setting
@@ -45,13 +46,7 @@ class Diagnosis:
         return self._roughly(self._shape.values())
 
     def _roughly(self, values: Sequence[sympy.Expr]) -> list[complex | None]:
-        point = self._setting.whole.sample(4)[-1]
-        found: list[complex | None] = []
-        with balls.precision(64):
-            for value in values:
-                ball = None if (there := at(value, point)).free_symbols or is_undefined(there) else estimate(there)
-                found.append(None if ball is None else complex(ball))
-        return found
+        return [roughly(value, self._setting.whole.sample(4)[-1]) for value in values]
 
     def of(self, answer: Any, verdict: Verdict) -> Verdict:
         entries = verdict.entries or (verdict,)
@@ -62,7 +57,8 @@ class Diagnosis:
         if faults <= {*NEAR_MISSES, "unknown-name"} or (None in typed and verdict.reason != "shape"):
             return verdict
         mine = [] if None in typed else self._roughly(typed)
-        for slip in self._candidates(typed, mine):
+        near = _NEAR if re.search(r"[.%]|\de", verdict.reading) or verdict.reading.isdigit() else 1e-9
+        for slip in self._candidates(typed, mine, near):
             with suppress(SymchainError):
                 if slip.shape.judge(answer, self._setting).correct:
                     return _named(verdict, slip.reason, slip.told, slip.hint)
@@ -72,8 +68,8 @@ class Diagnosis:
         found = self._by_equations(entries, verdict) if found is None else found
         return verdict if found is None else found
 
-    def _candidates(self, typed: list[Any], mine: list[complex | None]) -> Iterator[Slip]:
-        near = [slip for slip, values in self._slips if not mine or _are_near(mine, values)]
+    def _candidates(self, typed: list[Any], mine: list[complex | None], error: float) -> Iterator[Slip]:
+        near = [slip for slip, values in self._slips if not mine or _are_near(mine, values, error)]
         yield from (slip for slip in near if slip.reason in ("right-eigenvector", "transposed", "jump-chain"))
         if len(mine) == len(self._key) > 1:
             yield from self._reordered(mine)
@@ -172,9 +168,9 @@ def _broken(verdict: Verdict, equation: Equation, sides: tuple[sympy.Expr, sympy
     )
 
 
-def _are_near(first: Sequence[complex | None], second: Sequence[complex | None]) -> bool:
+def _are_near(first: Sequence[complex | None], second: Sequence[complex | None], error: float = _NEAR) -> bool:
     pairs = ((a, b) for a, b in zip(first, second) if a is not None and b is not None)
-    return len(first) == len(second) and all(abs(a - b) <= _NEAR * abs(b) + 1e-15 for a, b in pairs)
+    return len(first) == len(second) and all(abs(a - b) <= error * abs(b) + 1e-15 for a, b in pairs)
 
 
 def _named(verdict: Verdict, reason: str, told: str, hint: str) -> Verdict:

@@ -12,7 +12,7 @@ from symchain.algebra.searches import bounded
 from symchain.checking.points import written_out
 from symchain.checking.roots import with_roots
 from symchain.checking.rounding import NEAR_MISSES, judge_reading
-from symchain.checking.scalars import compare
+from symchain.checking.scalars import compare, symbols_of
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import FAILED, Verdict, refused
 from symchain.errors import ParseError, SymchainError
@@ -40,6 +40,8 @@ def worst(verdicts: Sequence[Verdict]) -> Verdict:
 
 
 def value_of(reading: Reading, setting: Setting) -> sympy.Expr:
+    if reading.is_elementary:
+        return reading.value
     return written_out(with_roots(reading.value, frozenset(setting.region.symbols)))
 
 
@@ -134,7 +136,7 @@ def judge_readings(
                 return Verdict("unreadable", "ambiguous", told, reading.echo)
         except SymchainError:
             continue
-    if not (strangers := sorted(value.free_symbols.difference(setting.region.symbols), key=str)):
+    if not (strangers := sorted(symbols_of(value).difference(setting.region.symbols), key=str)):
         return verdict
     names, known = (", ".join(map(as_text, symbols)) for symbols in (strangers, setting.region.symbols))
     told = f"The question has no {names}" + (f"; it has {known}." if known else ".")

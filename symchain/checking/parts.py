@@ -229,11 +229,13 @@ def _in_whole_steps(difference: sympy.Expr) -> sympy.Expr | None:
 
 
 def has_cases(value: Any) -> bool:
-    return not value.is_Rational and any(map(_is_cased, sympy.preorder_traversal(value)))
+    return _is_cased(value) or any(map(has_cases, value.args))
 
 
 def _is_cased(node: Any) -> bool:
-    return isinstance(node, CASED) or (node.is_Pow and node.base is sympy.S.Zero)
+    if node.is_Atom or node.is_Add or node.is_Mul or node.is_Pow:
+        return bool(node.is_Pow and node.base is sympy.S.Zero)
+    return isinstance(node, CASED)
 
 
 def _in_cases(value: Any) -> Any:

@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from typing import Any
 
 import sympy
 
+from symchain.algebra import balls, numbers
 from symchain.algebra.decimals import decimal
 from symchain.algebra.relations import all_zero, describe
 from symchain.algebra.signs import Sign
+from symchain.checking.glances import as_float, glance
 from symchain.checking.parts import Part, has_cases
 from symchain.checking.points import (
     DEEP_BITS,
@@ -37,10 +40,10 @@ _AS_PRECISE = Verdict("rounded", "numeric-key", "Correct, to the precision to wh
 def compare(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
     if answer == key:
         return EQUAL
-    setting = setting.including(answer.free_symbols)
+    setting = setting.including(symbols_of(answer))
     cased = _has_cases(key) or has_cases(answer)
     verdict = _by_cases(answer, key, setting) if cased else _plain(answer, key, setting.whole, setting)
-    if verdict.kind != "exact" or not answer.free_symbols:
+    if verdict.kind != "exact" or not symbols_of(answer):
         return verdict
     if (cased or _has_roots(answer) or _has_roots(key)) and not answer.has(sympy.Piecewise):
         verdict = _checked_beyond(verdict, answer, key, setting)
@@ -48,6 +51,14 @@ def compare(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
 
 
 _has_cases = lru_cache(maxsize=4096)(has_cases)
+
+
+@lru_cache(maxsize=4096)
+def symbols_of(value: sympy.Basic) -> frozenset[sympy.Symbol]:
+    """SymPy walks the whole formula each time that it is asked."""
+    if value.is_Add or value.is_Mul or value.is_Pow:
+        return frozenset().union(*map(symbols_of, value.args))
+    return frozenset(value.free_symbols)
 
 
 def _has_roots(value: sympy.Expr) -> bool:
@@ -94,6 +105,11 @@ def _tried(
 ) -> Verdict:
     verdict = UNTRIED
     for point in points:
+        if point and not setting.rules.noise and (seen := _at_a_glance(answer, key, part, point, bits)) is not None:
+            if seen.kind == "wrong":
+                return seen
+            verdict = seen
+            continue
         mine, theirs = at(answer, point), key_at(key, tuple(point.items()))
         if is_undefined(mine) or is_undefined(theirs):
             continue
@@ -104,6 +120,31 @@ def _tried(
     return verdict
 
 
+def _at_a_glance(answer: sympy.Expr, key: sympy.Expr, part: Part, point: Point, bits: int) -> Verdict | None:
+    """None if exact values are needed to tell, or to show, whether the two differ at the point."""
+    pair = glance(answer, point), _key_glance(key, tuple(point.items()))
+    exact = [type(value) is numbers.Rational for value in pair]
+    if all(exact) and pair[0] == pair[1]:
+        return UNPROVED
+    if all(exact):
+        return witness(*map(numbers.to_sympy, pair), relevant(part.original(point), answer, key, part))  # type: ignore[call-arg]
+    mine, theirs = map(as_float, pair)
+    if mine is None or theirs is None:
+        return None
+    if abs(mine - theirs) <= float(_UNSEEN) * abs(theirs):
+        with balls.precision(QUICK_BITS):
+            return UNPROVED if bits == QUICK_BITS and (pair[0] - pair[1]).contains(0) else None
+    if not (there := relevant(part.original(point), answer, key, part)):
+        return None
+    texts = (shown(numbers.to_sympy(x)) if flag else f"about {float(x):#.6g}" for x, flag in zip(pair, exact))
+    return _witnessed(*texts, there)  # type: ignore[call-arg]
+
+
+@lru_cache(maxsize=16384)
+def _key_glance(key: sympy.Expr, point: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> Any:
+    return glance(key, dict(point))
+
+
 @lru_cache(maxsize=16384)
 def key_at(key: sympy.Expr, point: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> sympy.Expr:
     return at(key, dict(point))
@@ -111,28 +152,36 @@ def key_at(key: sympy.Expr, point: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) 
 
 def relevant(point: Point, answer: sympy.Basic, key: sympy.Basic, part: Part) -> Point:
     """Without the parameters that play no part."""
-    used = answer.free_symbols | key.free_symbols | part.substituted.keys() | part.fixed
+    used = symbols_of(answer) | symbols_of(key) | part.substituted.keys() | part.fixed
     return {symbol: point[symbol] for symbol in sorted(used & point.keys(), key=lambda symbol: symbol.name)}
 
 
 def witness(mine: sympy.Expr, theirs: sympy.Expr, point: Point) -> Verdict:
-    yours = f"At {assignments(point)} yours is {shown(mine)}" if point else f"Yours is {shown(mine)}"
-    told = f"{yours}, and the answer is {shown(theirs)}"
-    if not (mine.is_Rational and theirs.is_Rational and "about" not in told):
+    yours, true = shown(mine), shown(theirs)
+    if not (mine.is_Rational and theirs.is_Rational and "about" not in yours + true):
         if differ(mine, theirs, tolerance=_UNSEEN) is False:
-            told += f": they differ by {shown(mine - theirs, 2).partition(' ≈ ')[2] or shown(mine - theirs, 2)}"
-    return wrong("different", f"{told}.", f"{yours}, which is not right.", point)
+            true += f": they differ by {shown(mine - theirs, 2).rpartition(' ≈ ')[2]}"
+    return _witnessed(yours, true, point)
+
+
+def _witnessed(yours: str, true: str, point: Point) -> Verdict:
+    yours = f"At {_assignments(tuple(point.items()))} yours is {yours}" if point else f"Yours is {yours}"
+    return wrong("different", f"{yours}, and the answer is {true}.", f"{yours}, which is not right.", point)
+
+
+@lru_cache(maxsize=4096)
+def _assignments(point: tuple[tuple[sympy.Symbol, sympy.Expr], ...]) -> str:
+    return assignments(dict(point))
 
 
 @lru_cache(maxsize=4096)
 def shown(value: sympy.Expr, digits: int = 6) -> str:
     """A constant exactly if that is short, and as a decimal if that says more."""
+    if value.is_Rational and max(abs(value.p), value.q) < 10**12:
+        return f"{value.p}/{value.q}".removesuffix("/1")
     if value in INFINITIES or is_undefined(value) or value.free_symbols:
         return "undefined" if is_undefined(value) else as_text(value)
-    small = max(abs(value.p), value.q) < 10**12 if value.is_Rational else sympy.count_ops(value) < 20
-    exactly = as_text(value) if small else ""
-    if small and value.is_Rational:
-        return exactly
+    exactly = as_text(value) if not value.is_Rational and sympy.count_ops(value) < 20 else ""
     try:
         roughly = as_text(decimal(value, digits))
     except SymchainError:

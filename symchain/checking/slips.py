@@ -10,7 +10,8 @@ import sympy
 
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.base import ChainBase
-from symchain.checking.points import at
+from symchain.checking.glances import roughly
+from symchain.checking.points import INFINITIES, at
 from symchain.checking.settings import Setting
 from symchain.checking.shapes import Entries, Rows, Shape, Value
 from symchain.errors import SymchainError
@@ -108,8 +109,8 @@ def _of_the_value(shape: Shape, setting: Setting, query: str) -> Iterator[Slip]:
 
 
 def _is_chance(value: sympy.Expr, setting: Setting) -> bool:
-    there = [at(value, point) for point in setting.whole.sample(4)]
-    return all(x.is_number and x.is_extended_real and (x * (1 - x)).evalf(5) >= 0 for x in there if x is not sympy.nan)
+    there = (roughly(value, point) for point in setting.whole.sample(4))
+    return all(x is None or 0 <= x.real <= 1 for x in there) and value not in INFINITIES
 
 
 def _other_questions(solution: Derivation) -> Iterator[Question]:

@@ -157,7 +157,7 @@ class Reading:
     def condition(self) -> Any:
         return self._built(as_condition, {})
 
-    @property
+    @cached_property
     def is_elementary(self) -> bool:
         """Whether it has no function but exponentials and square roots."""
         calls = (token.text for token in self._source[2] if token.kind in ("FUNCTION", "RANGING") or token.text == "!")

@@ -18,7 +18,9 @@ class Meaningless(Exception):
 
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     """base**exponent, unless that is too large to hold."""
-    if exponent.is_Rational and base not in (0, 1, -1):
+    if exponent.is_Integer and base.is_Symbol:
+        limits.check("exponent", abs(exponent.p), "An exponent")
+    elif exponent.is_Rational and base not in (0, 1, -1):
         size = abs(exponent.p) // exponent.q
         if not base.is_Rational:
             limits.check("exponent", size, "An exponent")

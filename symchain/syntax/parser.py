@@ -46,9 +46,16 @@ class _NoLexer(lark.lexer.Lexer):
         return iter(())
 
 
+class _Tree(lark.Tree[Any]):
+    """Lark names a rule by a token, which is many times as slow to compare as a string."""
+
+    def __init__(self, rule: str, children: list[Any]) -> None:
+        super().__init__(str(rule), children)
+
+
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, start="items", parser="lalr", lexer=_NoLexer, maybe_placeholders=False)
+    return lark.Lark(_GRAMMAR, start="items", parser="lalr", lexer=_NoLexer, maybe_placeholders=False, tree_class=_Tree)
 
 
 def parse(text: str, tokens: Sequence[Token]) -> Node:
