@@ -1,7 +1,7 @@
 """The exact kernels of Markov chain Monte Carlo: Metropolis-Hastings and Gibbs."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import sympy
@@ -39,7 +39,9 @@ class _Targeted(Kernel):
     """A kernel that is built to keep `weights`, so that its stationary law needs no solve."""
 
     def __init__(self, states: Index, region: Region, moves: Sequence[Law], discrete: bool, weights: Law) -> None:
-        super().__init__(states, region, moves, discrete)
+        keys = [tuple(sorted(map(id, row.values()))) for row in moves]
+        known = {key: region.field.sum(row.values()) for key, row in dict(zip(keys, moves)).items()}
+        super().__init__(states, region, moves, discrete, [known[key] for key in keys])
         self.laplacian = laplacian = _KnownBalance(self.field, moves, self.totals)
         laplacian.weights = weights
         self.written: dict[int, sympy.Expr] = {}
@@ -142,17 +144,27 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
     return type(proposal)._made(kernel, origin, edges, proposal._digits)
 
 
-def conditionals(states: Sequence[Any], weights: Sequence[Element], coordinate: int) -> list[Law]:
-    """For each state, the law of the next when one coordinate is drawn anew given the others."""
-    lines: dict[Hashable, list[int]] = {}
-    for i, state in enumerate(states):
-        lines.setdefault((state[:coordinate], state[coordinate + 1 :]), []).append(i)
-    check_size(len(states), len(states[0]) * sum(len(line) ** 2 for line in lines.values()))
-    laws: dict[int, Law] = {}
-    for line in lines.values():
-        total = sum((weights[i] for i in line[1:]), weights[line[0]])
-        laws |= dict.fromkeys(line, {i: weights[i] / total for i in line})  # noqa: RUF024
-    return [laws[i] for i in range(len(states))]
+def conditionals(states: Sequence[Any], weights: Sequence[Element], share: Element) -> Iterator[list[Law]]:
+    """For each coordinate and state, `share` times the law of the next when that coordinate is drawn anew.
+
+    Equal values are one object, and a model such as Ising's has few of them, so few lines need arithmetic.
+    """
+    known: dict[tuple[int, ...], list[Element]] = {}
+    values: dict[str, Element] = {}
+    for k in range(len(states[0])):
+        lines: dict[Hashable, list[int]] = {}
+        for i, state in enumerate(states):
+            lines.setdefault((state[:k], state[k + 1 :]), []).append(i)
+        check_size(len(states), len(states[0]) * sum(len(line) ** 2 for line in lines.values()))
+        laws: list[Law] = [{}] * len(states)
+        for line in lines.values():
+            if (key := tuple([id(weights[i]) for i in line])) not in known:
+                total = sum((weights[i] for i in line[1:]), weights[line[0]]) / share
+                known[key] = [values.setdefault(repr(x), x) for x in (weights[i] / total for i in line)]
+            law = dict(zip(line, known[key]))
+            for i in line:
+                laws[i] = law
+        yield laws
 
 
 def read_scan(scan: Any, width: int) -> list[int] | None:
@@ -186,13 +198,12 @@ def gibbs(target: Any, scan: Any = "random", assume: Any = None) -> MarkovChain:
     states = Index(labels).select(reading.rows[0])
     rows: Sequence[Law]
     if order is None:
-        updates = [conditionals(states.labels, weights, k) for k in range(width)]
-        rows = [{j: x / width for laws in updates for j, x in laws[i].items()} for i in range(len(states))]
+        updates = list(conditionals(states.labels, weights, field.one / width))
+        rows = [{j: x for laws in updates for j, x in laws[i].items()} for i in range(len(states))]
     else:
         check_size(len(states), len(states) ** 2)
-        rows = conditionals(states.labels, weights, order[0])
-        for k in order[1:]:
-            rows = times(rows, conditionals(states.labels, weights, k), field)
+        updates = list(conditionals(states.labels, weights, field.one))
+        rows = reduce(lambda before, k: times(before, updates[k], field), order[1:], updates[order[0]])
     moves = [{j: x for j, x in row.items() if j != i and x} for i, row in enumerate(rows)]
     kernel = _Targeted(states, reading.region, moves, True, dict(enumerate(weights)))
     given = dict(zip(labels, reading.values(0).values()))

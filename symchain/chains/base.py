@@ -152,11 +152,17 @@ class ChainBase(Model):
                 rows=[{j: changed(value) for j, value in row.items()} for row in source.rows],
                 assume=[*assumed_at(source.assume, values), *edge],
                 parameters=(),
+                rewards={name: {i: changed(x) for i, x in paid.items()} for name, paid in source.rewards.items()},
             )
         )
 
     def write(self, path: str | PathLike[str]) -> None:
-        """Save the chain exactly, in the format that the ending names: .csv, .tsv, .json or .drn."""
+        """Save the chain exactly, in the format that the ending names: .csv, .tsv, .xlsx, .json, .toml, .tex or .drn.
+
+        >>> sc.models.gamblers_ruin(3, "p").write("ruin.csv")
+        >>> sc.read("ruin.csv").states
+        [0, 1, 2, 3]
+        """
         kernel, source = self._kernel, self._source
         known: dict[int, sympy.Expr] = {}
         rows = [
@@ -165,7 +171,8 @@ class ChainBase(Model):
         ]
         conditions = source.assume if isinstance(source, Table) and not source.normalize else kernel.region.conditions
         labels = {name: sorted(kernel.states.positions(list(members))) for name, members in self.labels.items()}
-        paths.write_table(Table(kernel.states, rows, conditions, kernel.region.symbols, labels, self._clock), path)
+        table = Table(kernel.states, rows, conditions, kernel.region.symbols, labels, self._clock)
+        paths.write_table(replace(table, rewards=source.rewards if isinstance(source, Table) else {}), path)
 
     def __reduce__(self) -> tuple[Any, ...]:
         source = self._source

@@ -40,5 +40,9 @@ class FiniteChain(
     """A chain on finitely many states, in discrete or continuous time."""
 
     def summary(self, start: Any = None, whole: bool = False) -> Summary:
-        """Everything worth knowing: classes, absorption and the long run. Large tables are cut short unless `whole`."""
+        """Everything worth knowing: classes, absorption and the long run. Large tables are cut short unless `whole`.
+
+        >>> sc.models.ehrenfest(2).summary().facts["stationary_distribution"].tolist()
+        [1/4, 1/2, 1/4]
+        """
         return summarize(self, start, whole)

@@ -1,8 +1,10 @@
 """A file of observations: one column of a table, or one line."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from itertools import islice, takewhile
 from typing import NamedTuple
 
@@ -10,9 +12,8 @@ from symchain.errors import ParseError
 from symchain.formats.cells import Cells, Line
 from symchain.render.labels import listing, quoted
 
-_GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "?")
-_WHOLE = re.compile(r"[-+]?(?:0|[1-9][0-9]{0,17})(?:[.,]0*)?")
-_NUMBER = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+")
+_GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")
+_NUMBER = re.compile(r"[-+]?(?:\d*[.,]?\d+|\d+\.)(?:[eE][-+]\d\d)?")
 _USUAL_HEADING = re.compile(
     r"(?:state|status|observation|obs|value|outcome|symbol|sequence|categor(?:y|ie)|weather|result|data)s?:?", re.I
 )
@@ -38,10 +39,13 @@ def _filled(line: Line) -> list[str]:
 
 
 def _body(lines: Sequence[Line]) -> Sequence[Line]:
-    """Without the titles above a table and the notes below it, which fill one cell where its rows fill several."""
+    """Without titles and notes: lines that are unlike one long line, or fill one cell where the rows fill several."""
     wide = [place for place, line in enumerate(lines) if len(line.cells) > 1 and len(_filled(line)) > 1]
-    if len(wide) == 1 and len(_filled(lines[wide[0]])) > len(lines):
-        return [lines[wide[0]]]
+    if len(lines) <= _MOST_LINES_ABOVE:
+        *others, longest = sorted(lines, key=lambda line: len(_filled(line)))
+        rest = [cell for line in others for cell in _filled(line)]
+        if len(_filled(longest)) > len(rest) + 1 and set(rest).isdisjoint(longest.cells):
+            return [longest]
     if 2 * len(wide) <= len(lines):
         return lines
     return lines[wide[0] : wide[-1] + 1]
@@ -73,6 +77,9 @@ def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool 
         chosen = [int(wanted) - 1]
     else:  # dates and row numbers never repeat, and the name of a site never changes
         chosen = [j for j, cells in columns.items() if 1 < len(set(cells[1:])) < len(cells) - 1] or list(columns)
+    if blank := [cells[0] for cells in columns.values() if len(cells) > 2 and not any(cells[1:])]:
+        if len(chosen) > 1 and len(blank) == len(columns) - 1:
+            raise ParseError(f"The column {quoted(blank[0])} is empty. Fill it, or choose another with --column.")
     if len(chosen) > 1:
         raise ParseError(
             f"The file has {len(columns)} columns, which begin with {tops}. Choose one with --column, or pass --rows "
@@ -108,18 +115,27 @@ def _below_heading(cells: list[str], header: bool | None) -> list[str]:
     return cells
 
 
+def _whole_number(text: str) -> int | None:
+    """Codes such as 01 stay text."""
+    if not _NUMBER.fullmatch(text) or re.match(r"[-+]?0\d", text) or re.search(r",\d{3}$", text) or len(text) > 18:
+        return None
+    number = Decimal(text.replace(",", "."))
+    return int(number) if number == number.to_integral_value() else None
+
+
 def _states(texts: Counter[str], ignore_case: bool | None) -> dict[str, Hashable]:
     """What each text stands for. Of the spellings of a word, the commonest is kept."""
-    states: dict[str, Hashable] = {}
+    states: dict[str, Hashable] = dict.fromkeys(_GAPS)
     usual: dict[str, str] = {}
-    for text, _ in texts.most_common():
-        spelling = text if ignore_case is False else usual.setdefault(" ".join(text.casefold().split()), text)
-        if spelling != text and ignore_case is None and len(text) < _LEAST_LETTERS_IN_A_WORD and text not in _GAPS:
-            raise ParseError(
-                f"{quoted(spelling)} and {quoted(text)} may be one state or two. Pass --ignore-case or --match-case."
-            )
-        whole = _WHOLE.fullmatch(text)
-        states[text] = None if text in _GAPS else int(re.split("[.,]", text)[0]) if whole else spelling
+    for text in (text for text, _ in texts.most_common() if text not in _GAPS):
+        plain = " ".join(re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", text)).split())
+        spelling = usual.setdefault(plain if ignore_case is False else plain.casefold(), text)
+        if (whole := _whole_number(text)) is None and ignore_case is None and len(plain) < _LEAST_LETTERS_IN_A_WORD:
+            if spelling != text and spelling.casefold() == text.casefold():
+                raise ParseError(
+                    f"{quoted(spelling)} and {quoted(text)} may be one state or two. Pass --ignore-case or --match-case."
+                )
+        states[text] = spelling if whole is None else whole
     return states
 
 
@@ -136,7 +152,7 @@ def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
             found = [list("".join("".join(row).split())) for row in found]
             found = found if layout.rows else [[letter for row in found for letter in row]]
     elif len(lines) == 1 and len(_filled(lines[0])) == 1:
-        found = [list(_filled(lines[0])[0])]
+        found = [[] if _USUAL_HEADING.fullmatch(word := _filled(lines[0])[0]) else list(word)]
     elif len(lines) == 1:
         filled = [place for place, cell in enumerate(lines[0].cells) if cell]
         found = [_below_heading(lines[0].cells[filled[0] : filled[-1] + 1], layout.header)]
@@ -150,7 +166,8 @@ def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
     texts = Counter(text for sequence in found for text in sequence)
     if len(texts) > 1 and len(texts) == texts.total():
         raise ParseError(
-            f"No value occurs twice among {listing(texts, True)}. If each character is an observation, pass --letters."
+            f"No value occurs twice among {listing(texts, True)}, so these are hardly states. Choose another "
+            "--column, or pass --letters if each character is an observation."
         )
     states = _states(texts, layout.ignore_case)
     return [list(map(states.__getitem__, sequence)) for sequence in found]

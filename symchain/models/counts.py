@@ -46,19 +46,31 @@ def gamblers_ruin(N: int, p: Any = "1/2", q: Any = None, assume: Any = None) -> 
 
 
 def ehrenfest(N: int) -> MarkovChain:
-    """The number of N balls in one of two urns, when at each step a random ball changes urn."""
+    """The number of N balls in one of two urns, when at each step a random ball changes urn.
+
+    >>> ehrenfest(4).mean_return_time(0)
+    16
+    """
     size = _size(N)
     return _on_counts(size, lambda i: {i - 1: Rational(i, size), i + 1: Rational(size - i, size)})
 
 
 def coupon_collector(N: int) -> MarkovChain:
-    """The number of the N equally likely kinds of coupon that have been collected."""
+    """The number of the N equally likely kinds of coupon that have been collected.
+
+    >>> coupon_collector(3).mean_hitting_time(3, start=0)
+    11/2
+    """
     size = _size(N)
     return _on_counts(size, lambda i: {i: Rational(i, size), i + 1: Rational(size - i, size)})
 
 
 def wright_fisher(N: int) -> MarkovChain:
-    """The copies of an allele among N genes, when each generation is drawn from the last with replacement."""
+    """The copies of an allele among N genes, when each generation is drawn from the last with replacement.
+
+    >>> wright_fisher(4).hitting_probability(4, start=1)
+    1/4
+    """
     size = _size(N)
     check_size(size + 1, (size + 1) ** 2 * max(1, size // 200))  # an entry has about N digits
 

@@ -97,13 +97,16 @@ def best_places(region: Region, options: Sequence[Element]) -> list[int]:
 
 
 def undecided(choices: Choices, i: int, options: Sequence[Element]) -> NoAnswerError:
+    """Names two actions that none is proved to beat."""
     region, row = choices.region, choices.rows[i]
-    pairs = [(a, b) for a in range(len(row)) for b in range(a) if not region.sign(options[a] - options[b]).direction]
-    a, b = next(pair for pair in pairs if not region.is_zero(options[pair[0]] - options[pair[1]]))
+    a = _improved(region, options, 0)
+    rival = next(b for b, x in enumerate(options) if region.sign(options[a] - x) not in Sign.NONNEGATIVE)
+    b = _improved(region, options, rival)
+    gap = as_text(choices.frame.value(options[a] - options[b]))
     return NoAnswerError(
         f"The best action depends on the parameters: in {quoted(choices.states.labels[i])}, {quoted(row[a].action)} "
-        f"beats {quoted(row[b].action)} where {as_text(choices.frame.value(options[a] - options[b])):.200} is "
-        "positive. Call policy_regions, or narrow the assumptions."
+        f"beats {quoted(row[b].action)} only {f'where {gap} is positive' if len(gap) < 80 else 'for some values'}. "
+        "Call policy_regions, or narrow the assumptions."
     )
 
 

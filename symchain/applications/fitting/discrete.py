@@ -146,7 +146,7 @@ class Fit(Estimated):
 
     @cached_property
     def _log_likelihood(self) -> sympy.Expr:
-        return log_sum((n, Rational(n, self._totals[h])) for h, row in self._tally.items() for n in row.values())
+        return log_sum([(n, [n], [self._totals[h]]) for h, row in self._tally.items() for n in row.values()])
 
     def standard_errors(self) -> Matrix:
         """√(p(1 - p)/n) for each probability p, where n is the total of its row.

@@ -2,8 +2,9 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from math import prod
 from typing import Any, Self
 
 import sympy
@@ -15,14 +16,21 @@ from symchain.errors import NoAnswerError
 from symchain.render.labels import listing
 from symchain.results.rounding import rounded
 
+_MOST_LOGARITHMS_OF_RATIOS = 100
 
-def log_sum(terms: Iterable[tuple[int, numbers.Rational]]) -> sympy.Expr:
-    """The sum of count·log(ratio), with equal ratios gathered."""
-    counts: Counter[numbers.Rational] = Counter()
-    for count, ratio in terms:
-        counts[ratio] += count
-    # SymPy would change only the logarithm of 1/n, and takes long to find that it has nothing to do to the others.
-    return sympy.Add(*(n * sympy.log(numbers.to_sympy(x), evaluate=x.p == 1) for x, n in counts.items() if n))
+
+def log_sum(terms: Sequence[tuple[int, Sequence[Any], Sequence[Any]]]) -> sympy.Expr:
+    """The sum of count·log(a/b), with a and b given by their factors. A long one is over those, which are far fewer."""
+    counts: Counter[Any] = Counter()
+    for count, above, below in terms:
+        if len(terms) <= _MOST_LOGARITHMS_OF_RATIOS:
+            counts[numbers.Rational(1) * prod(above) / prod(below)] += count
+            continue
+        for factor in above:
+            counts[factor] += count
+        for factor in below:
+            counts[factor] -= count
+    return sympy.Add(*(n * sympy.log(numbers.to_sympy(numbers.Rational(x))) for x, n in counts.items()))
 
 
 def never_left_error(states: Sequence[Hashable], mends: str) -> NoAnswerError:

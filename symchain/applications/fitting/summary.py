@@ -8,6 +8,7 @@ from symchain.chains.summary import Summary
 from symchain.errors import NoAnswerError
 from symchain.render.blocks import Block, Heading, Line
 from symchain.render.labels import listing
+from symchain.results.labelled import MOST_ROWS_SHOWN
 
 _DIGITS = 6
 _DIGITS_OF_AN_ERROR = 3
@@ -28,7 +29,8 @@ def summarize(fit: Any, title: str, whole: bool) -> Summary:
     if fit.never_left:
         blocks.append(Line(f"The data never leaves {listing(fit.never_left)}, so it does not tell what follows there."))
     section("Standard errors", "standard_errors", fit.standard_errors().evalf(fit._digits or _DIGITS_OF_AN_ERROR))
-    if fit.order == 1 and not fit.never_left and len(fit.chain.recurrent_classes()) == 1:
+    is_plain = fit.order == 1 and not fit.never_left and (whole or len(fit.states) <= MOST_ROWS_SHOWN)
+    if is_plain and len(fit.chain.recurrent_classes()) == 1:
         section("Stationary law", "stationary_distribution", fit.chain.numeric(digits).stationary_distribution())
     blocks.append(Heading("Likelihood"))
     for name, words in (("log_likelihood", "log-likelihood"), ("aic", "AIC"), ("bic", "BIC")):

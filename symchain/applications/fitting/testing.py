@@ -1,15 +1,19 @@
 """The test of one order against the next: is the oldest value of any help, given those after it?"""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from math import prod
 from statistics import NormalDist
 from typing import Any
 
 import sympy
 
+from symchain.algebra.balls import ball
 from symchain.algebra.decimals import decimal
 from symchain.algebra.numbers import Rational, to_sympy
+from symchain.algebra.roots import Evaluated
 from symchain.applications.fitting.data import History, Tally
 from symchain.applications.fitting.estimates import log_sum
 from symchain.applications.reports import Report
@@ -37,27 +41,28 @@ def by_history(states: Index, histories: list[History], entry: Callable[[History
     return Matrix(rows, states, lambda i, j: entry(histories[i], states.labels[j]), Domain(in_field=False))
 
 
-class ChiSquareTail(sympy.Function):
-    """P(χ² > x) for `dof` degrees of freedom. Written out it would have a term for every two of them."""
+class ChiSquareTail(Evaluated):
+    """P(χ² > x), with the arguments dof and x. Written out it would have a term for every two degrees of freedom."""
 
-    nargs = 2
+    def ball(self) -> Any:
+        dof, x = map(ball, self.args)
+        return (x / 2).gamma_upper(dof / 2, regularized=1)
 
-    def _eval_evalf(self, bits: int) -> sympy.Expr:
-        import mpmath
+    def _eval_rewrite(self, rule: Any, args: Any, **hints: Any) -> sympy.Expr:
+        dof, x = args
+        return sympy.uppergamma(dof / 2, x / 2) / sympy.gamma(dof / 2) if rule is sympy.uppergamma else None
 
-        context = mpmath.mp.clone()
-        context.prec = bits + 40
-        dof, x = (context.mpf(part._to_mpmath(context.prec)) / 2 for part in self.args)
-        return sympy.Float._new(context.gammainc(dof, x, regularized=True)._mpf_, bits)
+    def _unicode(self, printer: Any) -> str:
+        return "P(χ²[{}] > {})".format(*map(printer._print, self.args))
 
-    def _eval_rewrite_as_uppergamma(self, dof: sympy.Expr, x: sympy.Expr, **_: Any) -> sympy.Expr:
-        return sympy.uppergamma(dof / 2, x / 2) / sympy.gamma(dof / 2)
+    def _latex(self, printer: Any) -> str:
+        return r"P\left(\chi^2_{{{}}} > {}\right)".format(*map(printer._print, self.args))
 
 
 def chi_square_tail(dof: int, x: sympy.Expr) -> sympy.Expr:
     if not dof or x == 0:
         return sympy.S.One
-    tail = ChiSquareTail(dof, x, evaluate=False)
+    tail = ChiSquareTail(sympy.Integer(dof), x)
     is_short = dof <= _MOST_DOF_WRITTEN_OUT and x.is_Rational and x.q < 10**12
     return tail.rewrite(sympy.uppergamma) if is_short else tail
 
@@ -116,17 +121,18 @@ def order_test(states: Index, tally: Tally, order: int, method: Any) -> OrderTes
         mean = to_sympy(expected(history, state))
         return (tally[history].get(state, 0) - mean) / sympy.sqrt(mean) if mean else mean
 
-    ratios = [(n, n / expected(history, state)) for history, row in tally.items() for state, n in row.items()]
+    cells = [
+        (n, (n, totals[history[1:]]), (totals[history], pooled[history[1:]][state]))
+        for history, row in tally.items()
+        for state, n in row.items()
+    ]  # each count, with the factors above and below in its ratio to the expected one
     if method == "pearson":
-        statistic = to_sympy(_balanced_sum([n * (ratio - 1) for n, ratio in ratios]))
+        statistic = to_sympy(_balanced_sum([n * (Rational(prod(a), prod(b)) - 1) for n, a, b in cells]))
     else:
-        statistic = 2 * log_sum(ratios)
+        statistic = log_sum([(2 * n, above, below) for n, above, below in cells])
     dof = sum(len(pooled[history[1:]]) - 1 for history in tally) - sum(len(row) - 1 for row in pooled.values())
-    sparse = sum(
-        totals[history] * n < _SMALL_COUNT * totals[history[1:]]
-        for history in tally
-        for n in pooled[history[1:]].values()
-    )
+    rising = {history: sorted(row.values()) for history, row in pooled.items()}
+    sparse = sum(bisect_left(rising[h[1:]], _SMALL_COUNT * totals[h[1:]] / totals[h]) for h in tally)
     histories = in_order(states, tally)
     return OrderTest(
         method,

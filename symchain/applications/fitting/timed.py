@@ -111,7 +111,7 @@ class GeneratorFit(Estimated):
 
     @cached_property
     def _log_likelihood(self) -> sympy.Expr:
-        return log_sum((n, n / self._times[here]) for (here, _), n in self._jumps.items()) - self.observations
+        return log_sum([(n, [n], [self._times[here]]) for (here, _), n in self._jumps.items()]) - self.observations
 
     def standard_errors(self) -> Matrix:
         """√n/t for each rate, where n jumps were seen in the time t.

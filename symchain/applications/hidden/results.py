@@ -1,14 +1,15 @@
 """What a hidden Markov model answers with."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import index
 from typing import Any, NamedTuple
 
 import sympy
 
-from symchain.applications.reports import Report, legible
+from symchain.applications.reports import Report, is_long, legible
 from symchain.render.blocks import Block, Line
+from symchain.render.grids import Grid
 from symchain.render.labels import label_text
 from symchain.results import Matrix
 
@@ -26,6 +27,13 @@ class Laws(Matrix):
             return super().__getitem__(key)
         times = range(len(self))
         return list(map(self.row, times[key])) if isinstance(key, slice) else self.row(times[index(key)])
+
+    def grid(self, whole: bool = False) -> Grid:
+        """Unless `whole`, fractions too long to read are shown as decimals."""
+        grid = super().grid(whole)
+        if whole or not any(is_long(cell) for row in grid.cells for cell in row):
+            return grid
+        return replace(self.evalf(6).grid(), cut=f"{grid.cut} (shown rounded)".strip())
 
 
 class Run(NamedTuple):

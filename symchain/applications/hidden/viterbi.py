@@ -1,7 +1,7 @@
 """The likeliest paths. Scores are compared exactly, even in a numeric model, so that a tie is never missed."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from operator import mul
 
 from symchain import limits
@@ -62,29 +62,32 @@ def _unbeaten(region: Region, scores: Sequence[Element]) -> list[Element]:
 
 def _in_formulas(trellis: Trellis, region: Region, codes: Sequence[int]) -> Pointers:
     """A state keeps every score that may be its best, since the paths that end best may not pass through it."""
-    columns = transpose(trellis.moves.rows, trellis.size)
-    first = map(mul, trellis.column(trellis.initial.rows[0]), trellis.evidence[codes[0]])
-    table = [[[score] if score else [] for score in first]]
-    for code in codes[1:]:
-        arriving = ([x * weight for i, weight in column.items() for x in table[-1][i]] for column in columns)
-        table.append(
-            [[x * e for x in _unbeaten(region, xs)] if e else [] for xs, e in zip(arriving, trellis.evidence[code])]
-        )
-        trellis.watch([x for cell in table[-1] for x in cell], len(table), len(codes))
+    columns, evidence = transpose(trellis.moves.rows, trellis.size), trellis.evidence
+    table: list[list[list[Element]]] = []
+    units: list[Element] = []  # by which each time's scores are divided, to keep them short
+    for code in codes:
+        if table:
+            arriving = [[x * weight for i, weight in column.items() for x in table[-1][i]] for column in columns]
+        else:
+            arriving = [[x] for x in trellis.column(trellis.initial.rows[0])]
+        cells = [[x * e for x in _unbeaten(region, xs)] if e else [] for xs, e in zip(arriving, evidence[code])]
+        units.append(next((x for cell in cells for x in cell), 1))
+        table.append([[x / units[-1] for x in cell] for cell in cells])
+        size = sum(trellis.field.bits(x) for cell in table[-1] for x in cell)
+        limits.check("answer_bits", size * len(codes), "The size in bits of the scores", "Use fractions for entries")
     rivals = _unbeaten(region, [x for cell in table[-1] for x in cell])
     if len(rivals) > 1:
         ratio = as_text(textbook(region, rivals[0] / rivals[1]))
         raise NoAnswerError(f"The likeliest path depends on whether {ratio:.200} is more or less than 1. {_WAY_OUT}")
 
-    def reaching(cells: Sequence[Sequence[Element]], gap: Callable[[int, Element], Element]) -> dict[int, Element]:
-        return {i: x for i, cell in enumerate(cells) for x in cell if region.is_zero(gap(i, x))}
+    def reaching(time: int, factors: Mapping[int, Element], score: Element) -> dict[int, Element]:
+        return {i: x for i, factor in factors.items() for x in table[time][i] if region.is_zero(x * factor - score)}
 
-    live = reaching(table[-1], lambda _, x: x - rivals[0])
+    live = reaching(-1, dict.fromkeys(range(trellis.size), 1), *rivals or [0])
     pointers: list[Sequence[Sequence[int]]] = [[tuple(live)]]
-    for cells, code in zip(table[-2::-1], codes[:0:-1]):
+    for time in range(len(codes) - 1, 0, -1):
         before = {
-            j: reaching(cells, lambda i, x: x * columns[j].get(i, 0) * trellis.evidence[code][j] - score)  # noqa: B023
-            for j, score in live.items()
+            j: reaching(time - 1, columns[j], x * units[time] / evidence[codes[time]][j]) for j, x in live.items()
         }
         pointers.append([tuple(before.get(j, ())) for j in range(trellis.size)])
         live = {i: x for found in before.values() for i, x in found.items()}

@@ -10,7 +10,7 @@ from symchain.applications.decisions.choices import Choice, Choices, is_finite
 from symchain.render.blocks import Line
 from symchain.render.formulas import equation, plus, times
 from symchain.render.names import Name, name, state
-from symchain.solutions.applications.figures import Figures
+from symchain.solutions.applications.figures import Figures, conclude_table, stated
 from symchain.solutions.chains.phrases import some
 from symchain.solutions.derivation import Work, named_row
 from symchain.solutions.systems import System, abridged, eliminate, is_small
@@ -47,17 +47,12 @@ class Page:
         return lambda j: self.figures.put(self.work, of_state(stem, self.labels[j]), self.value(values[j]))
 
     def discount(self) -> None:
-        self.work.add(
-            "Here ",
-            equation(
-                self.work.let(name(r"\gamma"), self.value(self.choices.discount)), self.number(self.choices.discount)
-            ),
-        )
-        self.work.add(", and ", name("r(s, a)"), " is the mean reward of the step.")
+        self.work.add("Here ", name("r(s, a)"), " is the mean reward of the step, and the discount is ")
+        self.work.add(stated(self.work, "gamma", self.value(self.choices.discount), self.figures), ".")
 
-    def evaluation(self, taken: Sequence[Choice | None], values: Sequence[Element], stem: str = "V") -> None:
-        """Bellman's equations for one policy, and their solution. It goes on from an open sentence."""
-        work, choices = self.work, self.choices
+    def evaluation(self, taken: Sequence[Choice | None], values: Sequence[Element], checked: bool = False) -> None:
+        """Bellman's equations for one policy, after an open sentence. `checked` shows the values in any case."""
+        work, choices, stem = self.work, self.choices, "V"
         kernel = choices.kernel(taken)
         endless = [i for i, x in enumerate(values) if not is_finite(x)]
         still = [
@@ -99,6 +94,14 @@ class Page:
         }
         if is_small(system):
             eliminate(work, system)
+        elif checked:
+            work.add(" Elimination gives")
+            work.show(
+                *(
+                    i if i is ... else equation(later(i), *self.figures.ending(self.value(values[i])))
+                    for i in abridged(rest)
+                )
+            )
 
     def q_table(
         self, values: Sequence[Element], best: Sequence[Sequence[int]] | None, stem: str = "V", worked: bool = True
@@ -153,4 +156,4 @@ class Page:
     def conclude(self, stem: str, vector: Any, lead: Any = "Hence") -> None:
         names = [self.work.let(of_state(stem, label), vector[label]) for label in self.labels[:200]]
         self.work.unknowns |= dict(zip(self.labels, names))
-        self.work.conclude(named_row(names, name(stem)), result=vector, lead=lead)
+        conclude_table(self.work, named_row(names, name(stem)), vector, lead)

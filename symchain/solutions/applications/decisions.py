@@ -8,9 +8,9 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.values import read_count
 from symchain.applications import MDP
-from symchain.applications.decisions.choices import Choices, is_finite
+from symchain.applications.decisions.choices import Choices, Policy, is_finite
 from symchain.applications.decisions.iteration import iterated
-from symchain.applications.decisions.optimum import Round, best_places, greedy, optimum
+from symchain.applications.decisions.optimum import Round, Unbounded, best_places, greedy, optimum
 from symchain.applications.decisions.process import named
 from symchain.applications.decisions.reading import read_policy, read_shares, read_state_values
 from symchain.applications.decisions.regions import advantages
@@ -19,7 +19,8 @@ from symchain.render.blocks import Line
 from symchain.render.formulas import equation
 from symchain.render.names import name, state
 from symchain.solutions.applications.bellman import MOST_STATES, Q_RULE, Page
-from symchain.solutions.applications.figures import maximum
+from symchain.solutions.applications.figures import cause, conclude_table, known, maximum, stated
+from symchain.solutions.chains.phrases import state_set
 from symchain.solutions.derivation import Work, listed
 from symchain.solutions.registry import explains
 from symchain.solutions.systems import abridged
@@ -31,7 +32,7 @@ _MOST_SQUARES_DRAWN = 150
 
 def _refused(work: Work) -> bool:
     if work.refusal is not None:
-        work.deny(str(work.refusal).partition(". Use ")[0].partition(". Call ")[0].rstrip("."), ".")
+        work.deny(cause(work.refusal))
     return work.refusal is not None
 
 
@@ -56,7 +57,7 @@ def evaluate(work: Work, process: MDP, policy: Any, steps: Any) -> None:
     work.say(
         "Let ", name("V(s)"), " be the mean total reward from ", name("s"), " under the policy, with the discount "
     )
-    work.add(name(r"\gamma = #0", process.discount), ".")
+    work.add(stated(work, "gamma", process.discount, page.figures), ".")
     if not _refused(work):
         page.evaluation(taken, choices.evaluated(taken))
         page.conclude("V", work.result)
@@ -77,6 +78,10 @@ def _steps(page: Page, start: Sequence[Element], steps: Any) -> int:
             options = [page.backup(choice, later) for choice in choices.rows[i]]
             sums = [page.value(q) for q in choices.q_values(table[k - 1])[i]]
             worked = [maximum(options)] * (len(options) <= 2 or not any(table[k - 1]) or len(page.labels) <= 4)
+            if not worked:
+                best = max(range(len(sums)), key=lambda a: sums[a] == value)
+                q = known(work, sums[best], f"Q_{{{k}}}(#0, #1)", page.labels[i], choices.rows[i][best].action)
+                lines.append(equation(q, options[best], *page.figures.ending(sums[best])))
             summed = [maximum(list(map(page.figures.exact, sums)))] * all(map(page.figures.is_short, sums))
             lines.append(equation(quantity, *worked, *summed, *page.figures.ending(value)))
     if lines:
@@ -109,7 +114,7 @@ def value_iteration(work: Work, process: MDP, steps: Any, initial: Any) -> None:
 @explains(MDP.value_table)
 def value_table(work: Work, process: MDP, steps: Any, initial: Any) -> None:
     _recursion(work, process, initial, steps)
-    work.conclude(name("V"), lead=["Hence, with ", name("V_k"), " in row ", name("k"), ","])
+    conclude_table(work, name("V"), work.result, ["Hence, with ", name("V_k"), " in row ", name("k"), ","])
 
 
 @explains(MDP.finite_horizon)
@@ -170,7 +175,7 @@ def _last_round(page: Page, last: Round, lead: str) -> None:
     work.say(lead)
     page.policy_table(["action"], [named(choices, last.policy)])
     work.add("Let ", name("V"), " be its values.")
-    page.evaluation(choices.taken(last.policy), last.values)
+    page.evaluation(choices.taken(last.policy), last.values, checked=True)
     work.say("Under these values the actions are worth")
     page.q_table(last.values, greedy(choices, last.q_values))
     work.add("No action is worth more than the policy's own, so ", name("V"), " solves Bellman's equation. ")
@@ -180,11 +185,25 @@ def _last_round(page: Page, last: Round, lead: str) -> None:
         work.add("As ", name(r"\gamma < 1"), ", its right side is a contraction, and there is no other solution.")
 
 
+def _endless_gain(page: Page, policy: Policy) -> None:
+    taken = page.choices.taken(policy)
+    kernel, rewards = page.choices.kernel(taken), page.choices.rewards(taken)
+    gains = ((members, kernel.law(place).mean(rewards)) for place, members in enumerate(kernel.closed))
+    members, gain = next(pair for pair in gains if pair[1])
+    page.work.say("Consider this policy.")
+    page.policy_table(["action"], [named(page.choices, policy)])
+    page.work.add(
+        "It never leaves ", state_set(kernel, members), ", where it earns ", page.number(gain), " a step on average."
+    )
+
+
 def _policy_iteration(work: Work, process: MDP, found: Sequence[Round], last: Round | None) -> Page:
     page = Page(work, process._choices)
     work.say("The optimal values satisfy Bellman's equation, ", name(r"V(s) = \max_a Q(s, a)"), ", where")
     work.show(name("Q(s, a) = " + Q_RULE % "V"))
     page.discount()
+    if isinstance(work.refusal, Unbounded):
+        _endless_gain(page, work.refusal.policy)
     if last is not None:
         work.add(" Policy iteration evaluates a policy and improves it, until nothing changes.")
         early = found[:-1] if len(page.labels) <= MOST_STATES else []

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import sympy
 
 from symchain.algebra.decimals import decimal
 from symchain.applications.reports import is_long
-from symchain.render.formulas import formula
+from symchain.render.blocks import Display
+from symchain.render.formulas import equation, formula
 from symchain.render.names import Name, name
+from symchain.results import Vector
+from symchain.results.labelled import MOST_COLUMNS_SHOWN, MOST_ROWS_SHOWN
 from symchain.solutions.derivation import Work
 
 _MOST_PLACES = 8
-_MOST_BITS = 20
+_MOST_BITS = 13
+_MOST_BITS_AMONG_DECIMALS = 7
 _MOST_OPERATIONS = 14
 
 
@@ -35,8 +40,10 @@ class Figures:
 
     def is_short(self, value: sympy.Expr) -> bool:
         if not value.is_Rational:
-            return bool(sympy.count_ops(value) <= _MOST_OPERATIONS)
-        return self._is_decimal(value) or not is_long(value, _MOST_BITS)
+            return bool(not value.is_Float and sympy.count_ops(value) <= _MOST_OPERATIONS)
+        return self._is_decimal(value) or not is_long(
+            value, _MOST_BITS_AMONG_DECIMALS if self._in_decimals else _MOST_BITS
+        )
 
     def exact(self, value: sympy.Expr) -> Any:
         if not self._is_decimal(value):
@@ -63,6 +70,17 @@ class Figures:
         return " (rounded)" * any(value.is_number and not self.is_short(value) for value in values)
 
 
+def conclude_table(work: Work, quantity: Any, table: Any, lead: Any = "Hence") -> None:
+    """End with a `Vector` or `Matrix`, in decimals if its fractions would fill the page."""
+    rows = list(islice(table, MOST_ROWS_SHOWN))
+    if not any(map(is_long, rows if isinstance(table, Vector) else islice(rows[-1], MOST_COLUMNS_SHOWN))):
+        work.conclude(quantity, result=table, lead=lead)
+        return
+    work.values.setdefault(quantity, table)
+    work.say(*[lead] if isinstance(lead, str) else lead)
+    work.pages[-1].append(Display([equation(quantity, "≈", table.evalf(work.digits or 4))], boxed=True))
+
+
 def known(work: Work, value: Any, template: str, *indices: Any) -> Name:
     """A name, with its value recorded."""
     return work.let(name(template, *indices), value)
@@ -76,3 +94,14 @@ def maximum(parts: Sequence[Any]) -> Any:
     """Of up to ten parts, in this order."""
     template = r"\max(" + r",\ ".join(f"#{k}" for k in range(len(parts))) + ")"
     return formula(template, _largest, *parts) if len(parts) > 1 else parts[0]
+
+
+def stated(work: Work, letter: str, value: sympy.Expr, figures: Figures) -> Any:
+    """Such as "γ = 0.9", unless the problem itself calls the quantity by that letter."""
+    quantity = known(work, value, letter if len(letter) == 1 else f"\\{letter}")
+    return quantity if str(value) == letter else equation(quantity, figures.exact(value))
+
+
+def cause(refusal: Exception) -> str:
+    """An error's message without its last sentence, the way out, which is for a programmer."""
+    return str(refusal).rpartition(". ")[0] + "."

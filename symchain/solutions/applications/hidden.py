@@ -17,7 +17,7 @@ from symchain.chains.kernel import Law
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Name, name, state
 from symchain.render.trellises import TrellisPicture
-from symchain.solutions.applications.figures import Figures, known, maximum
+from symchain.solutions.applications.figures import Figures, cause, conclude_table, known, maximum
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.chains.stationary import class_law
 from symchain.solutions.derivation import Work, named_row, shown
@@ -25,14 +25,16 @@ from symchain.solutions.registry import explains
 from symchain.solutions.systems import abridged
 
 _MOST_TIMES, _MOST_STATES, _MOST_LINES = 7, 6, 9
+_MOST_EXACT_TIMES = 500  # for a numeric model
 ALPHA, BETA, DELTA = (rf"\{letter}_{{#0}}(#1)" for letter in ("alpha", "beta", "delta"))
 Cell = Callable[[int, int], sympy.Expr]
 
 
 class Page:
     def __init__(self, work: Work, model: HiddenMarkovModel, obs: Any) -> None:
-        self.work, self.model, self.obs = work, model, obs
         self.codes, self.labels = read_observations(model._symbols, obs), model.states
+        self.work, self.obs = work, obs
+        self.model = model.numeric(work.digits) if work.digits and len(self.codes) > _MOST_EXACT_TIMES else model
         self.last, self.states, self.value = len(self.codes) - 1, range(len(self.labels)), model._kernel.value
         tables = (x for rows in model._tables for row in rows[:20] for x in row.values())
         self.figures = Figures(map(self.value, tables))
@@ -76,7 +78,7 @@ class Page:
         times = range(min(len(self.codes), _MOST_TIMES))
         values = [[cell(time, i) for i in self.states[:_MOST_STATES]] for time in times]
         if len(self.states) > _MOST_STATES or not all(
-            x.is_number or self.figures.is_short(x) for xs in values for x in xs
+            x.is_number or (self.figures.is_short(x) and not x.has(sympy.Max)) for xs in values for x in xs
         ):
             return
         part = f" for the first {_MOST_TIMES} times" * (len(self.codes) > _MOST_TIMES)
@@ -157,19 +159,26 @@ class Page:
         return self.work.refusal is not None
 
 
-@explains(HiddenMarkovModel.likelihood, HiddenMarkovModel.log_likelihood)
+_NO_DATA = "Nothing has been observed, so the likelihood is 1."
+
+
+@explains(HiddenMarkovModel.likelihood)
 def likelihood(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
-    page = Page(work, model, obs)
-    if not page.codes:
-        work.say("With nothing observed there is nothing to be unlikely: the likelihood is 1.")
+    if not (page := Page(work, model, obs)).codes:
+        work.say(_NO_DATA)
         return
-    alpha = page.forward()
-    if work.result == model.likelihood(obs):
-        event = name(r"P(y_0, \dots, y_{#0})", page.last) if page.last else name("P(y_0)")
-        work.conclude(event, page.total(alpha, page.last), lead="Summing over the last state,")
-    else:
-        page.likelihood(alpha)
-        work.conclude(name(r"\log L"))
+    total = page.total(page.forward(), page.last)
+    event = name("P(y_0" + r", \dots" * (page.last > 1) + ", y_{#0}" * (page.last > 0) + ")", page.last)
+    work.conclude(event, total, lead="Summing over the last state,")
+
+
+@explains(HiddenMarkovModel.log_likelihood)
+def log_likelihood(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
+    if not (page := Page(work, model, obs)).codes:
+        work.say(_NO_DATA)
+        return
+    page.likelihood(page.forward())
+    work.conclude(name(r"\ln L"))
 
 
 @explains(HiddenMarkovModel.forward)
@@ -187,7 +196,7 @@ def backward(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
 
 
 def _conclude_rows(work: Work, quantity: Name) -> None:
-    work.conclude(quantity, lead="Hence, with a row for each time,")
+    conclude_table(work, quantity, work.result, "Hence, with a row for each time,")
 
 
 def _filtered(page: Page, alpha: Cell, order: Sequence[int]) -> None:
@@ -335,7 +344,7 @@ def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
     work.add(" and a path that ends in ", name("j"), ". Viterbi's algorithm finds it from")
     work.show(name(r"\delta_0(j) = \nu_j\, e_j(y_0)"), name(r"\delta_t(j) = e_j(y_t) \max_i \delta_{t-1}(i)\, p_{ij}"))
     if work.refusal is not None:
-        work.deny(str(work.refusal).partition(". Correct")[0].partition(". Narrow")[0], ".")
+        work.deny(cause(work.refusal))
         return
     table, moves = _best_scores(page), model._tables.moves
 

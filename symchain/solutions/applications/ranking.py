@@ -8,7 +8,7 @@ from symchain.applications.ranking.links import read_links
 from symchain.applications.ranking.surfer import Surfer, surfer
 from symchain.render.formulas import equation, plus, times
 from symchain.render.names import Letter, name
-from symchain.solutions.applications.figures import Figures
+from symchain.solutions.applications.figures import Figures, conclude_table, stated
 from symchain.solutions.chains.phrases import some, state_set
 from symchain.solutions.derivation import Work, named_row
 from symchain.solutions.registry import explains
@@ -39,7 +39,7 @@ def _equations(work: Work, model: Surfer) -> None:
         jumping = times(figures.exact(value(1 - damping)), value(model.jump.get(j, kernel.field.zero)))
         return equation(R[labels[j]], plus(jumping, times(figures.exact(value(damping)), followed)))
 
-    work.add("Here ", name("d = #0", value(damping)))
+    work.add("Here the damping factor is ", stated(work, "d", value(damping), figures))
     if dangling := [i for i, row in enumerate(model.links) if not row]:
         work.add(", and from ", *some(kernel, dangling), ", for want of links, the surfer always jumps. So")
     else:
@@ -87,4 +87,4 @@ def ranks(work: Work, links: Any, damping: Any, personalization: Any, digits: An
             if digits
             else "Elimination solves them."
         )
-    work.conclude(named_row([R[label] for label in labels[:20]], R.whole), result=exact)
+    conclude_table(work, named_row([R[label] for label in labels[:20]], R.whole), exact)

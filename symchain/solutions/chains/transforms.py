@@ -172,11 +172,9 @@ def censored(work: Work, chain: MarkovChain, states: Any) -> None:
 
 @explains(MarkovChain.lazy)
 def lazy(work: Work, chain: MarkovChain, stay: Any, assume: Any) -> None:
-    rule = r"\tilde{P} = a I + (1 - a) P" if chain._kernel.discrete else r"\tilde{Q} = (1 - a) Q"
-    work.say(
-        "If each move is skipped with probability ", name("a"), ", then ", name(rule), ". Here that probability is "
-    )
-    work.add(*read_values([stay], chain._region.symbols), ".")
+    rule = r"\tilde{P} = (#0)\, I + (#1)\, P" if chain._kernel.discrete else r"\tilde{Q} = (#1)\, Q"
+    (share,) = read_values([stay], chain._region.symbols)
+    work.say("Each move is skipped with probability ", share, ", so ", name(rule, share, 1 - share), ".")
     _conclude(work)
 
 
