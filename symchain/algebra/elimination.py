@@ -1,108 +1,130 @@
-"""Exact solution of one block of equations over a ring, and the choice of method.
+"""Exact elimination over a ring: sparse, fraction-free, or without any division."""
 
-Row i says that the sum of row[j] * x[j] is zero. Its negative keys are the right-hand sides: x[~c] is 1 in the c-th
-problem and 0 in the others. The matrix is a non-singular M-matrix, so a diagonal pivot is never zero.
-"""
-
-import heapq
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import repeat
-from typing import Literal
 
-from symchain.algebra.fields import Field, Integral
+from symchain.algebra.fields import Field, Integral, Ring
+from symchain.algebra.systems import Row, Solution, pivots, sides_of
 
 # Updates per pivot, per unknown left. Measured on grids and random graphs: 0.5 to 1 is best, and 8 takes twice as long.
 _FILL_FOR_DIXON = 0.7
+_LAST = 1 << 62
 
-Method = Literal["auto", "sparse", "dense"]
-Row = dict[int, Integral]
 Numerators = dict[int, Row]  # by unknown, then by the negative key of the right-hand side
+Pace = Callable[[int], None]  # told how many pivots are left after each one; it may raise to give up
 
 
-def solve_block(
-    field: Field, rows: list[Row], wanted: Collection[int] | None = None, method: Method = "auto"
-) -> tuple[Numerators, Integral]:
-    """The `wanted` unknowns (all by default) as numerators over one denominator. `rows` is used up."""
-    size = len(rows)
-    if method == "auto" and _is_dense(field, size, sum(map(len, rows)) / size):
-        method = "dense"
-    pivots = [] if method == "dense" else _eliminate(field, rows, wanted or (), finish=method == "sparse")
-    remaining = sorted(set(range(size)).difference(pivots), key=lambda i: i in (wanted or ()))
+def _unhurried(_left: int) -> None:
+    pass
+
+
+def sparse(ring: Ring, rows: list[Row], wanted: Collection[int] | None, pace: Pace = _unhurried) -> Solution:
+    """Elimination that keeps each row free of common factors. `rows` is used up."""
+    return _back_substituted(ring, rows, _eliminated(ring, rows, wanted or (), pace), {}, rows[0][0] ** 0, wanted)
+
+
+def with_dense_core(field: Field, rows: list[Row], wanted: Collection[int] | None, at_once: bool) -> Solution:
+    """Sparse elimination until the rows have filled in, and FLINT's dense method for the rest."""
+    done = [] if at_once else _eliminated(field, rows, wanted or (), _unhurried, _FILL_FOR_DIXON)
+    core = sorted(set(range(len(rows))).difference(done))
     known: Numerators = {}
     denominator = field.integral([field.one])[1]
-    if remaining and field.has_matrices:
-        known, denominator = _solve_dense(field, rows, remaining)
-    elif remaining:
-        bareiss(rows, remaining)
-        pivots += remaining
-    return _back_substitute(field, rows, pivots, known, denominator, range(size) if wanted is None else wanted)
+    if core:
+        sides = sides_of([rows[i] for i in core])
+        matrix = [list(map(rows[i].get, core, repeat(0))) for i in core]
+        numerators, denominator = field.solved(matrix, [[-rows[i].get(j, 0) for j in sides] for i in core])
+        known = {i: dict(zip(sides, values)) for i, values in zip(core, numerators)}
+    return _back_substituted(field, rows, done, known, denominator, wanted)
 
 
-def _is_dense(field: Field, size: int, row_length: float) -> bool:
-    if field.has_matrices:
-        return size < 12 or row_length * row_length > 4 * size
-    return size > 2 and row_length > 0.7 * size
+def fraction_free(ring: Ring, rows: list[Row], wanted: Collection[int] | None, pace: Pace = _unhurried) -> Solution:
+    order = sorted(range(len(rows)), key=lambda i: i in (wanted or ()))
+    bareiss(rows, order, pace)
+    return _back_substituted(ring, rows, order, {}, rows[0][0] ** 0, wanted)
 
 
-def _eliminate(field: Field, rows: list[Row], last: Collection[int], finish: bool) -> list[int]:
-    """Sparse elimination in Markowitz order, keeping each row free of common factors. Gives the pivots used.
+def by_minors(rows: Sequence[Row]) -> Solution:
+    """Cramer's rule, expanding row by row. With many symbols no gcd or quotient is as cheap as these small products.
 
-    Unless told to finish, it leaves a rational block to Dixon's method once that has filled in. A symbolic one stays
-    here: its rows now share factors that Bareiss's method would not remove.
+    A set of columns is a bit mask, and holds at most one right-hand side, which counts as the last column.
     """
-    users: list[set[int]] = [set() for _ in rows]
-    for i, row in enumerate(rows):
-        for j in row:
-            if j >= 0 and j != i:
-                users[j].add(i)
+    size, sides = len(rows), sides_of(rows)
+    places = {j: j for j in range(size)} | {side: size + place for place, side in enumerate(sides)}
+    minors = {0: rows[0][0] ** 0}
+    for row in rows:
+        grown: dict[int, Integral] = {}
+        for mask, minor in minors.items():
+            for j, entry in row.items():
+                if not (mask >> size if j < 0 else mask >> j & 1):
+                    term = minor * (-entry if (mask >> places[j]).bit_count() % 2 else entry)
+                    wider = mask | 1 << places[j]
+                    grown[wider] = grown[wider] + term if wider in grown else term
+        minors = grown
+    everything = (1 << size) - 1
 
-    def priority(k: int) -> tuple[bool, int, int, int]:
-        return k in last, len(users[k]) * (len(rows[k]) - 1), field.weight(rows[k][k]), k
+    def numerators(i: int) -> Row:
+        masks = {side: everything ^ 1 << i | 1 << places[side] for side in sides}
+        return {side: minors[mask] * (-1) ** (size - i) for side, mask in masks.items() if mask in minors}
 
-    current: list[tuple[bool, int, int, int] | None] = [priority(k) for k in range(len(rows))]
-    queue = sorted(filter(None, current))
-    pivots: list[int] = []
-    while queue:
-        entry = heapq.heappop(queue)
-        k = entry[-1]
-        if current[k] is not entry:
-            continue
-        if field.has_matrices and not finish and entry[1] > _FILL_FOR_DIXON * (len(rows) - len(pivots)):
+    return Solution(numerators, minors[everything])
+
+
+def _eliminated(ring: Ring, rows: list[Row], last: Collection[int], pace: Pace, most_fill: float = 0) -> list[int]:
+    """The pivots that were used. Preferring light ones keeps the work balanced, as in a product tree."""
+    done = _peeled(ring, rows, last)
+    weight, light = ring.weight, ring.light
+
+    def cost(k: int, updates: int) -> int:
+        return updates * (weight(rows[k][k]) + light) + (_LAST if k in last else 0)
+
+    for k, users, updates in pivots(rows, cost, done):
+        if most_fill and updates > most_fill * (len(rows) - len(done)):
             break
-        current[k] = None
-        pivots.append(k)
-        onward = [j for j in rows[k] if j >= 0 and j != k]
-        for i in users[k]:
-            rows[i] = _combined(field, rows[i], rows[k], k)
-        for j in onward:
-            users[j] |= users[k]
-            users[j] -= {j, k}
-        for i in users[k].union(onward):
-            current[i] = entry = priority(i)
-            heapq.heappush(queue, entry)
-    return pivots
+        for i in users:
+            rows[i] = ring.primitive(_combined(rows[i], rows[k], k, *ring.cancelled(rows[k][k], rows[i][k])))
+        done.append(k)
+        pace(len(rows) - len(done))
+    return done
 
 
-def _combined(field: Field, row: Row, pivot_row: Row, k: int) -> Row:
-    """The row with unknown k eliminated."""
-    pivot, multiple = field.cancelled(pivot_row[k], row.pop(k))
+def _peeled(ring: Ring, rows: list[Row], last: Collection[int]) -> list[int]:
+    """Eliminates along the loose ends of the graph while entries are light. Nothing fills in, and no gcd is needed."""
+    near = (
+        [{j for j in row if j >= 0 and j != i} for i, row in enumerate(rows)]
+        if any(len(row) < 5 for row in rows)
+        else []
+    )
+    for i, others in enumerate(near):
+        for j in others:
+            near[j].add(i)
+    done = []
+    for k in [k for k, others in enumerate(near) if len(others) == 1]:
+        while len(near[k]) == 1 and k not in last and ring.weight(rows[k][k]) < 8 * ring.light:
+            (i,) = near[k]
+            if len(near[i]) > 2:  # the ends that meet here may have factors in common
+                break
+            if k in rows[i]:
+                rows[i] = _combined(rows[i], rows[k], k, rows[k][k], rows[i][k])
+            near[i].remove(k)
+            near[k].clear()
+            done.append(k)
+            k = i
+    return done
+
+
+def _combined(row: Row, pivot_row: Row, k: int, pivot: Integral, multiple: Integral) -> Row:
+    """The row with unknown k eliminated, given the ratio of its coefficients in the two."""
+    del row[k]
     if pivot != 1:
         row = {j: value * pivot for j, value in row.items()}
     multiple = -multiple
     for j, value in pivot_row.items():
         if j != k:
             row[j] = row[j] + multiple * value if j in row else multiple * value
-    return field.primitive(row)
+    return row
 
 
-def _solve_dense(field: Field, rows: list[Row], unknowns: list[int]) -> tuple[Numerators, Integral]:
-    sides = sorted(j for j in set().union(*(rows[i] for i in unknowns)) if j < 0)
-    matrix = [list(map(rows[i].get, unknowns, repeat(0))) for i in unknowns]
-    numerators, denominator = field.solved(matrix, [[-rows[i].get(j, 0) for j in sides] for i in unknowns])
-    return {i: dict(zip(sides, values)) for i, values in zip(unknowns, numerators)}, denominator
-
-
-def bareiss(rows: list[Row], unknowns: list[int]) -> None:
+def bareiss(rows: list[Row], unknowns: list[int], pace: Pace = _unhurried) -> None:
     """Fraction-free elimination: every entry is a minor, so the previous pivot divides it and no gcd is needed."""
     previous = None
     for place, k in enumerate(unknowns):
@@ -114,15 +136,20 @@ def bareiss(rows: list[Row], unknowns: list[int]) -> None:
                 row[j] = row.get(j, 0) - multiple * pivot_row[j]
             rows[i] = row if previous is None else {j: value / previous for j, value in row.items()}
         previous = pivot_row[k]
+        pace(len(unknowns) - place - 1)
 
 
-def _back_substitute(
-    field: Field, rows: list[Row], pivots: list[int], known: Numerators, denominator: Integral, wanted: Iterable[int]
-) -> tuple[Numerators, Integral]:
+def _back_substituted(
+    ring: Ring,
+    rows: list[Row],
+    order: list[int],
+    known: Numerators,
+    denominator: Integral,
+    wanted: Iterable[int] | None,
+) -> Solution:
     """The common denominator grows only when a pivot does not divide; earlier values catch up when next used."""
-    wanted = list(wanted)
-    needed = set(wanted)
-    for k in pivots:
+    needed = set(range(len(rows)) if wanted is None else wanted)
+    for k in order:
         if k in needed:
             needed.update(rows[k])
     over = dict.fromkeys(known, denominator)
@@ -135,13 +162,13 @@ def _back_substitute(
             known[j], over[j] = {side: value * growth for side, value in known[j].items()}, denominator
         return known[j]
 
-    for k in filter(needed.__contains__, reversed(pivots)):
+    for k in filter(needed.__contains__, reversed(order)):
         totals: Row = {}
         for j, coefficient in rows[k].items():
             for side, value in current(j).items() if j != k else ():
                 totals[side] = totals[side] - coefficient * value if side in totals else -coefficient * value
-        growth, reduced = field.divided(rows[k][k], totals)
+        growth, reduced = ring.divided(rows[k][k], totals)
         if growth != 1:
             denominator = denominator * growth
         known[k], over[k] = reduced, denominator
-    return {i: current(i) for i in wanted}, denominator
+    return Solution(current, denominator)

@@ -22,33 +22,15 @@ from symchain.algebra.generators import Generator, expanded_logarithm, find_gene
 
 Element = Any  # a member of some Field
 Integral = Any  # a member of its ring
+_MOST_SURDS = 2
+_MOST_TERMS_WITH_SURDS = 40
 
 
-class Field(ABC):
-    zero: Element
-    one: Element
-    generators: tuple[Generator, ...] = ()
-    has_matrices = False
-    """Whether FLINT has dense matrices for it, and so `matrix` and `solved` work."""
+class Ring:
+    """What elimination asks of the members of a ring, beyond their operators."""
 
-    @abstractmethod
-    def element(self, value: sympy.Expr | numbers.Rational) -> Element:
-        """The element for an expression in this field's generators."""
-
-    @abstractmethod
-    def expression(self, element: Element) -> sympy.Expr:
-        """The element as a plain quotient of expanded polynomials."""
-
-    @abstractmethod
-    def fraction(self, numerator: Integral, denominator: Integral) -> Element: ...
-
-    @abstractmethod
-    def integral(self, elements: Collection[Element]) -> tuple[list[Integral], Integral]:
-        """The numerators over the least common denominator, and that denominator."""
-
-    @abstractmethod
-    def bits(self, element: Element) -> int:
-        """Roughly the memory that the element takes."""
+    light = 4
+    """The weight below which a member's size makes no difference to the time."""
 
     def weight(self, member: Integral) -> int:
         """A cheap measure by which to prefer a small pivot."""
@@ -88,6 +70,33 @@ class Field(ABC):
         reduced = self.primitive({key: pivot} | row)
         return reduced.pop(key), reduced
 
+
+class Field(Ring, ABC):
+    zero: Element
+    one: Element
+    generators: tuple[Generator, ...] = ()
+    has_matrices = False
+    """Whether FLINT has dense matrices for it, and so `matrix` and `solved` work."""
+
+    @abstractmethod
+    def element(self, value: sympy.Expr | numbers.Rational) -> Element:
+        """The element for an expression in this field's generators."""
+
+    @abstractmethod
+    def expression(self, element: Element) -> sympy.Expr:
+        """The element as a plain quotient of expanded polynomials."""
+
+    @abstractmethod
+    def fraction(self, numerator: Integral, denominator: Integral) -> Element: ...
+
+    @abstractmethod
+    def integral(self, elements: Collection[Element]) -> tuple[list[Integral], Integral]:
+        """The numerators over the least common denominator, and that denominator."""
+
+    @abstractmethod
+    def bits(self, element: Element) -> int:
+        """Roughly the memory that the element takes."""
+
     def matrix(self, rows: list[list[Element]]) -> Any:
         raise NotImplementedError
 
@@ -110,6 +119,7 @@ class Field(ABC):
 class Rationals(Field):
     zero = fmpq(0)
     one = fmpq(1)
+    light = 2_000
     has_matrices = True
 
     def element(self, value: sympy.Expr | numbers.Rational) -> Element:
@@ -247,6 +257,29 @@ class RationalFunctions(Field):
             conjugate = even - odd * self.ring.gen(below[0])
             element = self._lowered(element.numerator * conjugate) / self._lowered(element.denominator * conjugate)
         return element
+
+    def lowest(self, element: RationalFunction) -> RationalFunction:
+        """`reduced`, and without a common factor that only a surd reveals, such as a + √2 in a² - 2."""
+        element = self.reduced(element)
+        top, bottom = element.numerator, element.denominator
+        used = {*variables(top), *variables(bottom)} if self.relations else set()
+        surds = [
+            i
+            for i in used
+            if self.generators[i].base.is_Integer and self.generators[i].unit / self.generators[i].step == 2
+        ]
+        if not 0 < len(surds) <= _MOST_SURDS or len(top) + len(bottom) > _MOST_TERMS_WITH_SURDS:
+            return element
+        # SymPy's gcd over a number field is slow, and is needed only if the norms share a factor.
+        norms = [top, bottom]
+        for i in surds:
+            mirror = [-x if j == i else x for j, x in enumerate(self.ring.gens())]
+            norms = [self._lowered(norm * norm.compose(*mirror)).numerator for norm in norms]
+        if norms[0].gcd(norms[1]).is_constant():
+            return element
+        names = [g.expression if i in surds else sympy.Dummy() for i, g in enumerate(self.generators)]
+        shorter = sympy.cancel(polynomial_expression(top, names) / polynomial_expression(bottom, names), extension=True)
+        return self.reduced(self.element(shorter.xreplace({x: g.expression for x, g in zip(names, self.generators)})))
 
     def _excess(self, polynomial: Polynomial) -> int | None:
         degrees = polynomial.degrees()

@@ -21,7 +21,8 @@ class Graph:
         graph = self._without(stop) if stop or starts is not None else self._graph
         if starts is not None:
             reached = _reached(graph, [start for start in starts if start not in stop])
-            graph.remove_nodes_from([node for node in graph.node_indices() if node not in reached])
+            if len(reached) < len(graph):
+                graph.remove_nodes_from(list(set(graph.node_indices()) - reached))
         return rustworkx.strongly_connected_components(graph)
 
     def descendants(self, starts: Iterable[int], stop: Collection[int] = ()) -> set[int]:

@@ -4,15 +4,19 @@ Its matrix L has the negated `moves` off the diagonal and their row `totals` on 
 one strong component at a time, and only where the question can reach.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import filterfalse
+from typing import Any
 
-from symchain.algebra.elimination import Method, Row, solve_block
 from symchain.algebra.fields import Element, Field, Integral
 from symchain.algebra.graphs import Graph
+from symchain.algebra.solvers import Method, solve_block
+from symchain.algebra.systems import Solution
 
 Values = dict[int, Element]  # one state's value in each of several problems; a missing one is zero
 NOTHING: Values = {}
+_FEWEST_TO_PRUNE = 2_000
 
 
 class Laplacian:
@@ -35,8 +39,13 @@ class Laplacian:
 
         A closed class without sources gets zero, which makes this the minimal solution. None may have a source.
         """
-        components = self.graph.components(wanted, boundary)
-        return self._sweep(components, self.moves, dict(boundary), sources, wanted, transposed=False)
+        known = dict(boundary)
+        if len(sources) < len(self.moves) > _FEWEST_TO_PRUNE:  # what leads to no source and no value is zero
+            idle = {i for i, value in boundary.items() if not value}
+            live = self.graph.ancestors([*sources, *boundary], idle)
+            known = dict.fromkeys(filterfalse(live.__contains__, range(len(self.moves))), NOTHING) | known
+        components = self.graph.components(wanted, known)
+        return self._sweep(components, self.moves, known, sources, wanted, transposed=False)
 
     def solve_left(self, stop: Collection[int], sources: Mapping[int, Values]) -> dict[int, Values]:
         """The y with y L = sources off `stop`: the time spent at each state before `stop`, which must be certain."""
@@ -48,16 +57,21 @@ class Laplacian:
                     incoming[j][i] = weight
         return self._sweep(components, incoming, {}, sources, None, transposed=True)
 
-    def balance(self, component: Sequence[int]) -> tuple[list[Integral], Integral]:
+    def balance(self, component: Sequence[int]) -> tuple[Sequence[Integral], Integral]:
         """The y with y L = 0 and sum 1 on a closed class, as numerators and their sum: reducing each costs a gcd."""
         root = max(component, key=lambda i: len(self.moves[i]))
         others = [i for i in component if i != root]
         if not others:
             return self.field.integral([self.field.one])
         sources = {j: {0: weight} for j, weight in self.moves[root].items()}
-        numerators, denominator = self._block(others, sources, None, transposed=True)
-        weights = [denominator if i == root else numerators[i][0] for i in component]
-        return weights, sum(weights[1:], weights[0])
+        solution, scales, below = self._block(others, sources, None, transposed=True)
+        at_root, place = solution.denominator * below, component.index(root)
+
+        def weight(position: int) -> Integral:
+            unknown = position - (position > place)
+            return at_root if position == place else solution.numerators(unknown)[~0] * scales[unknown]
+
+        return _OnDemand(weight, len(component)), at_root + solution.total(~0, scales)
 
     def _sweep(
         self,
@@ -130,24 +144,34 @@ class Laplacian:
         if len(component) == 1:
             total, side = self.totals[component[0]], sides[component[0]]
             return [side if total == 1 else {problem: value / total for problem, value in side.items()}]
-        numerators, denominator = self._block(component, sides, wanted, transposed)
+        solution, scales, below = self._block(component, sides, wanted, transposed)
+        place, denominator = {i: position for position, i in enumerate(component)}, solution.denominator * below
         return [
-            {problem: self.field.fraction(value, denominator) for problem, value in numerators[i].items()}
+            {
+                ~side: self.field.fraction(value * scales[place[i]] if transposed else value, denominator)
+                for side, value in solution.numerators(place[i]).items()
+            }
             for i in wanted
         ]
 
     def _block(
         self, states: list[int], sides: Mapping[int, Values], wanted: list[int] | None, transposed: bool
-    ) -> tuple[dict[int, Row], Integral]:
-        """Solve on `states` in the ring. Rows are cleared before any transposing, while their denominators agree."""
+    ) -> tuple[Solution, list[Integral], Integral]:
+        """Solve on `states` in the ring; also gives what each row, and the right-hand sides, were multiplied by.
+
+        Rows are cleared before any transposing, while their denominators agree.
+        """
         place = {i: position for position, i in enumerate(states)}
-        rows: list[Row] = []
+        rows: list[Any] = []
         scales = []
+        cleared: dict[tuple[int, ...], tuple[list[Integral], Integral]] = {}
         for position, i in enumerate(states):
-            inner = {place[j]: weight for j, weight in self.moves[i].items() if j in place}
-            inner[position] = -self.totals[i]
-            members, scale = self.field.integral(inner.values())
-            rows.append(dict(zip(inner, members)))
+            entries = self.moves[i].values()
+            if (key := (id(self.totals[i]), *map(id, entries)) if len(entries) < 8 else (i,)) not in cleared:
+                cleared[key] = self.field.integral([-self.totals[i], *entries])
+            members, scale = cleared[key]
+            rows.append(row := dict(zip((position, *map(place.get, self.moves[i])), members)))
+            row.pop(None, None)  # the moves that leave
             scales.append(scale)
         if transposed:
             rows = transpose(rows, len(rows))
@@ -156,11 +180,18 @@ class Laplacian:
         for (position, problem), member in zip(cells, members):
             rows[position][~problem] = member if transposed else member * scales[position]
         asked = None if wanted is None or len(wanted) == len(states) else {place[i] for i in wanted}
-        numerators, denominator = solve_block(self.field, rows, asked, self.method)
-        return {
-            states[position]: {~side: value * scales[position] if transposed else value for side, value in row.items()}
-            for position, row in numerators.items()
-        }, denominator * below
+        return solve_block(self.field, rows, asked, self.method), scales, below
+
+
+class _OnDemand(Sequence[Integral]):
+    def __init__(self, item: Callable[[int], Integral], length: int) -> None:
+        self._item, self._positions = cache(item), range(length)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._item(self._positions[position])
+
+    def __len__(self) -> int:
+        return len(self._positions)
 
 
 def weighted_sum(

@@ -30,6 +30,8 @@ def rational(value: Any) -> Rational | None:
         return fmpq(*value.as_integer_ratio())
     if kind is int or kind is fmpq:
         return fmpq(value)
+    if kind is float:
+        return _from_float(value)
     if isinstance(value, str):
         if _FRACTION.fullmatch(value):
             return fmpq(str(value))
@@ -57,12 +59,20 @@ def _from_float(value: Any) -> Rational:
         raise ModelError(f"{value} is not a finite number. Put a number in its place (0 for no transition).")
     literal_digits, denominator, error = _float_kind(value)
     written = Decimal(str(value))
-    exact = Fraction(written)
+    p, q = written.as_integer_ratio()
     if _digit_count(written.normalize()) > literal_digits:
-        near = exact.limit_denominator(denominator)
-        if abs(near - exact) <= error * abs(exact):
-            exact = near
-    return fmpq(*exact.as_integer_ratio())
+        a, b = _last_convergent(p, q, denominator)
+        if abs(a * q - p * b) / (abs(p) * b) <= error:
+            return fmpq(a, b)
+    return fmpq(p, q)
+
+
+def _last_convergent(p: int, q: int, most: int) -> tuple[int, int]:
+    """The best approximation to p/q from its continued fraction that has a denominator of at most this."""
+    a, b, a_before, b_before = 1, 0, 0, 1
+    while q and (following := b_before + (whole := p // q) * b) <= most:
+        a, b, a_before, b_before, p, q = a_before + whole * a, following, a, b, q, p - whole * q
+    return a, b
 
 
 def _float_kind(value: Any) -> tuple[int, int, float]:
@@ -87,7 +97,7 @@ def rounding_error(value: Any) -> float:
     """The relative error that `value` may carry: 0 unless it is a float written to its full precision."""
     if isinstance(value, sympy.Float):
         value = float(value)
-    if not isinstance(value, numbers.Real) or isinstance(value, numbers.Rational):
+    if type(value) is not float and (not isinstance(value, numbers.Real) or isinstance(value, numbers.Rational)):
         return 0
     literal_digits, _, error = _float_kind(value)
     return error if _digit_count(Decimal(str(value)).normalize()) > literal_digits else 0

@@ -7,6 +7,8 @@ from symchain.algebra.fields import RATIONALS, Element, Field
 from symchain.algebra.linear import Values, weighted_sum
 
 Rows = Sequence[Mapping[int, Element]]
+_BITS_PER_STEP = 64
+_MOST_SCALED_BITS = 500_000
 _SETTLED_BITS = 2_000  # from this size on, entries grow at least in proportion to the steps
 
 
@@ -16,7 +18,8 @@ def times(vectors: Rows, rows: Rows, field: Field) -> list[Values]:
     sparse_work = sum(len(rows[i]) for vector in vectors for i in vector)
     if field.has_matrices and sparse_work > size * (4 * size + len(vectors) * (4 + size / 100)):
         product = field.matrix(dense(vectors, size)) * field.matrix(dense(rows, size))
-        return [{j: value for j, value in enumerate(row) if not value.is_zero()} for row in product.tolist()]
+        # A ball round zero is neither equal nor unequal to it.
+        return [{j: x for j, x in enumerate(row) if not x == 0} for row in product.tolist()]  # noqa: SIM201
     return [weighted_sum((value, rows[i]) for i, value in vector.items()) for vector in vectors]
 
 
@@ -25,7 +28,21 @@ def dense(rows: Rows, width: int) -> list[list[Element]]:
 
 
 def advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Values]:
-    """Each sparse vector times the matrix to the power `steps`: step by step, or by squaring if that is less work."""
+    """Each sparse vector times the matrix to the power `steps`."""
+    if field is RATIONALS and steps > 2:
+        # Whole numbers need no gcd, unless a common denominator is far more than the answer has.
+        _, scale = field.integral([entry for row in rows for entry in row.values()])
+        if 1 < scale.bit_length() <= min(_BITS_PER_STEP * steps, _MOST_SCALED_BITS // steps):
+            below = [field.integral(vector.values())[1] for vector in vectors]
+            starts = [{j: x * own for j, x in vector.items()} for vector, own in zip(vectors, below)]
+            found = _advanced(starts, [{j: x * scale for j, x in row.items()} for row in rows], steps, field)
+            below = [own * scale**steps for own in below]
+            return [{j: x / own for j, x in vector.items()} for vector, own in zip(found, below)]
+    return _advanced(vectors, rows, steps, field)
+
+
+def _advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Values]:
+    """Step by step, or by squaring if that is less work."""
     result = [dict(vector) for vector in vectors]
     size = len(rows)
     squaring_work = steps.bit_length() * size * size * (1 + size / 100 if field.has_matrices else size)

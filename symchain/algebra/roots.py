@@ -30,7 +30,7 @@ _MOST_BITS_BEFORE_EXACT = 4_096
 _MOST_BITS_WRITTEN_OUT = 100_000  # a longer fraction says less than the sum, which is as exact
 
 
-class _Evaluated(sympy.Expr):
+class Evaluated(sympy.Expr):
     """An expression that evaluates itself as a ball, for `evalf` and `lambdify` alike."""
 
     is_commutative = True
@@ -84,7 +84,7 @@ def _polynomial(coefficients: Any, x: sympy.Symbol) -> sympy.Expr:
     return sympy.Add(*(c * x**power for power, c in enumerate(coefficients)))
 
 
-class Root(_Evaluated):
+class Root(Evaluated):
     """`Root(coefficients, k)` is root k, from 0, by falling real and then imaginary part. Coefficients rise."""
 
     def __new__(cls, coefficients: Any, place: int, evaluate: bool = True) -> Root:
@@ -105,7 +105,7 @@ class Root(_Evaluated):
         return rf"\operatorname{{root}}_{{{place}}}\left({printer._print(polynomial)}\right)"
 
 
-class RootSum(_Evaluated):
+class RootSum(Evaluated):
     """The sum of the residues of top(x)/(f(x) rest(x)) times a growth, over the roots of f.
 
     At a simple root that is top/(f' rest) times the growth. Being residues, the sum stays right where roots merge.

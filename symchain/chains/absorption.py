@@ -56,7 +56,11 @@ class Absorption(ChainBase):
 
     @heavy_query
     def expected_visits(self) -> Matrix:
-        """The mean time ever spent in each state, from each. Time 0 counts; a recurrent state in reach gives `oo`."""
+        """The mean time ever spent in each state, from each. Time 0 counts; a recurrent state in reach gives `oo`.
+
+        >>> MarkovChain([["1/2", "1/2"], [0, 1]]).expected_visits().tolist()
+        [[2, oo], [0, oo]]
+        """
         kernel, row = self._kernel, visits(self._kernel)
         leading: dict[int, set[int]] = {}
 

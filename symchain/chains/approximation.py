@@ -9,7 +9,7 @@ import sympy
 
 from symchain.algebra import balls
 from symchain.algebra.balls import BALLS
-from symchain.algebra.fields import Element, Field
+from symchain.algebra.fields import Element, Field, RationalFunctions
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.chains.kernel import Kernel, Law
@@ -51,7 +51,10 @@ class BallKernel(Kernel):
         return self.moves[i] | {i: _ball(self.exact.field, row[i])} if i in row else self.moves[i]
 
     def adopted(self, region: Region, values: Law) -> tuple[Kernel, Law]:
-        if any(not generator.is_constant for generator in region.field.generators):
+        field = region.field
+        if isinstance(field, RationalFunctions) and not all(
+            g.is_constant for x in values.values() for g in field.used(x)
+        ):
             raise NeedsExact
         return self, {i: _ball(region.field, value) for i, value in values.items()}
 

@@ -1,6 +1,8 @@
 """Reading the cells of a table, or the values of an argument, into one field."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import sympy
@@ -12,49 +14,86 @@ from symchain.algebra.values import read_value
 from symchain.errors import ModelError, SymchainError
 from symchain.syntax import Scope
 
+_PLAIN = frozenset((str, int, float))
+Rows = Sequence[Mapping[int, Any]]
+
+
+def _first_place(rows: Rows, given: Any) -> tuple[int, int]:
+    return next((i, j) for i, row in enumerate(rows) for j, value in row.items() if value is given)
+
 
 class Formula:
     """A cell that is not a plain number. Equal cells share one, so each is parsed once."""
 
-    __slots__ = ("given", "place", "value")
+    __slots__ = ("_rows", "given", "value")
 
-    def __init__(self, given: Any, place: tuple[int, int]) -> None:
+    def __init__(self, given: Any, rows: Rows) -> None:
         self.given = given
-        self.place = place
+        self._rows = rows
         self.value: sympy.Expr = None
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return _first_place(self._rows, self.given)
+
+
+class _Known(dict[Any, Any]):
+    """The cell for each distinct value, which is None for a zero."""
+
+    def __init__(self, read: Callable[[Any], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, key: Any) -> Any:
+        self[key] = cell = self._read(key)
+        return cell
 
 
 class Cells:
-    """Sparse rows of given values. `where(i, j)` names a cell in a message."""
+    """Sparse rows of given values, in which equal cells are one object. `where(i, j)` names a cell in a message."""
 
     def __init__(self, rows: Iterable[Mapping[int, Any]], where: Callable[[int, int], str]) -> None:
         self.where = where
-        self.formulas: list[Formula] = []
-        self._seen: dict[Any, numbers.Rational | Formula] = {}
-        self.rows = [self._read(i, row) for i, row in enumerate(rows)]
+        rows = list(rows)
+        self._given: Rows = rows
+        self._formulas: dict[Any, Formula] = {}
+        plain, ratios = _Known(self._cell), _Known(lambda ratio: numbers.Rational(*ratio) or None)
+        others: dict[int, Any] = {}
+        self.rows: list[dict[int, Any]]
+        if _PLAIN.issuperset(map(type, chain.from_iterable(row.values() for row in rows))):
+            self.rows = [{j: cell for j, x in row.items() if (cell := plain[x]) is not None} for row in rows]
+        else:
 
-    def _read(self, i: int, row: Mapping[int, Any]) -> dict[int, Any]:
-        result, seen = {}, self._seen
-        for j, given in row.items():
-            shared = type(given) in (str, int, float)  # hashing a Fraction takes longer than converting it
-            cell = seen.get(given) if shared else None
-            if cell is None:
-                try:
-                    cell = numbers.rational(numbers.as_cell(given) if shared else given)
-                except SymchainError as error:
-                    raise self._located(error, (i, j)) from None
-                if cell is None:
-                    cell = seen.get(given) or self._formula(given, (i, j))
-                if shared:
-                    seen[given] = cell
-            if cell:
-                result[j] = cell
-        return result
+            def other(x: Any) -> Any:
+                return (
+                    plain[x]
+                    if type(x) in _PLAIN
+                    else others[id(x)]
+                    if id(x) in others
+                    else others.setdefault(id(x), self._cell(x))
+                )
 
-    def _formula(self, given: Any, place: tuple[int, int]) -> Formula:
-        self._seen[given] = formula = Formula(given, place)
-        self.formulas.append(formula)
-        return formula
+            ratio = Fraction.as_integer_ratio  # hashing a Fraction itself takes longer than converting it
+            self._given = rows = list(map(dict, rows))  # keeps each id in use
+            self.rows = [
+                {
+                    j: cell
+                    for j, x in row.items()
+                    if (cell := ratios[ratio(x)] if type(x) is Fraction else other(x)) is not None
+                }
+                for row in rows
+            ]
+        self.formulas = list(self._formulas.values())
+        self.numbers = [x for known in (plain, ratios, others) for x in known.values() if type(x) is numbers.Rational]
+        """The distinct cells that are not formulas."""
+
+    def _cell(self, given: Any) -> numbers.Rational | Formula | None:
+        try:
+            number = numbers.rational(numbers.as_cell(given) if type(given) is str else given)
+        except SymchainError as error:
+            raise self._located(error, _first_place(self._given, given)) from None
+        if number is None:
+            return self._formulas.setdefault(given, Formula(given, self._given))
+        return number or None
 
     def _located(self, error: SymchainError, place: tuple[int, int]) -> SymchainError:
         where = self.where(*place)
@@ -95,9 +134,7 @@ class Cells:
             except SymchainError as error:
                 raise self._located(error, formula.place) from None
 
-        def element(cell: Any) -> Element:
-            if id(cell) not in known:
-                known[id(cell)] = region.field.element(cell)
-            return known[id(cell)]
-
-        return region, [{j: x for j, cell in row.items() if (x := element(cell))} for row in self.rows], values
+        known |= {id(number): region.field.element(number) for number in self.numbers}
+        nonzero = {key: element for key, element in known.items() if element}.get
+        rows = [{j: x for j, cell in row.items() if (x := nonzero(id(cell))) is not None} for row in self.rows]
+        return region, rows, values

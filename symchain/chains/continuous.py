@@ -75,11 +75,19 @@ class ContinuousChain(FiniteChain):
 
     @query
     def holding_rates(self) -> Vector:
-        """The rate at which each state is left: minus the diagonal of Q."""
+        """The rate at which each state is left: minus the diagonal of Q.
+
+        >>> ContinuousChain([[-3, 1, 2], [4, -4, 0], [0, 5, -5]]).holding_rates().tolist()
+        [3, 4, 5]
+        """
         return self._kernel.vector(self._kernel.totals.__getitem__).as_written()
 
     def jump_chain(self) -> MarkovChain:
-        """The discrete chain of the states visited. An absorbing state stays put."""
+        """The discrete chain of the states visited. An absorbing state stays put.
+
+        >>> ContinuousChain([[-3, 1, 2], [4, -4, 0], [0, 5, -5]]).jump_chain().matrix.tolist()
+        [[0, 1/3, 2/3], [1, 0, 0], [0, 1, 0]]
+        """
         kernel = self._kernel
         moves = [{j: rate / total for j, rate in row.items()} for row, total in zip(kernel.moves, kernel.totals)]
         return self._derived(MarkovChain, Kernel(kernel.states, kernel.region, moves, discrete=True), "jump_chain")
@@ -123,11 +131,20 @@ class ContinuousChain(FiniteChain):
         return kolmogorov(self._kernel, start, read_time(self._kernel, time), forward=True)
 
     def backward_equations(self, end: Any = None, time: Any = "t") -> Equations:
-        """Kolmogorov's P' = QP, for every entry or for the column of one end."""
+        """Kolmogorov's P' = QP, for every entry or for the column of one end.
+
+        >>> ContinuousChain([["-a", "a"], ["b", "-b"]]).backward_equations(end=0)
+        P₀₀'(t) = a·P₁₀(t) - a·P₀₀(t)
+        P₁₀'(t) = b·P₀₀(t) - b·P₁₀(t)
+        """
         return kolmogorov(self._kernel, end, read_time(self._kernel, time), forward=False)
 
     def simulate(self, length: Any, start: Any, seed: Any = None) -> list[tuple[float, Hashable]]:
-        """A random path up to time `length`, as `(time, state)` at 0 and at each jump. Equal seeds give equal paths."""
+        """A random path up to time `length`, as `(time, state)` at 0 and at each jump. Equal seeds give equal paths.
+
+        >>> [state for _, state in ContinuousChain({"on": {"off": 5}}).simulate(100, "on", seed=1)]
+        ['on', 'off']
+        """
         kernel, law = read_start(self._kernel, start)
         source = seeded(seed)
         step, end = stepper(kernel, source), read_time(kernel, length)

@@ -8,7 +8,8 @@ import sympy
 
 from symchain.algebra.extremes import largest
 from symchain.algebra.fields import Element
-from symchain.algebra.linear import weighted_sum
+from symchain.algebra.linear import transpose, weighted_sum
+from symchain.algebra.powers import advanced
 from symchain.algebra.signs import Sign
 from symchain.chains.arguments import mixed, read_start
 from symchain.chains.base import ChainBase
@@ -122,6 +123,9 @@ class Coupling(ChainBase):
         """The chance that the copies have not met by `time`, which bounds `distance_to_stationarity(time, start)`.
 
         One copy starts at `start` and the other in the stationary law. Without a start it is the worst pair of states.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).coupling_bound(2)
+        1/4
         """
         kernel, time = self._kernel, read_time(self._kernel, time)
         stationary = only_law(kernel, "The stationary law is not unique", "Build the chain of one class")
@@ -129,5 +133,9 @@ class Coupling(ChainBase):
             pairs, law = _from_laws(kernel, start, kernel.vector(stationary.__getitem__), joint)
             return passage_time(pairs, {0}, law).sf(time)
         pairs, places = coupled(kernel, [(0, 0), *combinations(range(kernel.size), 2)], joint)
+        if time.is_Integer:  # one pass backwards serves every pair
+            apart = dict.fromkeys(range(1, pairs.size), pairs.field.one)
+            (apart,) = advanced([apart], transpose(pairs.rows, pairs.size), int(time), pairs.field)
+            return largest(pairs.region, (pairs.value(apart.get(place, pairs.field.zero)) for place in places))
         chances = (passage_time(pairs, {0}, {place: pairs.field.one}).sf(time) for place in places[1:] or places)
         return largest(domain_in_time(pairs, time).region, chances)

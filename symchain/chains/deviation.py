@@ -47,7 +47,11 @@ def potentials(kernel: Kernel, ends: dict[int, Values]) -> Callable[[int, int], 
 class Deviation(ChainBase):
     @heavy_query
     def group_inverse(self) -> Matrix:
-        """The group inverse of I - P, or of -Q: the time spent in each state beyond its long-run share."""
+        """The group inverse of I - P, or of -Q: the time spent in each state beyond its long-run share.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).group_inverse().tolist()
+        [[8/9, -8/9], [-4/9, 4/9]]
+        """
         kernel = self._kernel
         ends = class_probabilities(kernel)
         potential = potentials(kernel, ends)

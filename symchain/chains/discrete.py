@@ -90,17 +90,29 @@ class MarkovChain(FiniteChain, Coupling):
 
     @query
     def is_aperiodic(self) -> bool:
-        """Whether every state that can be returned to has period 1."""
+        """Whether every state that can be returned to has period 1.
+
+        >>> sc.models.ehrenfest(3).is_aperiodic()
+        False
+        """
         return self._periods() == {1}
 
     @query
     def is_regular(self) -> bool:
-        """Whether some power of P has only positive entries: the chain is irreducible and aperiodic."""
+        """Whether some power of P has only positive entries: the chain is irreducible and aperiodic.
+
+        >>> MarkovChain([[0, 1], ["1/2", "1/2"]]).is_regular()
+        True
+        """
         return len(self._kernel.classes) == 1 and self._periods() == {1}
 
     @query
     def cyclic_classes(self, state: Any = None) -> list[frozenset[Hashable]]:
-        """The sets that the chain passes through in turn, within the class of `state` or the only recurrent one."""
+        """The sets that the chain passes through in turn, within the class of `state` or the only recurrent one.
+
+        >>> sc.models.ehrenfest(3).cyclic_classes()
+        [frozenset({0, 2}), frozenset({1, 3})]
+        """
         kernel = self._kernel
         if state is None and len(kernel.closed) > 1:
             raise NoAnswerError("There are several recurrent classes, each with its own cycle. Name a state.")
@@ -112,7 +124,11 @@ class MarkovChain(FiniteChain, Coupling):
 
     @query
     def is_doubly_stochastic(self) -> Truth:
-        """Whether the columns sum to 1 as well: a bool, or the condition on the parameters."""
+        """Whether the columns sum to 1 as well: a bool, or the condition on the parameters.
+
+        >>> MarkovChain([["1 - p", "p"], ["q", "1 - q"]]).is_doubly_stochastic()
+        Eq(p, q)
+        """
         kernel = self._kernel
         columns = transpose(kernel.moves, kernel.size)
         return all_zero(
@@ -140,7 +156,11 @@ class MarkovChain(FiniteChain, Coupling):
         return sympy.Add(*(-(share * logarithm) for share, logarithm in zip(shares, logarithms))) / below
 
     def simulate(self, length: int, start: Any, seed: Any = None) -> list[Hashable]:
-        """A random path of `length` states, the first being the start. Equal seeds give equal paths."""
+        """A random path of `length` states, the first being the start. Equal seeds give equal paths.
+
+        >>> MarkovChain([[0, 1], [1, 0]]).simulate(5, start=0)
+        [0, 1, 0, 1, 0]
+        """
         length = read_count(length, "The length")
         limits.check("path_length", length, "The length of the path")
         kernel, law = read_start(self._kernel, start)

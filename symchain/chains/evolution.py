@@ -34,7 +34,10 @@ def read_times(kernel: Kernel, times: Iterable[Any]) -> list[sympy.Expr]:
             raise ModelError(f"A time must be a number or a symbol, not {typed}.")
         check_variable(value, exact.parameters, exact.discrete)
         if not (value.is_Rational and value >= 0):
-            if Domain(exact.region).ranging(value.free_symbols).region.sign_of(value).direction < 0:
+            if (
+                value.is_negative
+                or Domain(exact.region).ranging(value.free_symbols).region.sign_of(value).direction < 0
+            ):
                 raise ModelError(f"A time cannot be negative, but this one is {as_text(value)}.")
     return values
 

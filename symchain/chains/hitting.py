@@ -138,7 +138,11 @@ class Hitting(ChainBase):
 
     @heavy_query
     def return_probability(self, state: Any) -> sympy.Expr:
-        """The probability of being at `state` again after the first step or jump; 1 for a recurrent state."""
+        """The probability of being at `state` again after the first step or jump; 1 for a recurrent state.
+
+        >>> sc.models.gamblers_ruin(3, "p").return_probability(1)
+        p*(1 - p)
+        """
         return self._kernel.value(1 - escape(self._kernel, self._kernel.states.position(state)))
 
     @heavy_query

@@ -8,7 +8,7 @@ from functools import cached_property
 import sympy
 
 from symchain import limits
-from symchain.algebra.fields import Element, Integral, RationalFunctions
+from symchain.algebra.fields import Element, RationalFunctions
 from symchain.algebra.linear import Laplacian
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
@@ -159,7 +159,8 @@ class Kernel:
         return element if isinstance(element, sympy.Expr) else self._outgoing(element)
 
     def _outgoing(self, element: Element) -> sympy.Expr:
-        return textbook(self.region, element)
+        field = self.field
+        return textbook(self.region, field.lowest(element) if isinstance(field, RationalFunctions) else element)
 
     def vector(
         self, entry: Callable[[int], Element], over: Sequence[int] | None = None, condition: Truth = True
@@ -192,23 +193,23 @@ class StationaryLaw:
 
     def __init__(self, kernel: Kernel, members: Sequence[int]) -> None:
         self._field = kernel.field
-        weights, self._total = kernel.laplacian.balance(members)
-        self._weights: dict[int, Integral] = dict(zip(members, weights))
+        self._weights, self._total = kernel.laplacian.balance(members)
+        self._places = {i: place for place, i in enumerate(members)}
         self._reduced: Law = {}
 
     def __getitem__(self, i: int) -> Element:
-        if i not in self._weights:
+        if i not in self._places:
             return self._field.zero
         if i not in self._reduced:
-            self._reduced[i] = self._field.fraction(self._weights[i], self._total)
+            self._reduced[i] = self._field.fraction(self._weights[self._places[i]], self._total)
         return self._reduced[i]
 
     def mean(self, values: Mapping[int, Element]) -> Element:
-        inside = [i for i in values if i in self._weights]
+        inside = [i for i in values if i in self._places]
         if not inside:
             return self._field.zero
         numerators, denominator = self._field.integral([values[i] for i in inside])
-        total = sum(self._weights[i] * numerator for i, numerator in zip(inside, numerators))
+        total = sum(self._weights[self._places[i]] * numerator for i, numerator in zip(inside, numerators))
         return self._field.fraction(total, self._total * denominator)
 
 

@@ -1,13 +1,13 @@
 """Stationary laws, limits and time averages."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 import sympy
 
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import Values, weighted_sum
-from symchain.algebra.relations import all_zero, solutions
+from symchain.algebra.relations import Truth, all_zero, solutions
 from symchain.algebra.textbook import tidy
 from symchain.chains.absorption import class_probabilities, final_classes
 from symchain.chains.arguments import by_state, read_reward, read_start
@@ -74,6 +74,19 @@ def phase_masses(kernel: Kernel, law: Law, place: int) -> list[Element]:
     return [ends.get(offset, kernel.field.zero) for offset in range(period)]
 
 
+def _is_even(kernel: Kernel, law: Law, places: Iterable[int]) -> Truth:
+    """Where the mass goes round each of these classes evenly. If nowhere, there is no limit."""
+    imbalances: list[Element] = []
+    condition: Truth = True
+    for place in places:
+        first, *others = phase_masses(kernel, law, place)
+        if others:
+            imbalances += [mass - first for mass in others]
+            if (condition := all_zero(kernel.region, imbalances)) is False:
+                raise _no_limit(kernel, place, "time_average_matrix() always exists")
+    return condition
+
+
 class LongRun(ChainBase):
     @heavy_query
     def stationary_distribution(self) -> Vector:
@@ -87,7 +100,11 @@ class LongRun(ChainBase):
 
     @query
     def stationary_distributions(self) -> list[Vector]:
-        """One stationary law for each recurrent class. Every other one is a mixture of these."""
+        """One stationary law for each recurrent class. Every other one is a mixture of these.
+
+        >>> [law.tolist() for law in sc.models.gamblers_ruin(3, "p").stationary_distributions()]
+        [[1, 0, 0, 0], [0, 0, 0, 1]]
+        """
         kernel = self._kernel
         return [kernel.vector(lambda i, c=place: kernel.law(c)[i]) for place in range(len(kernel.closed))]  # type: ignore[misc]
 
@@ -97,6 +114,9 @@ class LongRun(ChainBase):
 
         A periodic class has a limit only if its mass arrives evenly over the cycle. Where the parameters decide that,
         the result has a `condition`.
+
+        >>> sc.models.gamblers_ruin(3, "1/2").limiting_distribution(start=1).tolist()
+        [2/3, 0, 0, 1/3]
         """
         kernel, average = self._kernel, "time_average_matrix() always exists"
         if start is None:
@@ -105,19 +125,33 @@ class LongRun(ChainBase):
             return kernel.vector(stationary.__getitem__)
         kernel, law = read_start(kernel, start)
         ends = final_classes(kernel, law)
-        imbalances: list[Element] = []
-        condition = True
-        for place in sorted(ends):
-            first, *others = phase_masses(kernel, law, place)
-            if others:
-                imbalances += [mass - first for mass in others]
-                if (condition := all_zero(kernel.region, imbalances)) is False:
-                    raise _no_limit(kernel, place, average)
-        return kernel.vector(lambda j: _averaged(kernel, ends, j), condition=condition)
+        return kernel.vector(lambda j: _averaged(kernel, ends, j), condition=_is_even(kernel, law, sorted(ends)))
+
+    @heavy_query
+    def limiting_probability(self, state: Any, start: Any) -> sympy.Expr:
+        """The limit of the probability of `state`, which may exist although another class has none.
+
+        Where the parameters decide whether it exists, it is `nan` in the other case.
+
+        >>> chain = MarkovChain([[0, "p", "1 - p", 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 1, 0]])
+        >>> chain.limiting_probability(1, start=0)
+        p
+        """
+        kernel, law = read_start(self._kernel, start)
+        j, ends = kernel.states.position(state), final_classes(kernel, law)
+        if (place := kernel.home.get(j)) is None or place not in ends:
+            return kernel.value(kernel.field.zero)
+        if (condition := _is_even(kernel, law, [place])) is True:
+            return kernel.value(_averaged(kernel, ends, j))
+        return sympy.Piecewise((kernel.value(_averaged(kernel, ends, j)), condition), (sympy.nan, True))
 
     @heavy_query
     def limiting_matrix(self) -> Matrix:
-        """The limit of P^n or exp(Qt), which exists unless a recurrent class is periodic."""
+        """The limit of P^n or exp(Qt), which exists unless a recurrent class is periodic.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).limiting_matrix().tolist()
+        [[1/3, 2/3], [1/3, 2/3]]
+        """
         _require_aperiodic(self._kernel, "time_average_matrix() always exists")
         return time_averages(self._kernel)
 

@@ -80,12 +80,18 @@ def distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> Element:
 def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> sympy.Expr:
     one, stationary = kernel.field.one, kernel.law(0)
     sources = [kernel.resolvent.source(law) for law in laws]
-    rows = [[source.transform({j: one}).less_constant(stationary[j]) for j in range(kernel.size)] for source in sources]
+    # Whatever is still transient is all in excess. With one recurrent state, that is the whole distance.
+    lingering, recurrent = dict.fromkeys(kernel.transient, one), kernel.closed[0] if len(kernel.home) > 1 else []
+    rows = [
+        [source.transform(lingering), *(source.transform({j: one}).less_constant(stationary[j]) for j in recurrent)]
+        for source in sources
+    ]
     delay = max(transform.delay for row in rows for transform in row)
     first = [kernel.value(distance(kernel, laws, sympy.Integer(step))) for step in range(delay)]
     region = domain_in_time(kernel, time).region
     formulas = ([with_first_values([], later_cases(x, x.delay), time) for x in row] for row in rows)
-    worst = largest(region, (half_sum(region, row, time.free_symbols) for row in formulas))
+    distances = [left / 2 + half_sum(region, row, time.free_symbols) if row else left for left, *row in formulas]
+    worst = largest(region, [value for value in distances if value != 0] or distances)
     return with_first_values(first, [(worst, True)], time)
 
 

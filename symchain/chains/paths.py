@@ -141,7 +141,11 @@ class Paths(ChainBase):
 
     @heavy_query
     def distribution(self, time: Any, start: Any) -> Vector:
-        """The law at `time`, from a starting state or law."""
+        """The law at `time`, from a starting state or law.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).distribution(2, start=0).tolist()
+        [3/8, 5/8]
+        """
         kernel, law = read_start(self._kernel, start)
         time = read_time(kernel, time)
         if is_direct(kernel, time):

@@ -116,7 +116,11 @@ class Reversal(ChainBase):
         return reversibility(self._kernel)
 
     def reversed(self) -> Self:
-        """The dual chain, with entries π(j) p(j, i) / π(i): this one in equilibrium, seen backwards."""
+        """The dual chain, with entries π(j) p(j, i) / π(i): this one in equilibrium, seen backwards.
+
+        >>> MarkovChain([[0, 1, 0], [0, 0, 1], [1, 0, 0]]).reversed().matrix.tolist()
+        [[0, 0, 1], [1, 0, 0], [0, 1, 0]]
+        """
         kernel = self._kernel
         if kernel.transient:
             raise NoAnswerError(

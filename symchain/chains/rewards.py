@@ -1,7 +1,7 @@
 """Rewards paid by the state: their long-run average, their total, and the spread of that total."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any
 
 import sympy
@@ -20,6 +20,7 @@ from symchain.chains.hitting import from_start, gathered
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.longrun import closed_classes_text, only_law
 from symchain.errors import NoAnswerError
+from symchain.formats.table import Table
 from symchain.modelling import heavy_query
 from symchain.results import Vector
 from symchain.results.rounding import NeedsExact
@@ -49,6 +50,18 @@ def _within(
 
 
 class Rewards(ChainBase):
+    @property
+    def rewards(self) -> dict[str, dict[Hashable, sympy.Expr]]:
+        """The reward models that the chain's file gave it, by name, each ready for `expected_reward`.
+
+        What a state's action pays is included; in continuous time, times the rate at which it is taken.
+
+        >>> MarkovChain([[1]]).rewards
+        {}
+        """
+        given, states = self._source.rewards if isinstance(self._source, Table) else {}, self._kernel.states.labels
+        return {name: {states[i]: amount for i, amount in paid.items()} for name, paid in given.items()}
+
     @heavy_query
     def long_run_average(self, reward: Any, start: Any = None) -> sympy.Expr:
         """The mean reward per unit of time. `reward` is a list, a mapping or a function of the state.

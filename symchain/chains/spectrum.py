@@ -61,7 +61,11 @@ class Spectrum(ChainBase):
 
     @query
     def characteristic_polynomial(self, variable: Any = "x") -> sympy.Expr:
-        """det(xI - P) or det(xI - Q), factored."""
+        """det(xI - P) or det(xI - Q), factored.
+
+        >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).characteristic_polynomial()
+        (x - 1)*(x - 1/4)
+        """
         space = self._kernel.resolvent.space
         (x,) = read_values([variable], self._kernel.region.symbols)
         check_variable(x, self._kernel.parameters, whole=False)
@@ -83,7 +87,11 @@ class Spectrum(ChainBase):
 
     @query
     def spectral_bound(self, time: Any) -> sympy.Expr:
-        """For a reversible chain, the bound λ*^n/π_min, or exp(-gap t)/π_min, on the distance to stationarity."""
+        """For a reversible chain, the bound λ*^n/π_min, or exp(-gap t)/π_min, on the distance to stationarity.
+
+        >>> sc.pretty(MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).spectral_bound("n"))
+        '3·(1/4)ⁿ'
+        """
         kernel, time = self._kernel, read_time(self._kernel, time)
         found = reversibility(kernel)
         if found.law is None or found.holds is not True or len(kernel.classes) > 1:

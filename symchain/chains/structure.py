@@ -69,23 +69,47 @@ class Structure(ChainBase):
 
     @query
     def recurrent_classes(self) -> list[frozenset[Hashable]]:
-        """The classes that cannot be left, in order of first state."""
+        """The classes that cannot be left, in order of first state.
+
+        >>> sc.models.gamblers_ruin(3, "p").recurrent_classes()
+        [frozenset({0}), frozenset({3})]
+        """
         return [frozenset(self._kernel.labels(members)) for members in self._kernel.closed]
 
     @query
     def recurrent_states(self) -> list[Hashable]:
+        """The states that the chain is sure to return to, or never leaves.
+
+        >>> sc.models.gamblers_ruin(3, "p").recurrent_states()
+        [0, 3]
+        """
         return self._kernel.labels(sorted(self._kernel.home))
 
     @query
     def transient_states(self) -> list[Hashable]:
+        """The states that the chain may leave for ever.
+
+        >>> sc.models.gamblers_ruin(3, "p").transient_states()
+        [1, 2]
+        """
         return self._kernel.labels(self._kernel.transient)
 
     @query
     def absorbing_states(self) -> list[Hashable]:
+        """The states that are never left.
+
+        >>> sc.models.gamblers_ruin(3, "p").absorbing_states()
+        [0, 3]
+        """
         return self._kernel.labels(i for i, row in enumerate(self._kernel.moves) if not row)
 
     @query
     def is_irreducible(self) -> bool:
+        """Whether every state leads to every other.
+
+        >>> sc.models.gamblers_ruin(3, "p").is_irreducible()
+        False
+        """
         return len(self._kernel.classes) == 1
 
     @query

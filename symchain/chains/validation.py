@@ -58,8 +58,16 @@ def validate(table: Table, discrete: bool) -> Validated:
     kernel = Kernel(table.states, region, checker.moves, discrete, totals)
     parsed = cells.values() if cells.formulas else cells.rows
     for i in checker.repaired:
-        parsed[i] = {j: kernel.value(weight) for j, weight in kernel.row(i).items()}
-    return Validated(kernel, replace(table, rows=parsed, assume=conditions, parameters=region.symbols), edges)
+        parsed[i] = {j: x if type(x) is numbers.Rational else kernel.value(x) for j, x in kernel.row(i).items()}
+    rewards = {name: _read_reward(table, name) for name in table.rewards}
+    table = replace(table, rows=parsed, assume=conditions, parameters=region.symbols, rewards=rewards)
+    return Validated(kernel, table, edges)
+
+
+def _read_reward(table: Table, name: str) -> dict[int, sympy.Expr]:
+    cells = Cells([table.rewards[name]], lambda _, i: f"the reward {name} at {quoted(table.states.labels[i])}")
+    cells.parse((), table.parameters)
+    return {i: numbers.to_sympy(x) if isinstance(x, numbers.Rational) else x for i, x in cells.values()[0].items()}
 
 
 def rounded_law(given: Mapping[int, Any], law: Law, total: Element, region: Region) -> Law | None:
@@ -70,6 +78,7 @@ def rounded_law(given: Mapping[int, Any], law: Law, total: Element, region: Regi
     miss = region.field.expression(total - 1)
     if not law or not miss.is_Rational or abs(miss) > 0.01:
         return None
+    miss = float(miss)
     errors = {j: numbers.rounding_error(numbers.as_cell(value)) for j, value in given.items()}
     error = max(*errors.values(), _EPSILON * any(isinstance(value, float) for value in given.values()))
     if abs(miss) > error * (2 + len(law) ** 0.5):
@@ -114,6 +123,8 @@ class _Rows:
         return all(self.region.is_zero(self.region.field.sum(row.values()) - target) for row in rows)
 
     def refuse_negative_numbers(self, cells: Cells) -> None:
+        if all(number.p > 0 for number in cells.numbers):
+            return
         for i, row in enumerate(cells.rows):
             for j, cell in row.items():
                 if type(cell) is not Formula and cell.p < 0 and (self.discrete or i != j):
@@ -131,21 +142,19 @@ class _Rows:
 
     def settle(self) -> list[Element]:
         """Check or rescale each row, and fill `moves`. Gives the totals off the diagonal."""
-        field, totals = self.region.field, []
+        field, target = self.region.field, self.target
+        self.moves, totals = list(self.rows), [target] * len(self.rows)
         known: dict[tuple[int, ...], Element] = {}
         for i, row in enumerate(self.rows):
-            key = tuple(map(id, row.values())) if len(row) < 30 else (id(row),)
-            if key not in known:
+            key = (*map(id, row.values()),) if len(row) < 30 else (id(row),)
+            if (total := known.get(key)) is None:
                 total = field.sum(row.values())
-                known[key] = self.target if self.region.is_zero(total - self.target) else total
-            if known[key] is not self.target:
-                row = self._mended(i, row, known[key])
+                known[key] = total = target if self.region.is_zero(total - target) else total
+            if total is not target:
+                self.moves[i] = row = self._mended(i, row, total)
             if i in row:
-                totals.append(self.target - row[i])
-                row = {j: weight for j, weight in row.items() if j != i}
-            else:
-                totals.append(self.target)
-            self.moves.append(row)
+                self.moves[i] = row = row.copy()
+                totals[i] = target - row.pop(i)
         if not all(generator.expression.is_Symbol for generator in field.generators):
             return [field.sum(row.values()) for row in self.moves]  # the solver needs sums that hold without relations
         return totals

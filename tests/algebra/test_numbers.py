@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 import symchain as sc
+from symchain.algebra.fields import field_of
+from symchain.algebra.functions import over_rationals
 from symchain.algebra.values import read_values
 
 
@@ -57,3 +59,15 @@ def test_an_answer_of_any_length_prints_and_is_still_its_number():
     assert read_values([str(value)]) == [value]
     for text in (sympy.latex(value), sc.latex(value), sc.pretty(value), repr(chain.distribution(20_000, 0))):
         assert str(3**20_000 % 10**30) in "".join(filter(str.isdigit, text))  # LaTeX breaks it over lines
+
+
+BASES = [*sympy.symbols("p q10 q2"), sympy.Symbol("a", positive=True), sympy.Dummy("z")]
+COEFFICIENTS = st.sampled_from([1, -1, 2, -2, 7, -11, 10**30, Rational(3, 2), Rational(-1, 2)])
+
+
+@given(st.lists(st.tuples(COEFFICIENTS, st.lists(st.sampled_from(BASES), max_size=4)), max_size=12))
+def test_a_polynomial_leaves_the_field_exactly_as_sympy_would_build_it(terms):
+    expected = sympy.Add(*(sympy.Mul(coefficient, *factors) for coefficient, factors in terms))
+    field = field_of(BASES)
+    element = field.element(expected)
+    assert field.polynomial(over_rationals(element.numerator) / element.denominator.leading_coefficient()) == expected

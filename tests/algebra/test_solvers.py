@@ -3,18 +3,20 @@ from fractions import Fraction
 
 import pytest
 import sympy
+from flint import fmpz
 from hypothesis import given
 from hypothesis import strategies as st
 
 import symchain as sc
+from symchain.algebra.lifting import lifted
 from symchain.algebra.linear import NOTHING, Laplacian
 from tests.strategies import POINTS, matrices
 
-METHODS = ("auto", "sparse", "dense")
+METHODS = ("auto", "sparse", "dense", "minors", "lifting", "interpolation")
 
 
-def every_method(kernel):
-    return [Laplacian(kernel.field, kernel.moves, kernel.totals, method) for method in METHODS]
+def every_method(kernel, methods=METHODS):
+    return [Laplacian(kernel.field, kernel.moves, kernel.totals, method) for method in methods]
 
 
 def nonzero(values):
@@ -30,7 +32,7 @@ def test_every_method_inverts_the_block_from_both_sides(P, data):
     inverse = (sympy.eye(P.rows) - P).extract(free, free).xreplace(POINTS[2]).inv()
     wanted = data.draw(st.integers(0, kernel.size - 1))
     right = [nonzero(laplacian.solve(stop, units)) for laplacian in every_method(kernel)]
-    assert right[0] == right[1] == right[2]
+    assert all(found == right[0] for found in right)
     for laplacian in every_method(kernel):
         assert {(j, i): x for (i, j), x in nonzero(laplacian.solve_left(stop, units)).items()} == right[0]
         row = nonzero({wanted: laplacian.solve(stop, units, [wanted])[wanted]})
@@ -39,19 +41,76 @@ def test_every_method_inverts_the_block_from_both_sides(P, data):
     assert [value.xreplace(POINTS[2]) for value in found] == list(inverse)
 
 
-@pytest.mark.parametrize(("size", "degree"), [(40, 2), (150, 3), (30, 29)])
+@pytest.mark.parametrize(("size", "degree"), [(40, 2), (260, 3), (30, 29)])
 def test_every_method_balances_a_larger_chain(size, degree):
     source = random.Random(size)
     rows = {
         i: {j: source.randint(1, 9) for j in {(i + 1) % size, *source.sample(range(size), degree)}} for i in range(size)
     }
     kernel = sc.MarkovChain(rows, normalize=True)._kernel
-    for laplacian in every_method(kernel):
+    for laplacian in every_method(kernel, ("auto", "sparse", "dense", "lifting")):
         weights, total = laplacian.balance(range(size))
         law = [Fraction(int(weight), int(total)) for weight in weights]
         shares = {i: law[i] / sum(row.values()) for i, row in rows.items()}
         assert law == [sum(shares[i] * row.get(j, 0) for i, row in rows.items()) for j in range(size)]
         assert sum(law) == 1
+
+
+def scattered(entries, size, kind=sc.MarkovChain):
+    source = random.Random(size)
+    rows = {}
+    for i in range(size):
+        others = source.sample([j for j in range(size) if j not in (i, (i + 1) % size)], len(entries) - 1)
+        rows[i] = dict(zip([(i + 1) % size, *others], source.sample(entries, len(entries))))
+    return kind(rows)._kernel
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        scattered(["p", "1 - p"], 70),
+        scattered(["p^2/1000003", "2*p/3", "1 - p^2/1000003 - 2*p/3"], 35),
+        scattered(["p/(1 + q)", "q/(1 + q)", "(1 - p)/(1 + q)"], 12),
+        scattered(["p", "q", "r", "1 - p - q - r"], 8),
+        scattered(["a", "2*b", "33554393*a"], 32, sc.ContinuousChain),
+        scattered(["a", "b", "sqrt(2)"], 9, sc.ContinuousChain),
+    ],
+    ids=lambda kernel: str(kernel.size),
+)
+def test_interpolation_agrees_with_elimination(kernel):
+    field, answers = kernel.field, []
+    for laplacian in every_method(kernel, ("sparse", "interpolation")):
+        weights, total = laplacian.balance(range(kernel.size))
+        ones = {i: {0: field.one} for i in range(kernel.size)}
+        mixed = laplacian.solve({0: {1: field.one}, 1: NOTHING}, ones, [2, 5])
+        answers.append(([field.fraction(weights[i], total) for i in (0, 3, 7)], mixed[2], mixed[5]))
+    assert answers[0] == answers[1]
+
+
+@pytest.mark.parametrize(
+    ("weight", "applies"),
+    [
+        (lambda source, i, j: 1, True),
+        (lambda source, i, j: source.randint(1, 10**13), True),
+        (lambda source, i, j: 10**7 if i // 120 == j // 120 else 1, True),
+        (lambda source, i, j: source.randint(1, 10**25), False),
+        (lambda source, i, j: 3 if j < i else 1, False),
+    ],
+    ids=["small denominator", "long entries", "nearly decomposable", "too long", "ill-conditioned"],
+)
+def test_lifting_is_exact_or_declines(weight, applies):
+    source, size = random.Random(0), 240
+    rows = [{j: weight(source, i, j) for j in (i - 2, i - 1, i + 1, i + 2) if 0 <= j <= size} for i in range(size)]
+    system = [
+        {j: fmpz(x) for j, x in row.items() if j < size} | {i: fmpz(-sum(row.values())), ~0: fmpz(1), ~1: fmpz(i % 3)}
+        for i, row in enumerate(rows)
+    ]
+    for is_dense in (False, True):
+        solution = lifted(system, is_dense)
+        assert (solution is not None) == applies
+        for side in (~0, ~1) if applies else ():
+            x = {i: solution.numerators(i)[side] for i in range(size)} | {side: solution.denominator}
+            assert [sum(entry * x.get(j, 0) for j, entry in row.items()) for row in system] == [0] * size
 
 
 def test_equal_blocks_with_different_exits_keep_their_own_values():

@@ -1,92 +1,133 @@
-"""Runs every contender on every workload, each in its own process, checks the answers and prints a table."""
+"""Runs symchain and its peers on every workload, checks that the answers agree, and prints Markdown tables."""
 
-import multiprocessing
+import os
+import random
 import re
-import signal
-from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import click
 
-from tests.benchmarks import workloads
-from tests.benchmarks.contenders import METHODS, Run, measure
+from tests.benchmarks import growth, machine, workloads
+from tests.benchmarks.timing import Run, run
 
-REPEATED_BELOW_SECONDS = 0.7
 OWN_LIMIT = 120
-OVER = "over"
+REPEATED_BELOW_SECONDS = 0.5
+MARGIN = 1.25  # a peer is stopped this far past the point at which the comparison is settled
 
 
-def run_once(method, problem, warm_up, limit):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["tests.benchmarks.contenders", "symchain.chains"])
-    results, report = context.Pipe(duplex=False)
-    process = context.Process(target=measure, args=(method, problem, warm_up, limit, report))
-    process.start()
-    report.close()
-    try:
-        return results.recv() if results.poll(10 * limit + 60) else "error"
-    except EOFError:
-        process.join()
-        return OVER if process.exitcode == -signal.SIGPROF else "error"
-    finally:
-        process.kill()
-        process.join()
+def finished(outcome):
+    return isinstance(outcome, Run) and outcome.value is not None
 
 
-def best(methods, problem, warm_up, limit, failed):
-    """The fastest run among a contender's methods, or why there is none.
+def best_of_three(method, problem, tiny, limit):
+    first = run(method, problem, tiny, limit)
+    if not finished(first) or first.seconds > REPEATED_BELOW_SECONDS:
+        return first
+    return min([first, *filter(finished, (run(method, problem, tiny, limit) for _ in range(2)))])
 
-    `failed` holds the methods that did not finish a smaller problem of the same family. They are not tried again.
+
+def peer_runs(comparison, problem, tiny, ours, most, earlier):
+    """Each peer's outcomes. `earlier` has the seconds that each method took, at least, on a smaller problem.
+
+    The method that was quickest gets the whole limit. The others get enough to beat it, or to refute the goal.
     """
-    outcomes = []
-    for method in methods:
-        outcome = failed.get(method) or run_once(method, problem, warm_up, limit)
-        outcomes.append(outcome)
+    entries = [(who, method) for who, methods in comparison.methods.items() for method in methods if who != "symchain"]
+    needed = MARGIN * (comparison.goal or 1) * ours.seconds
+    limit, outcomes = most, {}
+    for who, method in sorted(entries, key=lambda entry: earlier.get(entry[1], 0)):
+        before = earlier.get(method, 0)
+        if before >= limit or (needed > limit == most and 3 * before > limit):
+            outcome = Run(before)
+        elif (outcome := best_of_three(method, problem, tiny, limit)) is None:
+            continue
+        outcomes.setdefault(who, []).append(outcome)
         if isinstance(outcome, Run):
-            limit = min(limit, 2 * outcome.seconds + 0.5)
-            if outcome.seconds < REPEATED_BELOW_SECONDS:
-                outcomes += [run_once(method, problem, warm_up, limit) for _ in range(2)]
-        elif outcome == OVER and not any(isinstance(earlier, Run) for earlier in outcomes):
-            failed[method] = outcome
-    finished = [outcome for outcome in outcomes if isinstance(outcome, Run)]
-    return min(finished) if finished else max(outcomes)
+            earlier[method] = outcome.seconds
+            limit = min(limit, max(MARGIN * outcome.seconds, 1) if finished(outcome) else max(needed, 2))
+    return outcomes
 
 
-def table_row(name, outcomes, limit):
-    ours, *peers = outcomes
-    cells = [f"{float(f'{run.seconds:.2g}'):g}" if isinstance(run, Run) else run for run in outcomes]
-    finished = [run for run in peers if isinstance(run, Run)]
-    if not isinstance(ours, Run):
-        return f"| {' | '.join([name, *cells])} | | |"
-    if any(abs(run.value - ours.value) > abs(run.value) / 10**40 for run in finished):
-        raise click.ClickException(f"The answers differ on {name}.")
-    ratio = (min(finished).seconds if finished else limit) / ours.seconds
-    shown = f"{ratio:,.{int(ratio < 10)}f}x" if finished else f"over {ratio:,.0f}x" * (OVER in peers and ratio > 1)
-    return f"| {' | '.join([name, *cells, shown, str(ours.megabytes)])} |"
+def shown(seconds):
+    return f"{float(f'{seconds:.2g}'):g}"
+
+
+def table_row(comparison, ours, outcomes):
+    for who, runs in outcomes.items():
+        for theirs in filter(finished, runs if comparison.tolerance is not None else ()):
+            if abs(theirs.value - ours.value) * round(1 / comparison.tolerance) > abs(theirs.value):
+                raise click.ClickException(f"The answers of symchain and {who} differ on {comparison.name}.")
+    timed = {who: [outcome for outcome in runs if isinstance(outcome, Run)] for who, runs in outcomes.items()}
+    best = {
+        who: min(list(filter(finished, runs)) or runs, key=lambda x: x.seconds) for who, runs in timed.items() if runs
+    }
+    order = sorted(best, key=lambda who: best[who].seconds)
+    peers = [f"{who} {'' if finished(best[who]) else '> '}{shown(best[who].seconds)}" for who in order]
+    peers += [f"{who} fails" for who in outcomes if who not in best]
+    ratio = ""
+    if order:
+        times = best[order[0]].seconds / ours.seconds
+        ratio = f"{times:,.{int(times < 10)}f}x"
+        if not finished(best[order[0]]):
+            ratio = f"> {ratio}" if times >= (comparison.goal or 1) else "unsettled"
+        elif times < (comparison.goal or 0):
+            ratio = f"**{ratio}**"
+    goal = f"{comparison.goal:g}x" if comparison.goal else ""
+    return (
+        f"| {' | '.join([comparison.name, shown(ours.seconds), ', '.join(peers), ratio, goal, str(ours.megabytes)])} |"
+    )
+
+
+def compare(comparisons, seed, limit):
+    click.echo("| Workload | symchain | Peers | Ratio | Goal | MB |\n|---|---|---|---|---|---|")
+    families = {}
+    for comparison in comparisons:
+        problem, tiny = comparison.make(random.Random(seed)), comparison.make_tiny(random.Random(seed))
+        ours = best_of_three(comparison.methods["symchain"][0], problem, tiny, OWN_LIMIT)
+        if not finished(ours):
+            click.echo(f"| {comparison.name} | **{f'> {OWN_LIMIT}' if isinstance(ours, Run) else 'fails'}** | | | | |")
+            continue
+        earlier = families.setdefault(comparison.family or comparison.name, {})
+        outcomes = peer_runs(comparison, problem, tiny, ours, limit, earlier) if limit else {}
+        click.echo(table_row(comparison, ours, outcomes))
 
 
 @click.command()
 @click.option("--seed", default=1, show_default=True)
 @click.option("--scale", default=1.0, show_default=True, help="Multiply every size from 15 up by this.")
-@click.option("--limit", default=8, show_default=True, help="CPU seconds for one run of a peer.")
-@click.option("--only", default="", help="Only the workloads whose name matches this regular expression.")
-@click.option("--alone", is_flag=True, help="Leave out the peers.")
-@click.argument("files", nargs=-1, type=click.Path(exists=True, path_type=Path))
-def main(seed, scale, limit, only, alone, files):
-    """Print CPU seconds as a Markdown table. FILES are further workloads, in Storm's DRN format."""
-    problems = list(workloads.generated(seed, scale))
-    for file in files:
-        problems.append((file, f"{file.stem}, from the file", partial(workloads.from_file, file), None))
-    limits = {"symchain": OWN_LIMIT} | {peer: limit for peer in METHODS if peer != "symchain" and not alone}
-    click.echo(f"| Workload | {' | '.join(limits)} | Ratio | MB |\n{'|---' * (len(limits) + 3)}|")
-    failed = {}
-    for family, name, make, make_tiny in problems:
-        if re.search(only, name):
-            problem = make()
-            warm_up = make_tiny() if make_tiny else workloads.ruin(None, 4)
-            known = failed.setdefault(family, {})
-            outcomes = [best(METHODS[who], problem, warm_up, seconds, known) for who, seconds in limits.items()]
-            click.echo(table_row(name, outcomes, limit))
+@click.option("--limit", default=8.0, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out.")
+@click.option("--only", default="", help="Only the rows whose name matches this regular expression.")
+@click.option("--table", "tables", multiple=True, type=click.Choice(["peers", "growth", "start"]), help="Default: all.")
+@click.argument("models", nargs=-1, type=click.Path(exists=True, path_type=Path))
+def main(seed, scale, limit, only, tables, models):
+    """Print CPU seconds as Markdown tables. MODELS are further workloads: files in Storm's DRN format, or folders."""
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # every contender has one thread
+    click.echo(f"{machine.description()} Seed {seed}.\n")
+    if not tables or "peers" in tables:
+        files = [file for path in models for file in (sorted(path.glob("*.drn")) if path.is_dir() else [path])]
+        comparisons = [*workloads.generated(scale), *map(workloads.published, files)]
+        for name in ("applications", "marking"):
+            comparisons += (
+                import_module(f"tests.benchmarks.{name}").COMPARISONS
+                if Path(__file__).with_name(f"{name}.py").exists()
+                else []
+            )
+        compare([comparison for comparison in comparisons if re.search(only, comparison.name)], seed, limit)
+    if not tables or "growth" in tables:
+        click.echo("\n| Query | Size | Seconds | At ten times the size | Growth |\n|---|---|---|---|---|")
+        for name, (size, _, _) in growth.QUERIES.items():
+            if re.search(only, name):
+                runs = [run(growth.seconds, (name, seed, count), (name, seed, 4), 30) for count in (size, 10 * size)]
+                cells = [
+                    shown(x.seconds) if finished(x) else "**> 30**" if isinstance(x, Run) else "**fails**" for x in runs
+                ]
+                factor = f"{runs[1].seconds / runs[0].seconds:,.0f}x" if all(map(finished, runs)) else ""
+                click.echo(f"| {' | '.join([name, str(size), *cells, factor])} |")
+    if not tables or "start" in tables:
+        click.echo("\n| Command | Seconds | Against importing SymPy |\n|---|---|---|")
+        times = machine.start_up_times()
+        for command, seconds in times.items():
+            click.echo(f"| `{command}` | {shown(seconds)} | {seconds / next(iter(times.values())):.2f}x |")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,11 @@
 """Each program's way to an answer. A method gives its CPU seconds and the answer's value at the problem's point."""
 
-import gc
 import math
-import resource
 import shutil
-import signal
 import subprocess
 import tempfile
-import time
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import mpmath
 import sympy
@@ -20,31 +14,9 @@ import sympy.stats
 import symchain as sc
 from symchain.algebra.numbers import rational, to_sympy
 from symchain.algebra.values import read_values
-
-
-class Run(NamedTuple):
-    seconds: float
-    value: Fraction
-    megabytes: int
-
-
-class NotApplicable(Exception):
-    pass
-
+from tests.benchmarks.timing import NotApplicable, seconds_allowed, timed
 
 LINEAR = ("stationary", "time", "probability")
-limit = 0  # CPU seconds, set in the measuring process
-
-
-def timed(work):
-    """The timer's signal has no handler, so it ends the process even inside a library."""
-    gc.collect()
-    signal.setitimer(signal.ITIMER_PROF, limit)
-    began = time.thread_time()
-    answer = work()
-    seconds = time.thread_time() - began
-    signal.setitimer(signal.ITIMER_PROF, 0)
-    return seconds, answer
 
 
 def require(holds):
@@ -181,7 +153,7 @@ def pari(problem):
     names, values = (",".join(map(str, part)) for part in (problem.point, problem.point.values()))
     script = (
         f"A=Mat([{matrix}]);b=[{side}]~;t=getabstime();"
-        f'x=alarm({math.ceil(limit)},matsolve(A,b)[{wanted + 1}]);if(type(x)=="t_ERROR",quit);'
+        f'x=alarm({math.ceil(seconds_allowed())},matsolve(A,b)[{wanted + 1}]);if(type(x)=="t_ERROR",quit);'
         "t=getabstime()-t;if(t<20,t=getabstime();for(k=1,20,matsolve(A,b));t=(getabstime()-t)/20);"
         f"print(t*1.);print(substvec(x,[{names}],[{values}]))"
     )
@@ -242,27 +214,8 @@ def storm(solver, problem):
 
 METHODS = {
     "symchain": [symchain],
-    "Storm": [partial(storm, solver) for solver in (None, "ELIMINATION", "EIGEN")],
     "PARI/GP": [pari],
+    "Storm": [partial(storm, solver) for solver in (None, "ELIMINATION", "EIGEN")],
     "SymPy": [partial(sympy_way, by_domain), partial(sympy_way, by_lu), sympy_in_time, sympy_stats],
     "mpmath": [plain_mpmath],
 }
-
-
-def measure(method, problem, warm_up, seconds_allowed, report):
-    """Run in a process of its own. A tiny problem first loads whatever is loaded lazily."""
-    global limit
-    limit = seconds_allowed
-    resource.setrlimit(resource.RLIMIT_AS, (8 << 30, 8 << 30))
-    try:
-        method(warm_up)
-        seconds, value = method(problem)
-        value = sympy.Rational(value)
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-        report.send(Run(seconds, Fraction(value.p, value.q), megabytes))
-    except NotApplicable:
-        report.send("")
-    except TimeoutError:
-        signal.raise_signal(signal.SIGPROF)
-    except Exception:
-        report.send("error")

@@ -1,11 +1,12 @@
 """Seeded problems, as a user would hand them over: rows of fractions or text, and one question."""
 
-import random
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial
 
 from symchain.formats.paths import read_table
+from tests.benchmarks.contenders import METHODS
+from tests.benchmarks.timing import Comparison
 
 
 @dataclass
@@ -109,39 +110,46 @@ def changed(maker, **changes):
     return lambda source, size: replace(maker(source, size), **changes)
 
 
-# A name with a place for the size: the maker, the size for warming up, and the rising sizes.
+in_p, in_pq, in_pqr = (partial(scattered, [*names, "-".join(["1", *names])]) for names in ("p", "pq", "pqr"))
+
+# A name with a place for the size: the maker, the size for warming up, the rising sizes, and the ratio aimed at.
 WORKLOADS = {
-    "stationary law, dense rational, {} states": (dense, 4, [200, 350, 500]),
-    "stationary law, sparse rational, {} states": (sparse, 5, [1000, 3000, 10_000]),
-    "hitting time, square grid of side {}": (grid, 2, [32, 55, 100]),
-    "gambler's ruin in p, {} states": (ruin, 4, [200, 500, 1000]),
-    "hitting probability in p, banded, {} states": (banded, 6, [200, 1000]),
-    "stationary law in p, sparse, {} states": (partial(scattered, ["p", "1-p"]), 4, [200, 1000]),
-    "stationary law in p and q, sparse, {} states": (partial(scattered, ["p", "q", "1-p-q"]), 5, [15, 30, 60, 100]),
-    "stationary law in p, q and r, sparse, {} states": (partial(scattered, [*"pqr", "1-p-q-r"]), 6, [15, 30, 60]),
-    "stationary law, every entry a symbol, {} states": (all_symbols, 2, [5, 6, 7]),
-    "entry of P^n, dense rational, {} states": (power, 2, [3, 4, 50]),
-    "entry of exp(Qt), dense rational, {} states": (exponential, 2, [3, 4, 50]),
-    "entry of P^n, walk in p, {} states": (walk_power, 2, [3, 4, 8]),
-    "entry of exp(Qt), queue in two rates, {} states": (queue_exponential, 2, [3, 4, 8]),
-    "exp(Q) to 50 digits, dense, {} states": (changed(exponential, digits=50), 2, [50]),
-    "stationary law to 50 digits, dense, {} states": (changed(dense, digits=50), 2, [50]),
-    "textbook stationary law, rational, {} states": (changed(dense, textbook=True), 3, [2, 4, 6]),
-    "textbook stationary law in p and q, {} states": (
-        changed(partial(scattered, ["p", "q", "1-p-q"]), textbook=True),
-        5,
-        [4, 6],
-    ),
-    "textbook gambler's ruin in p, {} states": (changed(ruin, textbook=True), 3, [4, 6]),
+    "stationary law, dense rational, {} states": (dense, 4, [200, 350, 500], 2),
+    "stationary law, sparse rational, {} states": (sparse, 5, [1000, 3000, 10_000], 30),
+    "hitting time, square grid of side {}": (grid, 2, [32, 55, 100], 30),
+    "gambler's ruin in p, {} states": (ruin, 4, [200, 500, 1000], 30),
+    "hitting probability in p, banded, {} states": (banded, 6, [200, 1000], 30),
+    "stationary law in p, sparse, {} states": (in_p, 4, [200, 1000], 30),
+    "stationary law in p and q, sparse, {} states": (in_pq, 5, [15, 30, 60, 100], 20),
+    "stationary law in p, q and r, sparse, {} states": (in_pqr, 6, [15, 30, 60], 20),
+    "stationary law, every entry a symbol, {} states": (all_symbols, 2, [5, 6, 7], 10),
+    "entry of P^n, dense rational, {} states": (power, 2, [3, 4, 50], 20),
+    "entry of exp(Qt), dense rational, {} states": (exponential, 2, [3, 4, 50], 20),
+    "entry of P^n, walk in p, {} states": (walk_power, 2, [3, 4, 8], 20),
+    "entry of exp(Qt), queue in two rates, {} states": (queue_exponential, 2, [3, 4, 8], 20),
+    "exp(Q) to 50 digits, dense, {} states": (changed(exponential, digits=50), 2, [50], 10),
+    "stationary law to 50 digits, dense, {} states": (changed(dense, digits=50), 2, [50], 10),
+    "textbook stationary law, rational, {} states": (changed(dense, textbook=True), 3, [2, 4, 6], 10),
+    "textbook stationary law in p and q, {} states": (changed(in_pq, textbook=True), 5, [4, 6], 10),
+    "textbook gambler's ruin in p, {} states": (changed(ruin, textbook=True), 3, [4, 6], 10),
 }
 
 
-def generated(seed, scale=1):
-    """For each workload its family, its name, a maker of the problem and a maker of a tiny one like it."""
-    for family, (maker, tiny, sizes) in WORKLOADS.items():
+def generated(scale=1):
+    for family, (maker, tiny, sizes, goal) in WORKLOADS.items():
         for size in (round(size * scale) if size >= 15 else size for size in sizes):
-            makers = (partial(maker, random.Random(seed), count) for count in (size, tiny))
-            yield family, family.format(f"{size:,}"), *makers
+            makers = (partial(_sized, maker, count) for count in (size, tiny))
+            yield Comparison(family.format(f"{size:,}"), *makers, METHODS, goal, family=family)
+
+
+def _sized(maker, size, source):
+    return maker(source, size)
+
+
+def published(path):
+    """The goal is twice Storm's speed with parameters, and at least its speed without."""
+    goal = 2 if "parametric" in path.read_text()[:200] else 1
+    return Comparison(f"{path.stem}, from the file", lambda _: from_file(path), partial(_sized, ruin, 4), METHODS, goal)
 
 
 def from_file(path):

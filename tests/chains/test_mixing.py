@@ -119,3 +119,8 @@ def test_total_variation():
 def test_the_spectral_bound_needs_reversibility():
     with pytest.raises(sc.NoAnswerError, match="cannot be undone"):
         sc.MarkovChain([[0, 1, 0], [0, 0, 1], ["1/2", "1/2", 0]]).spectral_bound(3)
+
+
+def test_with_one_absorbing_state_the_distance_is_the_chance_of_not_being_there():
+    stages = sc.ContinuousChain({0: {1: "a"}, 1: {2: "b"}})
+    assert stages.distance_to_stationarity("t", 0) == stages.first_passage(2, 0).sf("t")

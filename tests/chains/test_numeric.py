@@ -1,4 +1,5 @@
 import pickle
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import flint
@@ -10,6 +11,9 @@ from hypothesis import strategies as st
 from sympy import Rational, eye
 
 import symchain as sc
+from symchain.algebra import balls
+from symchain.algebra.linear import Laplacian
+from symchain.chains.approximation import on_balls
 from tests.chains.test_equations import QUESTIONS
 from tests.oracles import close, expm, flat
 from tests.strategies import matrices
@@ -80,3 +84,31 @@ def test_threads_share_no_precision_and_leave_none_changed():
         times = list(pool.map(lambda digits: chain.numeric(digits).mixing_time(), [10, 80, 20, 60] * 2))
     assert [close(time, times[1], digits - 1) for time, digits in zip(times, [10, 80, 20, 60])] == [True] * 4
     assert (flint.ctx.prec, mpmath.mp.prec) == before
+
+
+@pytest.mark.parametrize("leak", [1, Rational(1, 10**6), TINY])
+def test_a_large_sparse_solve_is_refined_from_floats_to_every_digit(leak):
+    source, size = random.Random(1), 230
+    rates = {
+        i: {j: source.randint(1, 9) for j in source.sample(range(i % 2, size, 2), 3) if j != i} for i in range(size)
+    }
+    chain = sc.ContinuousChain({i: row | {(i + 1) % size: leak} for i, row in rates.items()})
+    with balls.precision(256):
+        kernel = on_balls(chain._kernel, 30)
+        weights, total = Laplacian(kernel.field, kernel.moves, kernel.totals, "lifting").balance(range(size))
+        for i in range(0, size, 7):
+            assert (weights[i] / total).overlaps(flint.arb(chain._kernel.law(0)[i]))
+            assert (weights[i] / total).rel_accuracy_bits() > 120
+
+
+def test_a_time_put_into_a_numeric_formula_keeps_its_digits():
+    stiff = sc.ContinuousChain({0: {1: 1e9, 2: 1e-9}, 1: {0: 1e9}, 2: {3: 1e-20}, 3: {2: 1, 0: 1e-15}})
+    expected = expm(stiff.matrix.to_sympy() / 10**12, 200)[0, 3]
+    assert close(stiff.numeric(20).transition_matrix("t").subs(t="1e-12")[0, 3], expected, 19, floor=0)
+    slow = sc.MarkovChain([[1 - TINY, TINY], [0, 1]]).numeric(15)
+    assert close(slow.transition_matrix("n").subs(n=10**20)[0, 0], sympy.exp(-1).evalf(20), 14)
+
+
+def test_a_parameter_that_takes_no_part_does_not_stop_a_search():
+    chain = sc.MarkovChain([["1/2", "1/2", 0], [0, 1, 0], ["p", "1 - p", 0]])
+    assert chain.first_passage(1, 0).quantile("9/10") == 4

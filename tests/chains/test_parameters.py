@@ -124,3 +124,20 @@ def test_solve_for():
     assert line.solve_for("q", ["1/4", "1/4", "1/2"]) == [Rational(1, 8)]
     with pytest.raises(sc.NoAnswerError, match="every value"):
         frog.subs(q="p").solve_for("p", [0.5, 0.5])
+
+
+def test_a_factor_that_only_a_surd_reveals_is_cancelled():
+    a, root = sympy.Symbol("a"), sympy.sqrt(2)
+    assert sc.ContinuousChain({0: {1: a * root + 2}, 1: {0: a + root}}).stationary_distribution()[0] == root - 1
+    assert sc.ContinuousChain({0: {1: a**2 - 2}, 1: {0: a + root}}).stationary_distribution()[0] == 1 / (1 + a - root)
+
+
+def test_one_state_has_a_limit_exactly_where_its_own_class_is_entered_evenly():
+    chain = sc.MarkovChain({0: {1: "p/2", 2: "(1 - p)/2", 3: "1/2"}, 1: {2: 1}, 2: {1: 1}, 3: {3: 1}})
+    half, p = sympy.Rational(1, 2), sympy.Symbol("p")
+    assert [chain.limiting_probability(state, 0) for state in (0, 3)] == [0, half]
+    assert [chain.limiting_probability(1, 0).subs(p, value) for value in (half, half / 2)] == [half / 2, sympy.nan]
+    assert chain.limiting_probability(1, 3) == 0
+    assert abs(chain.subs(p="1/2").numeric(5).limiting_probability(2, 0) - half / 2) < 1e-5
+    with pytest.raises(sc.NoAnswerError, match="period 2"):
+        chain.subs(p="1/3").limiting_probability(1, 0)

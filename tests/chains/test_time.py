@@ -146,6 +146,7 @@ FROG, MACHINE = sc.MarkovChain([["1-p", "p"], ["1/3", "2/3"]]), sc.ContinuousCha
     [
         (lambda: FROG.transition_matrix("p"), sc.ModelError, "parameter"),
         (lambda: FROG.transition_matrix(-1), sc.ModelError, "negative"),
+        (lambda: FROG.transition_matrix(sympy.Symbol("n", negative=True)), sc.ModelError, "negative"),
         (lambda: FROG.transition_matrix("n/2"), sc.ModelError, "whole"),
         (lambda: FROG.transition_matrix("n").subs(n=1.5), sc.ModelError, "whole"),
         (lambda: FROG.transition_matrix("n").subs(p="1/7", n=10**12)[0, 0], sc.LimitError, "numeric"),
