@@ -222,6 +222,17 @@ def explored(case: Case, compute: Callable[[Case], Outcome]) -> list[tuple[Case,
     return found
 
 
+def along(case: Case, compute: Callable[[Case], sympy.Expr], point: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """The formula in the one case that holds a point. Raises `Open` if the point does not decide which that is."""
+    while True:
+        try:
+            return case.resolved(compute(case))
+        except Open as fork:
+            if not (there := fork.difference.xreplace(point)).is_Rational:
+                raise
+            case = replace(case, _settled={**case._settled, fork.difference: Sign.of(there)})
+
+
 def conditions_for(case: Case, compute: Callable[[Case], Label], whole: bool = False) -> dict[Label, Truth]:
     """Each outcome that occurs, with the condition under which it does. With `whole`, every part must have one."""
     parts = explored(case, compute)
@@ -251,11 +262,24 @@ def by_cases(case: Case, compute: Callable[[Case], Any]) -> sympy.Expr:
 def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
     """A case that is only an edge of another, whose formula is right there too, is not told apart."""
     groups: dict[sympy.Expr, list[Case]] = {}
-    for case, value in sorted(_refined(parts), key=lambda part: len(part[0].region.solved)):
-        nearest = sorted(groups, key=lambda other: -max(len(case.path.items() & c.path.items()) for c in groups[other]))
-        if value not in groups or not any(len(c.region.solved) < len(case.region.solved) for c in groups[value]):
-            value = next((other for other in nearest if _agree(case, other, value)), value)
-        groups.setdefault(value, []).append(case)
+    seams = [sides for sides in dict.fromkeys(s for case, _ in parts for s in case.path) if not _is_count(whole, sides)]
+
+    def home(case: Case, value: sympy.Expr) -> sympy.Expr | None:
+        def distance(other: sympy.Expr) -> tuple[int, bool]:
+            shared = max(sum(case.path.get(s, Sign.ANY) in signs for s, signs in c.path.items()) for c in groups[other])
+            return -shared, other != value
+
+        return next((other for other in sorted(groups, key=distance) if _agree(case, other, value)), None)
+
+    def edges(case: Case) -> int:
+        return sum(signs == Sign.ZERO and _is_count(whole, sides) for sides, signs in case.path.items())
+
+    for case, value in sorted(parts, key=lambda part: (edges(part[0]), len(part[0].region.solved))):
+        # An edge such as k = 0 is cut where the other cases are, as at p = 1/2, so that each bit can join one.
+        bits = _cut(case, seams) if edges(case) and groups and not value.is_infinite else [case]
+        homes = [home(bit, value) for bit in bits]
+        for bit, formula in [(case, value)] if None in homes else zip(bits, homes):
+            groups.setdefault(formula, []).append(bit)
 
     def rank(value: sympy.Expr) -> tuple[Any, ...]:
         thinness = min(len(case.region.solved) for case in groups[value])
@@ -269,18 +293,15 @@ def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
     return sympy.Piecewise(*lines) if len(lines) > 1 else order[0]
 
 
-def _refined(parts: list[tuple[Case, sympy.Expr]]) -> list[tuple[Case, sympy.Expr]]:
-    """An edge such as k = 0 is cut where the other cases are, as at p = 1/2, so that each bit can join one of them."""
-    seams = dict.fromkeys(sides for case, _ in parts for sides, signs in case.path.items() if signs == Sign.ZERO)
-    for left, right in (seam for seam in seams if not all(map(parts[0][0].is_whole, seam))):
-        refined = []
-        for case, value in parts:
-            is_edge = (left, right) not in case.path and Sign.ZERO in case.path.values() and not value.is_infinite
-            is_open = is_edge and Sign.ZERO in (signs := case.signs(left - right)) and signs != Sign.ZERO
-            halves = list(case.split(left - right, Sign.ZERO)) if is_open else [case]
-            refined += [(half, value) for half in halves]
-        parts = refined
-    return parts
+def _is_count(case: Case, sides: Sides) -> bool:
+    return all(map(case.is_whole, sides))
+
+
+def _cut(case: Case, seams: Iterable[Sides]) -> list[Case]:
+    def signs(part: Case) -> list[int]:
+        return [part.sign(left - right) for left, right in seams if (left, right) not in case.path]
+
+    return [part for part, _ in explored(case, signs)]
 
 
 def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:

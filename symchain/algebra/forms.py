@@ -159,7 +159,9 @@ def _absorbed(region: Region, front: sympy.Expr, base: sympy.Expr, exponent: sym
     def ink(pair: tuple[sympy.Expr, sympy.Expr]) -> float:
         """A longer exponent counts for little, if factors only went."""
         fewer = not base.is_number and all(f.is_number or f in present for f in pair[0].as_powers_dict())
-        return size(pair[0]) - (pair[0] == 1) + (size(pair[1]) - size(exponent)) * (0.4 if fewer else 1)
+        return (
+            size(pair[0]) - (pair[0] == 1) + (size(pair[1]) - size(exponent)) * (0.4 if fewer else 2 - base.is_number)
+        )
 
     best = min(choices, key=ink)
     if best != choices[0] and not base.is_number and Sign.ZERO in region.sign_of(base):

@@ -103,4 +103,4 @@ class IteratedPoint(Bound):
 
 
 def iterated_point(functions: Any, unknowns: Any, point: Any, count: int) -> list[sympy.Expr]:
-    return [IteratedPoint(functions, unknowns, sympy.Tuple(*point), count, i) for i in range(len(unknowns))]
+    return [IteratedPoint(functions, unknowns, sympy.Tuple(*point), count, i) for i in range(len(functions))]

@@ -11,7 +11,7 @@ from symchain.algebra import balls
 from symchain.errors import NoClosedFormError
 
 Function = Callable[[Sequence[Any]], Any]
-_METHODS = {sympy.exp: "exp", sympy.log: "log", sympy.LambertW: "lambertw", sympy.atan: "atan", sympy.asin: "asin"}
+_METHODS = {f: f.__name__.lower() for f in (sympy.exp, sympy.log, sympy.LambertW, sympy.atan, sympy.asin, sympy.gamma)}
 
 
 def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol]) -> Function:
@@ -23,6 +23,8 @@ def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol]) -> Function:
         return lambda _: constant
     if isinstance(value, sympy.sinh | sympy.cosh):
         return compiled(value.rewrite(sympy.exp), variables)
+    if isinstance(value, sympy.factorial | sympy.binomial | sympy.RisingFactorial):
+        return compiled(_in_gammas(value), variables)
     if not (value.is_Add or value.is_Mul or value.is_Pow or (value.func in _METHODS and len(value.args) == 1)):
         raise NoClosedFormError(
             f"Cannot compute with {type(value).__name__} here. Write the formula with powers and exp."
@@ -37,6 +39,13 @@ def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol]) -> Function:
         return lambda point: getattr(parts[0](point), _METHODS[value.func])()
     join = operator.add if value.is_Add else operator.mul
     return lambda point: reduce(join, (part(point) for part in parts))
+
+
+def _in_gammas(call: sympy.Expr) -> sympy.Expr:
+    a, b = call.args[0], call.args[-1]
+    if isinstance(call, sympy.binomial):
+        return sympy.gamma(a + 1) / sympy.gamma(b + 1) / sympy.gamma(a - b + 1)
+    return sympy.gamma(a + 1) if isinstance(call, sympy.factorial) else sympy.gamma(a + b) / sympy.gamma(a)
 
 
 def power(base: Any, exponent: int) -> Any:

@@ -48,6 +48,12 @@ def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr], mend: str = "Use numeric()") -> None:
     """Refuse a substitution that would make a power or a factorial too large to hold."""
+    for part in value.atoms(sympy.binomial, sympy.RisingFactorial, sympy.gamma, sympy.harmonic):
+        last = part.args[0 if isinstance(part, sympy.harmonic) else -1]
+        if last.free_symbols and (count := last.xreplace(values)).is_Rational:
+            top = part.args[0].xreplace(values)
+            count = min(count, top - count) if isinstance(part, sympy.binomial) and top.is_Integer else count
+            limits.check("number_bits", 200 * count, "The size in bits of a product of counts", mend)
     for part in value.atoms(sympy.Pow, sympy.factorial):
         count = part.args[-1].xreplace(values)
         if count.is_Rational and not part.args[-1].is_Rational:

@@ -23,7 +23,7 @@ from symchain.errors import NoClosedFormError
 _MOST_WRITTEN_OUT = 2_000
 
 
-class _Ranging:
+class Ranging:
     function: sympy.Expr
     limits: tuple[sympy.Tuple, ...]
     free_symbols: set[sympy.Symbol]
@@ -34,7 +34,11 @@ class _Ranging:
         """With an index that prints as a free letter, and that no symbol of a user can be equal to."""
         taken = {symbol.name for symbol in sympy.Tuple(term, low, high).atoms(sympy.Symbol) - {k}}
         index = sympy.Symbol(next(name for name in (*"jimlrhuvw", "j_1") if name not in taken), integer=True)
-        return sympy.Expr.__new__(cls, at(term, k, index), sympy.Tuple(index, low, high))
+        return cls.unwritten(at(term, k, index), index, low, high)
+
+    @classmethod
+    def unwritten(cls, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+        return sympy.Expr.__new__(cls, term, sympy.Tuple(k, low, high))
 
     def __new__(cls, term: sympy.Expr, *ranges: Any) -> Any:
         """SymPy's constructors would merge nested sums and move cases out. A few terms are written out."""
@@ -70,14 +74,14 @@ class _Ranging:
         raise NotImplementedError
 
 
-class Series(_Ranging, sympy.Sum):
+class Series(Ranging, sympy.Sum):
     _join = sympy.Add
 
     def ball(self) -> Any:
         return _added(self, balls.working_bits())
 
 
-class Products(_Ranging, sympy.Product):
+class Products(Ranging, sympy.Product):
     _join = sympy.Mul
 
     def _sympystr(self, printer: Any) -> str:

@@ -10,7 +10,7 @@ from symchain.algebra.series import summed, summed_within
 from symchain.algebra.terms import Piece, at
 from symchain.algebra.textbook import textbook
 from symchain.countable.line import DOWN, UP, Line, joined, running_products
-from symchain.countable.rates import rate_at
+from symchain.countable.rates import Run, rate_at
 from symchain.results.laws import X
 
 _FEW_STEPS = 8
@@ -32,16 +32,23 @@ def probability(
     return sympy.Add(*(chance(line, way, start, ends[way], ends[-way]) for way in wanted))
 
 
-def chance(line: Line, way: int, start: sympy.Expr, goal: sympy.Expr, other: sympy.Expr) -> sympy.Expr:
-    """Of reaching `goal`, which lies that `way`, before `other`, which lies behind and may be infinite."""
-    case, back = line.case, -way
+def stretch(line: Line, way: int, start: sympy.Expr, goal: sympy.Expr, other: sympy.Expr) -> Run | sympy.Expr:
+    """The states at which reaching the goal is settled for and against; or its chance, if the zero rates decide it."""
+    back = -way
     if line.precedes(way, line.stop(way, start), goal):
         return sympy.S.Zero
     other = line.earlier(back, other, line.stop(way, start, back))  # from there the goal is out of reach
     if line.precedes(back, line.stop(back, start), other):
         return sympy.S.One
-    goal = line.earlier(way, goal, line.stop(back, start, way))  # from there it is sure
-    if other.is_infinite and not line.is_summable(line.gap_ratio, back, goal):
+    return line.earlier(way, goal, line.stop(back, start, way)), other  # from there it is sure
+
+
+def chance(line: Line, way: int, start: sympy.Expr, goal: sympy.Expr, other: sympy.Expr) -> sympy.Expr:
+    """Of reaching `goal`, which lies that `way`, before `other`, which lies behind and may be infinite."""
+    if not isinstance(ends := stretch(line, way, start, goal, other), tuple):
+        return ends
+    case, (goal, other) = line.case, ends
+    if other.is_infinite and not line.is_summable(line.gap_ratio, -way, goal):
         return sympy.S.One
     low, high = (other, goal)[::way]
     gaps = joined(running_products(case, line.gap_ratio, low, high - 1))

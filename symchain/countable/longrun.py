@@ -100,7 +100,8 @@ def stationary(case: Case, up: sympy.Expr, down: sympy.Expr, low: sympy.Expr, hi
 
 
 def total_of(case: Case, weights: list[Piece]) -> sympy.Expr:
-    return neat(case.region, sympy.Add(*(summed(case, formula, X, low, high) for low, high, formula in weights)))
+    sums = [summed(case, formula, X, low, high) for low, high, formula in weights]
+    return sympy.oo if sympy.oo in sums else neat(case.region, sympy.Add(*sums))
 
 
 def normalised(case: Case, weights: list[Piece]) -> Formulas:

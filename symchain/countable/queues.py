@@ -137,7 +137,7 @@ class Queue(BirthDeath):
         >>> sc.pretty(sc.Queue("lambda", "mu").mean_number())
         '{λ/(μ - λ) if λ < μ; ∞ otherwise}'
         """
-        return self._measure(_number, sympy.oo)
+        return self._measure(Steady.number, sympy.oo)
 
     @query
     def mean_queue_length(self) -> sympy.Expr:
@@ -158,7 +158,7 @@ class Queue(BirthDeath):
 
         def time(queue: Steady) -> sympy.Expr:
             if queue.service.has(X) or queue.servers == 1:
-                return _number(queue) / queue.throughput
+                return queue.number() / queue.throughput
             return queue.queue_length / queue.throughput + 1 / queue.service
 
         return self._measure(time, sympy.oo)
@@ -251,7 +251,3 @@ class Queue(BirthDeath):
         """
         self.stationary_distribution()
         return Law(self._case, Recipe(waiting.time_in_system, *self._queue_parts), discrete=False)
-
-
-def _number(queue: Steady) -> sympy.Expr:
-    return queue.mean(X) if queue.arrival.has(X) else queue.queue_length + queue.busy

@@ -50,7 +50,7 @@ class Ladder:
 
     @cached_property
     def _far_kind(self) -> str:
-        """The kind of the chain if no advance is 0. Failures like n**-d make it positive for d < 1, transient past 1."""
+        """The kind if no advance is 0. Failures like n**-d make it positive for d < 1, and transient for d > 1."""
         case, advance = self.case, eventually(self.case, self.advance, _ZERO)
         failure = neat(case.region, 1 - advance)
         if not varies(failure, X):

@@ -66,6 +66,9 @@ class Steady:
     def queue_length(self) -> sympy.Expr:
         return _ZERO if self.servers is sympy.oo else self.mean(X - self.servers, self.servers)
 
+    def number(self) -> sympy.Expr:
+        return self.mean(X) if varies(self.arrival, X) else self.queue_length + self.busy
+
     def delayed(self, value: sympy.Expr = _ONE) -> sympy.Expr:
         """The mean over admitted customers of a formula in the number `X` that they find; 0 if they need not wait."""
         return self.mean(value * self.arrival, self.servers, last=-1) / self.throughput

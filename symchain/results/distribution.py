@@ -29,6 +29,9 @@ class Distribution(ABC):
 
     A law may be defective, with its missing mass at infinity. Subclasses give the formulas from 0 on; `Law` is the one
     for any support.
+
+    >>> sc.Queue(1, 3).stationary_distribution().mean()
+    1/2
     """
 
     discrete: bool
@@ -110,25 +113,41 @@ class Distribution(ABC):
         return -sympy.S.One if x is -sympy.oo else sympy.floor(x) if self.discrete and x.is_number else x
 
     def pmf(self, k: Any) -> sympy.Expr:
-        """P(X = k)."""
+        """P(X = k).
+
+        >>> sc.Queue(1, 3).stationary_distribution().pmf("k")
+        2/(3*3**k)
+        """
         if not self.discrete:
             raise NoAnswerError("This law is continuous, and has no mass function. Call pdf.")
         return self._on_support(self._on_lattice(self._read(k)), type(self)._density, 0)
 
     def pdf(self, x: Any) -> sympy.Expr:
-        """The density. It leaves out any mass at 0, which `cdf(0)` gives."""
+        """The density. It leaves out any mass at 0, which `cdf(0)` gives.
+
+        >>> sc.Queue(1, 3).time_in_system().pdf("t")
+        2*exp(-2*t)
+        """
         if self.discrete:
             raise NoAnswerError("This law is discrete, and has no density. Call pmf.")
         x = self._read(x)
         return self._on_support(self._stepped(-sympy.oo) if x.is_infinite else x, type(self)._density, 0)
 
     def cdf(self, x: Any) -> sympy.Expr:
-        """P(X ≤ x). At `oo` it is the probability that X is finite."""
+        """P(X ≤ x). At `oo` it is the probability that X is finite.
+
+        >>> sc.Queue(1, 3).stationary_distribution().cdf(1)
+        8/9
+        """
         x = self._stepped(x)
         return self._answer(type(self)._mass) if x is sympy.oo else self._on_support(x, type(self)._below, 0)
 
     def sf(self, x: Any) -> sympy.Expr:
-        """P(X > x)."""
+        """P(X > x).
+
+        >>> sc.Queue(1, 3).stationary_distribution().sf(1)
+        1/9
+        """
         if (x := self._stepped(x)) is sympy.oo:
             return self._answer(lambda law: law._exactly(law._missing))
         return self._on_support(x, type(self)._above, 1)
@@ -138,30 +157,56 @@ class Distribution(ABC):
         return work()
 
     def mean(self) -> sympy.Expr:
+        """E[X]; `oo` if it diverges, or if the law is defective.
+
+        >>> sc.Queue(1, 3).stationary_distribution().mean()
+        1/2
+        """
         return self.moment(1)
 
     def moment(self, order: Any) -> sympy.Expr:
-        """E[X**order], for a whole order."""
+        """E[X**order], for a whole order.
+
+        >>> sc.Queue(1, 3).stationary_distribution().moment(2)
+        1
+        """
         count = read_count(order, "The order of a moment")
         return self._answer(lambda law: law._moment(count))
 
     def variance(self) -> sympy.Expr:
-        """`oo` if the second moment is."""
+        """E[(X - E[X])²]; `oo` if the second moment is.
+
+        >>> sc.Queue(1, 3).stationary_distribution().variance()
+        3/4
+        """
         return self._answer(type(self)._variance)
 
     var = variance
 
     def std(self) -> sympy.Expr:
+        """The square root of the variance.
+
+        >>> sc.Queue(1, 3).stationary_distribution().std()
+        sqrt(3)/2
+        """
         return self._answer(lambda law: law._exactly(law._deviation))
 
     def pgf(self, z: Any) -> sympy.Expr:
-        """E[z**X] over the finite values. A formula in z holds within its radius of convergence, at least 1."""
+        """E[z**X] over the finite values. A formula in z holds within its radius of convergence, at least 1.
+
+        >>> sc.Queue(1, 3).stationary_distribution().pgf("z")
+        2/(3 - z)
+        """
         if not self.discrete:
             raise NoAnswerError("This law is continuous, and has no probability generating function. Call mgf.")
         return self._answer(lambda law: law._exactly(lambda: law._pgf(self._free_argument(z))))
 
     def mgf(self, s: Any) -> sympy.Expr:
-        """E[exp(s X)] over the finite values; `oo` where that diverges."""
+        """E[exp(s X)] over the finite values; `oo` where that diverges.
+
+        >>> sc.Queue(1, 3).time_in_system().mgf("s")
+        Piecewise((2/(2 - s), s < 2), (oo, True))
+        """
         return self._answer(lambda law: law._exactly(lambda: law._mgf(self._free_argument(s))))
 
     def _free_argument(self, value: Any) -> sympy.Expr:
@@ -170,7 +215,11 @@ class Distribution(ABC):
         return argument
 
     def quantile(self, level: Any) -> sympy.Expr:
-        """The least x with P(X ≤ x) ≥ level; `oo` if there is none."""
+        """The least x with P(X ≤ x) ≥ level; `oo` if there is none.
+
+        >>> sc.Queue(1, 3).stationary_distribution().quantile("95%")
+        2
+        """
         level = self._free_argument(level)
         if level.is_number and not 0 <= level <= 1:
             raise ModelError(f"The level is {as_text(level)}. It must lie between 0 and 1.")
@@ -179,10 +228,19 @@ class Distribution(ABC):
     ppf = quantile
 
     def median(self) -> sympy.Expr:
+        """The quantile at 1/2.
+
+        >>> sc.Queue(1, 3).time_in_system().median()
+        log(2)/2
+        """
         return self.quantile(sympy.S.Half)
 
     def to_sympy(self, name: str = "X") -> sympy.Expr:
-        """The law as a random variable of `sympy.stats`."""
+        """The law as a random variable of `sympy.stats`.
+
+        >>> sc.RandomWalk("1/2").at(1, 0).to_sympy("S")
+        S
+        """
         from symchain.results.variables import as_variable  # sympy.stats is slow to load
 
         return as_variable(self, name)
@@ -192,19 +250,36 @@ class Distribution(ABC):
 
     @property
     def condition(self) -> Truth:
-        """Where in the model's region the law exists: `True` if everywhere."""
+        """Where in the model's region the law exists: `True` if everywhere.
+
+        >>> sc.Queue("lambda", "mu").stationary_distribution().condition
+        lambda < mu
+        """
         return self._domain.condition
 
     @property
     def assumptions(self) -> Any:
+        """The region of the model that gave this law, as a SymPy condition.
+
+        >>> sc.Queue("lambda", "mu").stationary_distribution().assumptions
+        (lambda > 0) & (mu > 0)
+        """
         return describe(self._domain.region)
 
     def subs(self, *values: Any, **named: Any) -> Self:
-        """Give parameters values, all at once and by name. A value outside the region is refused."""
+        """Give parameters values, all at once and by name. A value outside the region is refused.
+
+        >>> sc.Queue("lambda", "mu").stationary_distribution().subs({"lambda": 1, "mu": 3}).mean()
+        1/2
+        """
         return self._substituted(*self._domain.substituted(values, named))
 
     def numeric(self, digits: int = 30) -> Self:
-        """The same law, answering in floats that are right to this many digits."""
+        """The same law, answering in floats that are right to this many digits.
+
+        >>> sc.Queue(1, 3).stationary_distribution().numeric(5).pmf(0)
+        0.66667
+        """
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _digits=read_digits(digits))
         return twin
@@ -219,6 +294,11 @@ class Distribution(ABC):
         return x, formula if sum(1 for _ in sympy.preorder_traversal(formula)) <= _MOST_OPERATIONS_SHOWN else None
 
     def latex(self) -> str:
+        """The mass function or density for maths mode, or the mean if that has no short formula.
+
+        >>> print(sc.Queue(1, 3).time_in_system().latex())
+        f(t) = 2 e^{-2 t}
+        """
         x, formula = self._formula()
         if formula is None:
             return fitted(equation(name("E[X]"), self.mean()))

@@ -121,7 +121,7 @@ def with_probabilities(region: Region, table: Mapping[Any, sympy.Expr], what: st
 
 
 def positivity(region: Region, value: sympy.Expr, weak: bool = False) -> list[Condition]:
-    """What makes the value positive. It may be zero if it is so throughout, on an edge that is assumed, or if `weak`."""
+    """What makes the value positive. It may be zero if it is so throughout, on an assumed edge, or if `weak`."""
     sign = region.sign_of(value)
     if sign in (Sign.POSITIVE, Sign.ZERO) or (weak and sign == Sign.NONNEGATIVE):
         return []

@@ -1,0 +1,1 @@
+"""Worked solutions for chains on infinitely many states, and for branching processes."""
