@@ -33,6 +33,7 @@ from .errors import NoClosedFormError as NoClosedFormError
 from .errors import ParseError as ParseError
 from .errors import SymchainError as SymchainError
 from .files import read as read
+from .marking import mark as mark
 from .plotting import plot as plot
 from .processes import BernoulliProcess as BernoulliProcess
 from .processes import BrownianMotion as BrownianMotion

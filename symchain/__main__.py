@@ -1,4 +1,4 @@
-from symchain.cli import main
+from symchain.cli import run
 
 if __name__ == "__main__":
-    main(prog_name="symchain")
+    run()

@@ -5,13 +5,15 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from symchain.errors import SymchainError
 from symchain.render.blocks import Block, Display, Figure, Heading, Line, PageBreak, Table
 from symchain.render.markup import Html, Latex, Markdown
 from symchain.render.plaintext import plain_text
+from symchain.render.rewriting import in_decimals, rewritten
 
 __all__ = ["FORMATS", "Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table"]
 
@@ -71,6 +73,10 @@ class Document:
     def pdf(self) -> bytes:
         """The whole document, typeset by pdflatex."""
         return typeset(self.latex(document=True))[0]
+
+    def in_decimals(self) -> Self:
+        """The same page with 0.35 for 7/20. A fraction that is no short decimal stays."""
+        return replace(self, blocks=[rewritten(block, in_decimals) for block in self.blocks])
 
     def rendered(self, form: str) -> bytes:
         """The content of a file in one of `FORMATS`."""

@@ -115,7 +115,12 @@ class Times(Formula):
         texts: list[str] = []
         for place, factor in enumerate(self.parts):
             text = written(factor, latex)
-            slashed = not latex and len(self.parts) > 1 and not isinstance(factor, Name | Grid) and _is_quotient(text)
+            slashed = (
+                not latex
+                and len(self.parts) > 1
+                and not isinstance(factor, Name | Grid)
+                and _outside_brackets(text, "/")
+            )
             loose = is_sum(factor) or (place > 0 and text[0] == "-") or isinstance(factor, sympy.Sum | sympy.Product)
             text = _bracketed(text, latex) if loose or slashed or isinstance(factor, sympy.Piecewise) else text
             dotted = place > 0 and (text[0].isdigit() or text.startswith(r"\frac") or isinstance(factor, Grid))
@@ -133,7 +138,7 @@ class Over(Formula):
         top, bottom = (written(part, latex) for part in self.parts)
         if latex:
             return rf"\frac{{{top}}}{{{bottom}}}"
-        top = f"({top})" if is_sum(self.parts[0]) or "/" in top else top
+        top = f"({top})" if _outside_brackets(top.removeprefix("-"), "+-/") else top
         return f"{top}/{bottom if _is_compact(self.parts[1]) or isinstance(self.parts[1], Name) else f'({bottom})'}"
 
 
@@ -159,10 +164,9 @@ def verbatim(text: str, latex: str) -> Formula:
     return Verbatim("", _row, (text, latex))
 
 
-def _is_quotient(text: str) -> bool:
-    """Whether a slash stands outside all brackets."""
+def _outside_brackets(text: str, signs: str) -> bool:
     depths = accumulate((c == "(") - (c == ")") for c in text)
-    return any(c == "/" and not depth for c, depth in zip(text, depths))
+    return any(c in signs and not depth for c, depth in zip(text, depths))
 
 
 def is_sum(part: Any) -> bool:

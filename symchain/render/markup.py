@@ -182,6 +182,8 @@ class Latex(Markup):
             if isinstance(before, Heading) and before.level == 4:
                 text, before = f"{text} {part}", block
                 continue
+            if isinstance(before, Line) and (isinstance(block, Figure) or getattr(block, "level", 0) == 4):
+                text += r"\par\nopagebreak"  # a question stays with its picture and its solution
             text += ("\n" if continues or (isinstance(block, Display) and isinstance(before, Line)) else "\n\n") + part
             before = block
         return text.strip("\n")

@@ -98,8 +98,12 @@ def _item(tokens: list[str], parts: Sequence[str]) -> str:
         return _UNARY[token[1:]].format(_item(tokens, parts))
     if token[1:] in _BINARY:
         sides = [_item(tokens, parts) for _ in range(2)]
-        return _BINARY[token[1:]].format(*(f"({x})" if " " in x and token == r"\frac" else x for x in sides))
+        return _BINARY[token[1:]].format(*(x if token != r"\frac" or _is_one_piece(x) else f"({x})" for x in sides))
     return parts[int(token[1])] if re.fullmatch(r"#\d", token) else WORDS.get(token, token)
+
+
+def _is_one_piece(text: str) -> bool:
+    return bool(re.fullmatch(r"[\d.]+|[^\W\d](?:[^\x00-\x7f]|_\w+|\([^()]*\))*|\([^()]*\)", text.strip()))
 
 
 class Label(sympy.Atom):

@@ -60,7 +60,7 @@ def _lines(block: Block) -> list[str]:
             header, *rows = ([cell.written(_safe, _plain) for cell in row] for row in block.lines)
             return columns_text(header, rows, block.sides.replace("p", "l"))
         case Figure():
-            return block.picture.text().splitlines()
+            return ["", *(f"    {line}" for line in block.picture.text().splitlines())]
     return []
 
 

@@ -66,6 +66,9 @@ def bars(ax: Axes, labels: Sequence[Hashable], values: Iterable[Any]) -> Axes:
         ax.xaxis.get_major_locator().set_params(integer=True)
     else:
         ax.bar(range(len(labels)), list(map(as_float, values)), tick_label=[literal(label_text(x)) for x in labels])
+        if sum(len(label_text(label)) for label in labels) > 40:
+            for tick in ax.get_xticklabels():
+                tick.set(rotation=30, horizontalalignment="right")
     return ax
 
 
@@ -73,9 +76,10 @@ def staircases(ax: Axes, paths: Iterable[Sequence[tuple[float, Any]]], states: S
     """Paths of (time, value) that stay level between jumps. `states` puts labels that are not numbers in order."""
     numbered = all(type(state) is int for state in states)
     height = {state: place for place, state in enumerate(states)}
-    for path in paths:
+    for count, path in enumerate(paths):
         times, values = zip(*path)
-        ax.step(times, values if numbered else [height[value] for value in values], where="post", linewidth=1)
+        style = {"linewidth": 1 + 2 / (1 + count) * bool(states), "alpha": 0.8}  # so that paths that coincide both show
+        ax.step(times, values if numbered else [height[value] for value in values], where="post", **style)
     if numbered:
         ax.yaxis.get_major_locator().set_params(integer=True)
     else:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from datetime import date, time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,21 +16,8 @@ from symchain.sheets.keys import keyed, taken
 
 _OTHER_NAMES = {"matrix": "P", "generator": "Q", "edges": "graph", "from": "start"}
 _VERBATIM = ("words", "letters", "assume")  # "01" is a word there, not a number
-_TAKES_STATES = (
-    "start",
-    "target",
-    "avoid",
-    "state",
-    "states",
-    "until",
-    "event",
-    "given",
-    "a",
-    "b",
-    "end",
-    "reward",
-    "stop",
-)
+_TAKES_STATES = "start target avoid state states until event given a b end reward stop".split()  # noqa: SIM905
+_FOR_ONE_ARGUMENT = ("x", "k", "value", "at")
 _MOST_STATES_MATCHED = 100_000
 
 
@@ -53,21 +39,6 @@ def label(text: str) -> Hashable:
     return text
 
 
-def with_values(value: Any, values: Mapping[str, Any]) -> Any:
-    """Drawn values in place of their names in braces."""
-    if isinstance(value, dict):
-        return {str(with_values(key, values)): with_values(part, values) for key, part in value.items()}
-    if isinstance(value, list):
-        return [with_values(part, values) for part in value]
-    if isinstance(value, date | time):
-        raise ParseError(f"{value} was read as a date or a time. Put it in quotes.")
-    if not isinstance(value, str) or not values:
-        return value
-    if value[:1] + value[-1:] == "{}" and value[1:-1] in values:
-        return values[value[1:-1]]
-    return re.sub(r"\{([^{}\s]+)\}", lambda place: f"{{{values[place[1]]}}}" if place[1] in values else place[0], value)
-
-
 def _converted(value: Any, folder: Path) -> Any:
     if isinstance(value, dict):
         if {"model", "file", "matrix"} & value.keys() and not isinstance(value.get("model"), dict):
@@ -84,11 +55,17 @@ def _arguments(
     """`own` are the sheet's keys at this place, which a mistyped key may have meant."""
     names, required = argument_names(function, given)
     others = _OTHER_NAMES | ({"matrix": "Q", "rates": "Q"} if "Q" in names else {})
+    others |= dict.fromkeys(_FOR_ONE_ARGUMENT, names[0]) if names[:1] in (["x"], ["k"]) else {}
     found = keyed(table, [*names, *own], others)
     if missing := [name for name in required if name not in found]:
         shown = ["matrix" if name in "PQ" else name for name in missing]
         raise ParseError(f'{function.__name__} needs "{shown[0]}". Add a line such as {shown[0]} = ...')
     return {key: value if key in _VERBATIM else _converted(value, folder) for key, value in found.items()}
+
+
+def _paired(items: Any) -> Any:
+    """TOML has no tuples, so a state that is a pair comes as a list."""
+    return [tuple(x) if isinstance(x, list) else x for x in items] if isinstance(items, list) else items
 
 
 def model_call(table: dict[str, Any], folder: Path, own: Sequence[str] = ()) -> Call:
@@ -100,13 +77,20 @@ def model_call(table: dict[str, Any], folder: Path, own: Sequence[str] = ()) -> 
         return Call(files.read, (), arguments)
     is_generator = {"generator", "rates"} & {key.lower() for key in table}
     maker = model_maker(head.get("model", "ContinuousChain" if is_generator else "MarkovChain"))
-    return Call(maker, (), _arguments(maker, 0, table, folder, [*own, "model", "file"]))
+    arguments = _arguments(maker, 0, table, folder, [*own, "model", "file"])
+    if "states" in arguments:
+        arguments["states"] = _paired(arguments["states"])
+    if isinstance(arguments.get("graph"), list):
+        arguments["graph"] = list(map(_paired, arguments["graph"]))
+    return Call(maker, (), arguments)
 
 
 def as_state(value: Any, states: Sequence[Hashable]) -> Any:
     """The states that a value names, however TOML had to spell them."""
     by_text = {label_text(state): state for state in states[:_MOST_STATES_MATCHED]}
     known = set(by_text.values())
+    if len(folded := {text.casefold(): state for text, state in by_text.items()}) < len(by_text):
+        folded = {}
 
     def found(part: Any) -> Any:
         if isinstance(part, dict):
@@ -117,7 +101,9 @@ def as_state(value: Any, states: Sequence[Hashable]) -> Any:
         if isinstance(part, list):
             pair = tuple(x for x in part if isinstance(x, Hashable))
             return pair if len(pair) == len(part) and pair in known else list(map(found, part))
-        return by_text.get(label_text(part), part) if isinstance(part, Hashable) and part not in known else part
+        if not isinstance(part, Hashable) or part in known:
+            return part
+        return by_text.get(text := label_text(part), folded.get(text.casefold(), part) if len(text) > 1 else part)
 
     return found(value)
 
@@ -131,7 +117,7 @@ def question_call(subject: Any, table: dict[str, Any], folder: Path, own: Sequen
         return Call(_itself, [function], {})
     arguments = _arguments(function, len(leading), table, folder, own)
     if isinstance(states := getattr(subject, "states", None), list):
-        arguments |= {key: as_state(arguments[key], states) for key in arguments.keys() & _TAKES_STATES}
+        arguments |= {key: as_state(arguments[key], states) for key in arguments.keys() & set(_TAKES_STATES)}
     return Call(function, leading, arguments)
 
 

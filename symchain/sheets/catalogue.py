@@ -24,6 +24,10 @@ _MODELS = {
     "higher_order": "MarkovChain.from_higher_order",
     "jump_chain": "ContinuousChain.from_jump_chain",
 }
+_OTHER_QUESTIONS = {
+    **dict.fromkeys(["steady_state", "invariant_distribution", "equilibrium"], "stationary_distribution"),
+    **dict.fromkeys(["classify", "classes"], "communicating_classes"),
+}
 _ABOUT_ANY_MODEL = ("is_martingale", "martingale_drift", "doob_martingale", "optional_stopping")
 _NOT_QUESTIONS = (
     "write",
@@ -56,7 +60,8 @@ def question_of(subject: Any, typed: Any) -> tuple[Any, list[Any]]:
     names = {name for name in dir(type(subject)) if not name.startswith(("_", *_NOT_QUESTIONS))}
     names |= {part.name for part in fields(subject) if part.name[0] != "_"} if is_dataclass(subject) else set()
     general = _ABOUT_ANY_MODEL if hasattr(subject, "parameters") else ()
-    name = matched(typed, sorted({*names, *general}), "question")
+    other = _OTHER_QUESTIONS.get(str(typed).lower().replace(" ", "_"))
+    name = other if other in names else matched(typed, sorted({*names, *general}), f"{type(subject).__name__} question")
     return (getattr(subject, name), []) if name in names else (_public(name), [subject])
 
 

@@ -8,7 +8,18 @@ from typing import Any
 
 from symchain.errors import ParseError, SymchainError
 
-_MOST_LISTED = 16
+TEXT_NAMES = {"wording": "text", "questions": "question", "problems": "problem", "marks": "points"}
+
+# The library's messages name Python's ways out; here they are keys.
+_IN_SHEET_TERMS = {
+    r"\b(?:pass |use )?(normalize|by_column)=True": r"write \1 = true",
+    r"\b([Uu])se ContinuousChain": r'\1se model = "ContinuousChain"',
+    r"\b(?:Ask|Use|Call) numeric\(\)(?: for its digits)?": "Add a line such as digits = 6",
+    r"\b[Cc]all subs\b": 'Use "set"',
+    r"\{time: state\}": 'such as { 1 = "dry", 3 = "rainy" }',
+    r'assume="': 'assume = "',
+    r"^(Problem \w+): (?=Question)": "",
+}
 
 
 def _folded(name: str) -> str:
@@ -22,10 +33,9 @@ def matched(typed: Any, known: Collection[str], what: str) -> str:
     by_fold = {_folded(name): name for name in known}
     if typed in known or _folded(typed) in by_fold:
         return typed if typed in known else by_fold[_folded(typed)]
-    if close := get_close_matches(_folded(typed), by_fold, n=1, cutoff=0.6):
+    if close := get_close_matches(_folded(typed), by_fold, n=1, cutoff=0.65):
         raise ParseError(f'There is no {what} "{typed:.60}". Did you mean "{by_fold[close[0]]}"?')
-    choices = ", ".join(list(known)[:_MOST_LISTED]) + ", ..." * (len(known) > _MOST_LISTED)
-    raise ParseError(f'There is no {what} "{typed:.60}". Choose from {choices}.')
+    raise ParseError(f'There is no {what} "{typed:.60}". Choose from {", ".join(known)}.')
 
 
 def keyed(table: Mapping[str, Any], known: Collection[str], others: Mapping[str, str] = {}) -> dict[str, Any]:
@@ -58,4 +68,7 @@ def located(place: str) -> Iterator[None]:
         yield
     except SymchainError as error:
         kind = next(kind for kind in type(error).__mro__ if kind.__module__ == SymchainError.__module__)
-        raise kind(re.sub(r"^(Problem \w+): (?=Question)", "", f"{place}: {error}")) from None
+        message = f"{place}: {error}"
+        for pattern, words in _IN_SHEET_TERMS.items():
+            message = re.sub(pattern, words, message)
+        raise kind(message) from None

@@ -1,20 +1,22 @@
 """A paper as a document or as data: its questions, its answers, or its worked solutions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, Literal
 
 import sympy
 
-from symchain.display import as_blocks
+from symchain.chains import ContinuousChain, MarkovChain
+from symchain.display import as_blocks, as_part
 from symchain.errors import ModelError
 from symchain.render.diagrams import Diagram
 from symchain.render.documents import Block, Display, Document, Figure, Heading, Line, PageBreak
 from symchain.render.formulas import equation
+from symchain.render.names import name
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Paper, Problem, Question
-from symchain.solutions.derivation import rounded_sides
+from symchain.solutions.derivation import roughly
 
 Depth = Literal["questions", "answers", "steps"]
 
@@ -32,58 +34,62 @@ def _shown(problem: Problem) -> Iterator[Block]:
     for part in problem.show:
         model = problem.model
         with located(f"Problem {problem.name}"):
-            if part == "diagram" and not hasattr(model, "diagram"):
+            if part == "matrix" and isinstance(model, MarkovChain | ContinuousChain):
+                letter = name("P" if isinstance(model, MarkovChain) else "Q")
+                yield Display([equation(letter, model.matrix.grid(whole=True))])
+            elif part == "matrix":
+                yield from as_blocks(model)
+            elif hasattr(model, "diagram"):
+                yield Figure(_unmarked(model.diagram()))
+            else:
                 raise ModelError(f'A {type(model).__name__} has no diagram. Take that out of "show".')
-            yield from [Figure(_unmarked(model.diagram()))] if part == "diagram" else as_blocks(model)
 
 
 def _answer(question: Question) -> list[Block]:
     value = question.answer
     if question.refusal is not None:
-        return [Line(f"Answer: there is none. {str(question.refusal).partition('. ')[0].rstrip('.')}.")]
-    if (
-        isinstance(value, sympy.Expr)
-        and value.is_number
-        and value.is_finite
-        and not (value.is_Integer or value.is_Float)
-    ):
-        return [Line("Answer: ", equation(value, *rounded_sides(value)))]
+        return [Line(f"Answer: {str(question.refusal).partition('. ')[0].rstrip('.')}.")]
+    if isinstance(value, Document) and value.blocks and isinstance(first := value.blocks[0], Line):
+        return [Line("Answer: ", *first), *value.blocks[1:]]
+    if rough := roughly(value, always=True):
+        line = equation(as_part(value), *rough)
+        return [Line("Answer: ", line)] if isinstance(value, sympy.Expr) else [Line("Answer:"), Display([line])]
     blocks = as_blocks(value, "Answer: ")
     if getattr(value, "free_symbols", None) and (bounds := question.assumptions) is not sympy.true:
-        last = blocks[-1]
-        return (
-            [*blocks[:-1], Line(*last, ", for ", bounds)] if isinstance(last, Line) else [*blocks, Line("for ", bounds)]
-        )
+        blocks += [Line(*blocks.pop(), ", for ", bounds) if isinstance(blocks[-1], Line) else Line("for ", bounds)]  # type: ignore[misc]
     return blocks
 
 
-def _solution(question: Question, found: dict[str, str]) -> Iterator[Block]:
+def _derived(question: Question, found: dict[str, str]) -> Iterator[Block]:
     """What an earlier question on the same model has established is quoted. `found` tells which one that was."""
-    steps = (step for derivation in question.derivations for step in derivation.steps)
+    steps = [step for derivation in question.derivations for step in derivation.steps]
     for finding, run in groupby(steps, lambda step: step.finding):
         source = question.name if finding is None else found.setdefault(f"{question.values}{finding}", question.name)
-        if source == question.name:
-            yield from (block for step in run for block in step.blocks)
-        else:
-            yield from (Line(f"As found for Question {source},"), Display([finding], "."))
+        if source != question.name:
+            yield Line(f"As found for Question {source}, ", *finding or (), ".")
+            continue
+        for step in run:
+            final = step is steps[-1] and question.derivation is not None  # only the answer itself stands in a box
+            yield from (replace(x, boxed=x.boxed and final) if isinstance(x, Display) else x for x in step.blocks)
 
 
 def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterator[Block]:
     yield Heading(f"Question {question.name} ({_points(question.points)})", level=3)
     yield from question.wording or [Line(f"Find: {question.ask.replace('_', ' ')}.")] * bool(question.ask)
-    if depth == "questions":
-        question.answer  # noqa: B018 (a question that cannot be answered should not be handed out)
-        return
-    derivations = question.derivations if depth == "steps" else []
-    if derivations:
-        yield Heading("Solution", level=4)
-        blocks = list(_solution(question, found))
-        boxes = [place for place, block in enumerate(blocks) if isinstance(block, Display) and block.boxed]
-        for place in boxes[: -1 if question.derivation else None]:  # only the answer itself stands in a box
-            blocks[place] = replace(blocks[place], boxed=False)  # type: ignore[type-var, call-arg]
-        yield from blocks
-    if not derivations or question.derivation is None:
-        yield from _answer(question)
+    answer = _answer(question)  # for a handout too: what cannot be answered should not be handed out
+    if depth == "steps" and question.solution:
+        yield from (Heading("Solution", level=4), *question.solution)
+        yield from answer * (getattr(question.answer, "blocks", None) != question.solution)
+    elif depth == "steps" and question.derivations:
+        yield from (Heading("Solution", level=4), *_derived(question, found))
+        yield from answer * (question.derivation is None)
+    elif depth != "questions":
+        yield from answer
+
+
+def _numerals(blocks: Iterable[Block], decimals: bool) -> Sequence[Block]:
+    page = Document(list(blocks))
+    return (page.in_decimals() if decimals else page).blocks
 
 
 def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
@@ -94,12 +100,12 @@ def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
         title = ": ".join(filter(None, [paper.title, paper.student]))
         blocks += [*[Heading(title, level=1)] * bool(title), *paper.wording]
         for problem in paper.problems:
-            blocks += [Heading(". ".join(filter(None, [f"Problem {problem.name}", problem.title])))] * bool(
-                len(paper.problems) > 1 or problem.title
-            )
-            blocks += [*problem.wording, *_shown(problem)]
+            if len(paper.problems) > 1 or problem.title:
+                blocks.append(Heading(". ".join(filter(None, [f"Problem {problem.name}", problem.title]))))
+            blocks += [*problem.wording, *_numerals(_shown(problem), problem.decimals)]
             found: dict[str, str] = {}
-            blocks += (block for question in problem.questions for block in _question(question, depth, found))
+            for question in problem.questions:
+                blocks += _numerals(_question(question, depth, found), question.decimals)
     return Document(blocks)
 
 
@@ -114,7 +120,8 @@ def facts(paper: Paper, depth: Depth = "answers") -> dict[str, Any]:
             entry |= {"answer": question.answer, "assumptions": question.assumptions}
             entry |= {} if question.refusal is None else {"refusal": str(question.refusal)}
         if depth == "steps":
-            entry["steps"] = [step.text() for derivation in question.derivations for step in derivation.steps]
+            steps = [step for derivation in question.derivations for step in derivation.steps]
+            entry["steps"] = [x.text() for x in ([Document(question.solution)] if question.solution else steps)]
         return entry
 
     problems = [

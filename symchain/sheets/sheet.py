@@ -14,8 +14,8 @@ from unicodedata import normalize
 
 from symchain.errors import ParseError
 from symchain.formats.paths import read_text
-from symchain.sheets.keys import expected, keyed, located, taken
-from symchain.sheets.paper import PROBLEM_KEYS, TEXT_NAMES, Paper, Problem
+from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
+from symchain.sheets.paper import PROBLEM_KEYS, Paper, Problem
 from symchain.sheets.wording import paragraphs
 
 _VERSION = 1
@@ -83,10 +83,10 @@ class Sheet:
         shared, problems = _drawn(self._own, key), []
         for number, table in enumerate(self._tables, start=1):
             with located(f"Problem {number}"):
-                values = shared | _drawn(taken(dict(table), PROBLEM_KEYS, TEXT_NAMES), key and f"{key}/{number}")
-                if (number, repr(values)) not in self._problems:  # students with equal values share the solving
-                    self._problems[number, repr(values)] = Problem(number, table, values, self._folder)
-            problems.append(self._problems[number, repr(values)])
+                values = _drawn(taken(dict(table), PROBLEM_KEYS, TEXT_NAMES), key and f"{key}/{number}")
+                if (version := repr([number, shared, values])) not in self._problems:  # equal ones are solved once
+                    self._problems[version] = Problem(number, table, shared, values, self._folder)
+            problems.append(self._problems[version])
         wording = paragraphs(expected(self._own.get("text", ""), str, "text", 'text = "Due on Monday."'), shared)
         return Paper(self.title, wording, student, problems)
 

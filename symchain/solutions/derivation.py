@@ -18,9 +18,10 @@ from symchain.render.documents import Document
 from symchain.render.formulas import Equation, Known, equation, over, row, times
 from symchain.render.measure import width
 from symchain.render.names import Name
-from symchain.results import Vector
+from symchain.results import Matrix, Vector
 
 _MOST_ENTRIES_IN_A_ROW = 8
+_MOST_ENTRIES_ROUNDED = 64
 _WIDEST_CONCLUSION = 26.0
 
 
@@ -28,7 +29,7 @@ _WIDEST_CONCLUSION = 26.0
 class Step(Document):
     """A sentence or two, with what they display."""
 
-    finding: Equation | None = None
+    finding: Line | None = None
     """What this step and its neighbours establish, where a later solution may just quote that."""
 
     @property
@@ -83,18 +84,20 @@ class Work:
     region: Region
     """Where the answer holds. A derivation may narrow it, as a starting law does."""
     digits: int | None = None
+    entry: Any = None
+    """The one state, or row and column, that is wanted. A derivation that works out only that sets this to None."""
     values: dict[Any, Any] = field(default_factory=dict)
     equations: list[Equation] = field(default_factory=list)
     unknowns: dict[Hashable, Name] = field(default_factory=dict)
     pages: list[list[Block]] = field(default_factory=list)
-    findings: dict[int, Equation] = field(default_factory=dict)
+    findings: dict[int, Line] = field(default_factory=dict)
 
     @contextmanager
-    def establishing(self, finding: Equation) -> Iterator[None]:
-        """Marks the steps written within as the proof of `finding`."""
+    def establishing(self, *finding: Any) -> Iterator[None]:
+        """Marks the steps written within as the proof of this clause."""
         first = len(self.pages)
         yield
-        self.findings |= dict.fromkeys(range(first, len(self.pages)), finding)
+        self.findings |= dict.fromkeys(range(first, len(self.pages)), Line(*finding))
 
     def say(self, *parts: Any) -> None:
         """Begin a step."""
@@ -142,7 +145,7 @@ class Work:
                 self.unknowns.setdefault(None, sides[0])
         if lead:
             self.say(*[lead] if isinstance(lead, str) else lead)
-        ending = ["≈", result] if isinstance(result, sympy.Float) else [shown(result), *self._roughly(result)]
+        ending = ["≈", result] if isinstance(result, sympy.Float) else [shown(result), *roughly(result, self.digits)]
         final = equation(*sides, *ending, note=note)
         if width(final.written(latex=True)) > _WIDEST_CONCLUSION and len(equation(*sides, shown(result)).sides) > 2:
             self.show(equation(*sides, note=note), end=",")
@@ -163,13 +166,22 @@ class Work:
         """End with the sentence that says what does not exist."""
         self.say(*parts)
 
-    def _roughly(self, value: Any) -> list[Any]:
-        if not isinstance(value, sympy.Expr) or not value.is_number or value.is_Integer or value.is_Float:
-            return []
-        if not value.is_finite and not value.has(sympy.Tuple):
-            return []
-        short = value.is_Rational and value.q < 10 and self.digits is None
-        return [] if short else [*rounded_sides(value, self.digits or 4)]
+
+def roughly(result: Any, digits: int | None = None, always: bool = False) -> list[Any]:
+    """The relation and the decimals that follow exact numbers, unless those are plain enough as they are."""
+    values = list(result.to_sympy()) if isinstance(result, Vector | Matrix) else [result]
+    if not all(isinstance(x, sympy.Expr) and x.is_number and (x.is_finite or x.has(sympy.Tuple)) for x in values):
+        return []
+    small = 10 if len(values) == 1 else 100
+    bound = 2 if digits or (always and len(values) == 1) else small
+    if len(values) > _MOST_ENTRIES_ROUNDED or all(x.is_Float or (x.is_Rational and x.q < bound) for x in values):
+        return []
+    if isinstance(result, sympy.Expr):
+        return [*rounded_sides(result, digits or 4)]
+    if not digits and all(x.is_Rational and 10**4 % x.q == 0 for x in values):
+        return []
+    decimals = result.evalf(digits or 4)
+    return ["≈", decimals if always else shown(decimals)]
 
 
 def rounded_sides(value: sympy.Expr, digits: int = 4) -> tuple[str, sympy.Expr]:

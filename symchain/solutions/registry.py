@@ -3,7 +3,8 @@
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterator
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -11,7 +12,13 @@ from typing import Any, TypeVar
 from symchain.algebra.regions import Region
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.modelling import Model
-from symchain.solutions.derivation import Derivation, Step, Work
+from symchain.render.blocks import Display, mathematics
+from symchain.render.formulas import equation
+from symchain.render.names import TOKEN, state
+from symchain.render.printers import as_text
+from symchain.render.rewriting import marked, names_in, renamed, rewritten
+from symchain.results import Matrix, Vector
+from symchain.solutions.derivation import Derivation, Step, Work, roughly
 
 Explainer = TypeVar("Explainer", bound=Callable[..., None])
 _EXPLAINERS: dict[Any, Callable[..., None]] = {}
@@ -65,8 +72,32 @@ def _unrounded(subject: Any) -> Any:
     return twin
 
 
-def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivation:
+def _narrow(work: Work, entry: Any) -> None:
+    if work.entry is not None:
+        work.pages = [[replace(x, boxed=False) if isinstance(x, Display) else x for x in page] for page in work.pages]
+        place = ["in row ", state(entry[0]), " and column ", state(entry[1])] if isinstance(work.result, Matrix) else []
+        subject, value = work.unknowns.get(entry), work.result[entry]
+        work.say("In particular, the entry ", *place or ["for ", state(entry)], " is")
+        sides = [*[subject] * (subject is not None), value, *roughly(value, work.digits)]
+        work.pages[-1].append(Display([equation(*sides) if len(sides) > 1 else value], boxed=True))
+    work.equations, work.unknowns = [], {}
+
+
+def _avoid_clashes(work: Work) -> None:
+    """A name that reads as one of the user's parameters gets a tilde, as do all others with its letter."""
+    taken = {as_text(symbol) for symbol in work.region.symbols}
+    used = (x for page in work.pages if taken for block in page for part in mathematics(block) for x in names_in(part))
+    if not (letters := {TOKEN.findall(x.template)[0] for x in used if as_text(x) in taken and x.template[0] != "#"}):
+        return
+    change = partial(renamed, letters=letters)
+    work.pages = [[rewritten(block, change) for block in page] for page in work.pages]
+    work.values |= {marked(x, letters) if isinstance(x, str) else change(x): y for x, y in work.values.items()}
+
+
+def explain(query: Callable[..., Any], /, *args: Any, entry: Any = None, **kwargs: Any) -> Derivation:
     """The worked solution of `query(*args, **kwargs)`. If the answer does not exist, it shows why.
+
+    `entry` narrows the answer to one state of a vector, or to a row and a column of a matrix.
 
     >>> retry = MarkovChain({"try": {"try": "1 - p", "done": "p"}, "done": {"done": 1}})
     >>> solution = explain(retry.mean_hitting_time, "done", start="try")
@@ -101,9 +132,15 @@ def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivati
         if getattr(exact, "_edges", None):  # it may be refused for an edge alone, which no step would show
             raise
         work.refusal = refusal.with_traceback(None)
-    explainer(work, *[exact] * (model is not None), **bound.arguments)
-
     result = query(*bound.args, **bound.kwargs) if digits and work.refusal is None else work.result
+    if entry is not None:
+        if not isinstance(result, Vector | Matrix):
+            raise work.refusal or ModelError(f"{query.__name__} gives no vector or matrix. Leave out entry.")
+        result, work.entry = result[entry], entry
+    explainer(work, *[exact] * (model is not None), **bound.arguments)
+    if entry is not None:
+        _narrow(work, entry)
+    _avoid_clashes(work)
     steps = [Step(blocks, work.findings.get(place)) for place, blocks in enumerate(work.pages)]
     return Derivation(
         blocks=[block for step in steps for block in step.blocks],
@@ -111,7 +148,7 @@ def explain(query: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Derivati
         result=result,
         refusal=work.refusal,
         model=model,
-        query=query.__name__,
+        query=query.__name__ if entry is None else "entry",
         arguments=dict(bound.arguments),
         region=work.region,
         values=work.values,

@@ -109,7 +109,7 @@ class _Elimination:
         for group in groups:
             if len(group) > 1:
                 self._flush()
-                self._tied(group, done, wanted, answer if group is groups[-1] else None)
+                self._tied(group, done, wanted, answer if group is groups[-1] else None, group is groups[-1])
             else:
                 self._single(group[0], done, quiet=group == [answer] and group is groups[-1])
             done += group
@@ -127,7 +127,9 @@ class _Elimination:
         elif collected:
             self.pending.append(self._line(unknown))
 
-    def _tied(self, group: Sequence[Name], done: Sequence[Name], wanted: Collection[Name], answer: Name | None) -> None:
+    def _tied(
+        self, group: Sequence[Name], done: Sequence[Name], wanted: Collection[Name], answer: Name | None, final: bool
+    ) -> None:
         work, left, removed = self.work, list(group), []
         if changed := [unknown for unknown in group if self._put(done, unknown)]:
             work.say("With these values put in,")
@@ -151,11 +153,11 @@ class _Elimination:
         work.show(self._line(last), end="," if last in self.rows[last] and last != answer else ".")
         if self._collect(last) and last != answer:
             work.add("so ", self._line(last), ".")
-        self.begun = True
+        self.begun, settled = True, final and list(wanted) == [last]
         for source in reversed(removed):
             before = combination(self._terms(source))
             self._put(left, source)
-            self.pending += [self._line(source, before)] * (last != answer)
+            self.pending += [self._line(source, before)] * (not settled)
             left.append(source)
 
     def _cost(self, unknown: Name, left: Sequence[Name]) -> int:

@@ -78,6 +78,78 @@ def test_an_answer_that_does_not_exist_is_an_answer(sheet):
     assert "the limit does not exist" in " ".join(pages.document([paper], "steps").text().split())
 
 
+def test_one_entry_of_a_limit_may_exist_though_the_whole_does_not(sheet):
+    chain = 'matrix = "1 0 0 0; 1/2 0 1/2 0; 0 0 0 1; 0 0 1 0"\n'
+    asked = (f'[[question]]\nask = "limiting_matrix"\nentry = [1, {j}]\n' for j in (0, 1, 2))
+    paper = sheet(chain + "".join(asked)).paper()
+    assert answers(paper) == [R(1, 2), 0, None]
+    assert "oscillates" in pages.document([paper], "steps").text()
+    with pytest.raises(sc.ModelError, match="picks from an answer that does not exist"):
+        answers(sheet(chain + '[[question]]\nask = "stationary_distribution"\nentry = 1').paper())
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ('"Does not exist."', "Does not exist."),
+        ('"Null-recurrent"', "null recurrent"),
+        ('"3 days"', "3 days"),
+        ('"Because it is finite, and irreducible"', "Because it is finite, and irreducible"),
+        ('"a < 1/2"', "a < 1/2"),
+        ('"2a(1 - a)"', "2a(1 - a)"),
+        ('"sqrt(2) + pi"', "√2 + π ≈ 4.556"),
+        ('"Yes"', "yes"),
+        ("0.368", "0.368"),
+        ('["wet"]', "{wet}"),
+        ('[["dry"], ["wet"]]', "{dry}, {wet}"),
+        ('"(1/3, 2/3)"', "1/3 × dry 1 wet 2"),
+        ("[[1, 2], [3, 4]]", "dry wet dry 1 2 wet 3 4"),
+    ],
+)
+def test_the_teachers_own_answer_is_printed_as_meant(sheet, typed, shown):
+    text = pages.document([sheet(f"{TWO_STATES}[[question]]\nanswer = {typed}").paper()]).text()
+    assert " ".join(text.split()).partition("Answer: ")[2] == shown
+
+
+def test_the_teachers_own_solution_replaces_the_derivation(sheet):
+    asked = '[[question]]\nsolution = "By symmetry."\n[[question]]\nask = "period"\nsolution = "It has a loop."'
+    text = " ".join(pages.document([sheet(TWO_STATES + asked).paper()], "steps").text().split())
+    assert "Solution. By symmetry. Question 1b" in text
+    assert text.endswith("Solution. It has a loop. Answer: 1")
+
+
+def test_a_state_wins_over_a_value_of_its_name_and_a_question_overrides_a_value(sheet):
+    model = 'states = ["a", "b"]\nmatrix = "1-a a; b 1-b"\nset = { a = 0.1, b = 0.2 }\n'
+    asked = '[[question]]\nask = "mean_hitting_time"\ntarget = "b"\nstart = "a"\n'
+    assert answers(sheet(model + asked + asked + "set = { a = 0.5 }").paper()) == [10, 2]
+
+
+def test_pairs_may_be_written_as_lists(sheet):
+    model = 'model = "graph"\nedges = [[[0, 0], [0, 1]], [[0, 1], [1, 1]]]\n'
+    assert answers(sheet(model + '[[question]]\nask = "mean_return_time"\nstate = [0, 0]').paper()) == [4]
+
+
+def test_a_sheet_typed_in_decimals_is_worked_in_decimals(sheet):
+    asked = '[[question]]\nask = "distribution"\ntime = 2\nstart = 0\n[[question]]\nask = "stationary_distribution"'
+    text = pages.document([sheet(f'matrix = "0.91 0.09; 0.35 0.65"\n{asked}\ndigits = 3').paper()], "steps").text()
+    assert "α₂ = (0.8596, 0.1404)" in text
+    assert "π₀ = 0.91·π₀ + 0.35·π₁" in text
+    assert "(1/44)·(35, 9) ≈ (0.795, 0.205)" in text
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        (r"$\frac{a}{1-a}$ with $a = {a}$", "a/(1-a) with a = 1/3"),
+        ("$2{a} + {a}^2 - {b}$", "2· 1/3 + (1/3)² - (-2)"),
+        ("{1 - a}, $X_{b}$ and {a, b}", "2/3, X₋₂ and {a, b}"),
+        ("Find\n(i) this,\n(ii) and\nthat.", "Find\n(i) this,\n(ii) and that."),
+    ],
+)
+def test_values_enter_wording_without_changing_its_meaning(typed, shown):
+    assert Document(paragraphs(typed, {"a": "1/3", "b": -2})).text() == shown
+
+
 def test_a_key_quotes_what_an_earlier_question_found(sheet):
     asked = '[[question]]\nask = "stationary_distribution"\n[[question]]\nask = "mean_return_time"\nstate = "dry"\n'
     other = '[[question]]\nask = "kemeny_constant"\nset = { a = "1/4" }'
@@ -101,14 +173,18 @@ def test_the_questions_alone_give_nothing_away():
         ('[[question]]\nask = "period"\npionts = 2', 'Did you mean "points"'),
         ('[[question]]\nask = "period"\npoints = -1', "0 or more"),
         ('[[question]]\ntext = "Why?"', "does not say what to work out"),
-        ('[[question]]\nask = "write"\npath = "x.csv"', 'no question "write"'),
-        ('[[question]]\nask = "__class__"', "no question"),
+        ('[[question]]\nask = "write"\npath = "x.csv"', 'no MarkovChain question "write"'),
+        ('[[question]]\nask = "__class__"', "no MarkovChain question"),
         ('[[question]]\nask = "period"\nthen = "bit_length"', "Nothing more can be asked"),
-        ('[[question]]\nask = "period"\nset = { b = 1 }', "b"),
+        ('[[question]]\nask = "period"\nset = { b = 1 }', "nothing uses. The model's parameters are a"),
         ('asume = "a < 1/2"\n[[question]]\nask = "period"', 'Did you mean "assume"'),
         ('vary = { a = [] }\n[[question]]\nask = "period"', "is empty"),
         ('vary = { a = [2] }\n[[question]]\nask = "period"', "Problem 1: At a = 2"),
         ('text = "$\\lambda$"\n[[question]]\nask = "period"', "single quotes"),
+        ('vary = { A = [1] }\n[[question]]\nask = "period"', '"A", which nothing uses'),
+        ('set = { a = 0.5, alpha = 1 }\ntext = "{alhpa}"\n[[question]]\nask = "period"', "Did you mean {alpha}"),
+        ('text = "$\\frac12$"\n[[question]]\nask = "period"', "single quotes"),
+        ('[[question]]\nask = "period"\nanswer = 1', "Keep one"),
         ('version = 2\n[[question]]\nask = "period"', "Upgrade"),
     ],
 )

@@ -47,6 +47,8 @@ def questions(chain):
         ("return_probability", middle),
         ("mean_return_time", middle),
         ("limiting_distribution", middle),
+        ("limiting_probability", last, middle),
+        ("limiting_probability", first, spread),
         ("long_run_average", reward),
         ("long_run_average", reward, middle),
         ("asymptotic_variance", reward),
@@ -142,6 +144,37 @@ def test_a_numeric_model_is_explained_exactly_and_answered_in_floats():
     solution = sc.explain(CHAINS["biased"].numeric(12).hitting_probability, 8, 3)
     assert solution.result.is_Float
     assert "608/6305 ≈ 0.0964314036479" in solution.text()
+
+
+def test_a_repeated_eigenvalue_has_no_more_terms_than_its_multiplicity():
+    text = sc.explain(M("[1/2 1/2 0; 0 1/2 1/2; 0 0 1]").transition_matrix, "n").text()
+    assert "A₃" in text
+    assert "A₄" not in text
+
+
+@pytest.mark.parametrize(
+    ("name", "query", "arguments", "entry"),
+    [
+        ("irreversible", "transition_matrix", ["n"], (1, 1)),
+        ("weather", "distribution", ["n", "dry"], "rainy"),
+        ("repair", "transition_matrix", [2], (0, 2)),
+        ("oz", "transition_matrix", [3], ("R", "S")),
+        ("oz", "stationary_distribution", [], "N"),
+    ],
+)
+def test_a_derivation_can_end_in_one_entry(name, query, arguments, entry):
+    solution = sc.explain(getattr(CHAINS[name], query), *arguments, entry=entry)
+    assert solution.result == getattr(CHAINS[name], query)(*arguments)[entry]
+    assert solution.text().count("▶") == 1
+    assert sc.pretty(solution.result) in solution.text().partition("▶")[2]
+    assert assert_true(solution, **POINT)
+    assert sc.check(sc.pretty(solution.result), solution).correct
+
+
+def test_a_letter_that_is_also_a_parameter_gets_a_tilde():
+    solution = sc.explain(M([["1 - T", "T", 0], [0, "1/2", "1/2"], [0, 0, 1]]).fundamental_matrix)
+    assert "det(I - T̃) = T/2" in solution.text()
+    assert assert_true(solution, T="1/3")
 
 
 def test_what_cannot_be_explained_is_refused_with_the_way_out():

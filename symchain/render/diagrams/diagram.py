@@ -115,9 +115,9 @@ class Diagram:
             shape = f"{at(box.centre)} ellipse ({box.width / 2:.2f} and {box.height / 2:.2f})"
             outlined = rf"\draw[{fill(colour)}{',double' * ringed}] {shape} node {{${label_latex(state)}$}};"
             lines.append(rf"\node at {at(box.centre)} {{$\cdots$}};" if state == GAP else outlined)
-        for curve, box, weight in zip(curves, labels, self._weights(latex=True)):
-            lines.append(r"\draw[->] {} .. controls {} and {} .. {};".format(*map(at, curve)))
-            lines += [rf"\node at {at(box.centre)} {{\small ${weight}$}};"] * bool(weight)
+        lines += [r"\draw[->] {} .. controls {} and {} .. {};".format(*map(at, curve)) for curve in curves]
+        for box, weight in zip(labels, self._weights(latex=True)):
+            lines += [rf"\node[fill=white,inner sep=0.5pt] at {at(box.centre)} {{\small ${weight}$}};"] * bool(weight)
         for start, (colour, text) in zip(starts, self._legend(latex=True)):
             lines += [rf"\draw[{fill(colour)}] {at(start - 0.9)} circle (0.4);"] if colour else []
             lines.append(rf"\node[anchor=west] at {at(start)} {{\small ${text}$}};")
@@ -160,7 +160,9 @@ class Diagram:
             head = " ".join(",".join(at(curve.end + back * corner)) for corner in (0, 0.45 + 0.17j, 0.45 - 0.17j))
             shapes.append('<path d="M{} C{} {} {}" fill="none"/>'.format(*(",".join(at(point)) for point in curve)))
             shapes.append(f'<polygon points="{head}" fill="black"/>')
-            words += [text(box.centre, weight, ' font-size="0.9"')] * bool(weight)
+            backing = '<rect x="{}" y="{}" width="{:.2f}" height="1" fill="white"/>'
+            corner = at(box.centre - complex(box.width / 2, -0.5))
+            words += [backing.format(*corner, box.width), text(box.centre, weight, ' font-size="0.9"')] * bool(weight)
         for start, (colour, line) in zip(starts, self._legend(latex=False)):
             shapes += [ellipse(Box(start - 0.9, 0.8, 0.8), colour)] if colour else []
             words.append(text(start, line, ' font-size="0.9" text-anchor="start"'))

@@ -13,6 +13,7 @@ _GROWTH = 1.15
 _ROUNDS_FOR_CLEAR_LINES = 5
 _MOST_ROUNDS = 25
 _OVERLAP = 1_000
+_INLINE = 2  # a label on its arrow is less neat than one beside it, but leaves no doubt whose it is
 
 
 def draw(points: Sequence[complex], nodes: Sequence[Box], arrows: Sequence[Arrow], labels: Sequence[Box]) -> Drawing:
@@ -26,8 +27,9 @@ def draw(points: Sequence[complex], nodes: Sequence[Box], arrows: Sequence[Arrow
         scale = _GROWTH**count
         placed = [box._replace(centre=scale * complex(across * p.real, up * p.imag)) for p, box in zip(points, nodes)]
         curves = _curves(placed, arrows)
-        cost, boxes = _labels(placed, arrows, curves, labels)
-        tries.append((cost + count, Drawing(placed, curves, boxes)))
+        for inline in (False, True)[: 1 + (count > 0)]:
+            cost, boxes = _labels(placed, arrows, curves, labels, inline)
+            tries.append((cost + count + _INLINE * inline, Drawing(placed, curves, boxes)))
         best, drawing = min(tries, key=lambda found: found[0])
         if best < count + 1 or (count >= _ROUNDS_FOR_CLEAR_LINES and best < _OVERLAP):
             break
@@ -77,6 +79,8 @@ def _loop(node: Box, nodes: Sequence[Box], curves: Sequence[Curve]) -> Curve:
 
 
 def _beside(curve: Curve, t: float, side: int, size: Box) -> Box:
+    if not side:
+        return size._replace(centre=curve.at(t))
     heading = curve.at(t + 0.01) - curve.at(t - 0.01)
     normal = side * 1j * heading / abs(heading)
     reach = (abs(normal.real) * size.width + abs(normal.imag) * size.height) / 2 + 0.2
@@ -91,7 +95,7 @@ def _outer_side(curve: Curve, middle: complex) -> int:
 
 
 def _labels(
-    nodes: Sequence[Box], arrows: Sequence[Arrow], curves: Sequence[Curve], sizes: Sequence[Box]
+    nodes: Sequence[Box], arrows: Sequence[Arrow], curves: Sequence[Curve], sizes: Sequence[Box], inline: bool
 ) -> tuple[float, list[Box]]:
     """Each label in its best free spot, loops first, and the total cost of what they touch."""
     traces = [curve.points() for curve in curves]
@@ -100,14 +104,17 @@ def _labels(
     for k in sorted(range(len(arrows)), key=lambda k: (arrows[k].source != arrows[k].target, len(traces[k]))):
         curve, loop = curves[k], arrows[k].source == arrows[k].target
         outer = _outer_side(curve, middle)
-        options = [(t, side) for side in (outer, -outer)[: 2 - loop] for t in _SPOTS[: 5 if loop else None]]
+        sides = [outer] if loop else [0] if inline else [outer, -outer]
+        options = [(t, side) for side in sides for t in _SPOTS[: 5 if loop else None]]
         best: tuple[float, Box] | None = None
         for t, side in options:
             box = _beside(curve, t, side, sizes[k])
-            cost = abs(t - 0.5) / 4 + 0.08 * (side != outer)
+            cost = abs(t - 0.5) / 4 + 0.08 * (side == -outer)
             cost += _OVERLAP * sum(map(box.meets, (*nodes, *placed.values())))
             cost += 0.5 * sum(box.meets(other, margin=0.9) for other in placed.values())  # lest two read as one
-            cost += sum(2 * any(box.holds(p, 0.35) for p in trace) for m, trace in enumerate(traces) if m != k)
+            cost += sum(
+                2 * any(box.holds(p, 0.1 if inline else 0.5) for p in trace) for m, trace in enumerate(traces) if m != k
+            )
             best = (cost, box) if best is None or cost < best[0] else best
             if cost < 0.2:
                 break

@@ -81,14 +81,18 @@ class FirstStep:
             )
         return abridged(found, shown_equations(self.kernel.moves[i] for i in self.unknown))
 
-    def solve(self, value: Callable[[int], sympy.Expr], wanted: Collection[int] = ()) -> None:
-        """Display the equations, which end the sentence begun, and solve them. `value` is the solver's answer."""
+    def solve(self, value: Callable[[int], sympy.Expr], wanted: Collection[int] = (), stated: bool = True) -> None:
+        """Display the equations, which end the sentence begun, and solve them. `value` is the solver's answer.
+
+        `stated` tells that the conclusion will state the value that is wanted, if there is just one.
+        """
         work = self.work
         let_by_state(work, self.kernel, self.letter, value)
         work.define(*self.equations())
         system: System = {self.name(i): self._terms(i) for i in self.unknown[:50]}
         if is_small(system):
-            eliminate(work, system, [self.name(i) for i in wanted], self.name(*wanted) if len(wanted) == 1 else None)
+            answer = self.name(*wanted) if stated and len(wanted) == 1 else None
+            eliminate(work, system, [self.name(i) for i in wanted], answer)
             self._direct = len(wanted) == 1 and self.name(*wanted) in system
         else:
             work.add(f"These {len(self.unknown):,} linear equations have one solution, which elimination gives.")

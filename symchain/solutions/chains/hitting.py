@@ -151,6 +151,9 @@ def _given_hit(work: Work, kernel: Kernel, target: set[int], law: Law | None) ->
         return
     chance, letter = probabilities(kernel, target), Letter("g")
     work.values |= {first.name(i): kernel.value(chance(i)) for i in first.unknown[:50]}
+    if is_ladder(first) and len(first.unknown) <= 12:
+        work.add(" That gives")
+        work.show(*(equation(first.name(i), kernel.value(chance(i))) for i in first.unknown))
     step = FirstStep(
         work, kernel, letter, first.unknown, lambda _: ZERO, lambda i: kernel.value(chance(i) / kernel.step_rate(i))
     )
@@ -162,7 +165,7 @@ def _given_hit(work: Work, kernel: Kernel, target: set[int], law: Law | None) ->
     if step.unknown:
         _conditioning(work, kernel, "g", "h_i")
         partial = _values(kernel, lambda: gathered(kernel, {i: chance(i) for i in step.unknown}, target))
-        step.solve(partial)
+        step.solve(partial, () if law is None else list(law), stated=False)
     if law is None:
         work.conclude(name(r"E_i[T \mid T < \infty]"), lead=["Dividing each ", name("g_i"), " by ", name("h_i"), ","])
     else:

@@ -16,7 +16,7 @@ from symchain.solutions.chains.absorption import absorbed
 from symchain.solutions.chains.hitting import started
 from symchain.solutions.chains.phrases import PI, goal, state_set
 from symchain.solutions.chains.stationary import class_law, conclude_law, every_class_law, several_laws, uniqueness
-from symchain.solutions.chains.structure import periodicity, recurrent_summary
+from symchain.solutions.chains.structure import class_list, periodicity, recurrent_summary
 from symchain.solutions.derivation import Work, listed
 from symchain.solutions.registry import explains
 from symchain.solutions.systems import abridged
@@ -121,6 +121,38 @@ def _ends(work: Work, chain: MarkovChain, kernel: Kernel, law: Law) -> dict[int,
     return names
 
 
+def _phases(work: Work, kernel: Kernel, law: Law, place: int) -> None:
+    members = kernel.closed[place]
+    period, phase = phases(kernel, members)
+    turns = class_list(kernel, [[i for i in members if phase[i] == turn] for turn in range(period)])
+    masses = listed([kernel.value(mass) for mass in phase_masses(kernel, law, place)])
+    work.say(f"From this start, at large multiples of {period} steps, the sets ", *turns, " hold the probabilities ")
+    work.add(*masses, ". Each step passes those on in turn, so there is a limit only if they are equal.")
+
+
+@explains(MarkovChain.limiting_probability)
+def limiting_probability(work: Work, chain: MarkovChain, state: Any, start: Any) -> None:
+    kernel, law = started(work, chain._kernel, start)
+    j = kernel.states.position(state)
+    subject = name(r"\lim_{n \to \infty} P(X_n = #0)" if kernel.discrete else r"\lim_{t \to \infty} P(X_t = #0)", state)
+    if j not in kernel.home:
+        work.say(*recurrent_summary(kernel), "A transient state is visited only finitely often.")
+        work.conclude(subject)
+        return
+    place, ends = kernel.home[j], _ends(work, chain, kernel, law or {})
+    if place not in ends:
+        work.conclude(subject, lead=["So ", goal(kernel, [j]), " is never reached, and"])
+        return
+    if _aperiodicity(work, kernel, [place]):
+        _phases(work, kernel, law or {}, place)
+    if work.refusal is not None:
+        work.deny("They differ, so the probability oscillates and has no limit.")
+        return
+    every_class_law(work, kernel, [place])
+    share = times(*[ends[place]] * (len(ends) > 1), *[PI[state]] * (len(kernel.closed[place]) > 1))
+    work.conclude(subject, share, lead="The class shares out its chance by its own stationary law, so")
+
+
 @explains(MarkovChain.limiting_distribution)
 def limiting_distribution(work: Work, chain: MarkovChain, start: Any) -> None:
     kernel, law = started(work, chain._kernel, start)
@@ -135,23 +167,21 @@ def limiting_distribution(work: Work, chain: MarkovChain, start: Any) -> None:
     if periodic and law is None:
         _oscillates(work)
         return
-    for place in periodic if law is not None else ():
-        masses = listed([kernel.value(mass) for mass in phase_masses(kernel, law or {}, place)])
-        work.say("In the long run the cyclic classes of ", state_set(kernel, kernel.closed[place]), " hold the ")
-        work.add("probabilities ", *masses, ", and pass them on at each step. There is a limit only if they are equal.")
+    for place in periodic:
+        _phases(work, kernel, law or {}, place)
     if work.refusal is not None:
         work.deny("They differ, so the law oscillates and has no limit.")
     elif len(kernel.closed) == 1:
-        work.add(
-            " By the convergence theorem, the law of the chain tends to ",
-            PI.whole,
-            " from " + ("this start." if periodic else "every start."),
-        )
+        reason = " They are, so from this start" if periodic else " By the convergence theorem, from every start"
+        work.add(reason, " the law of the chain tends to ", PI.whole, ".")
         class_law(work, kernel, 0)
         conclude_law(work, kernel)
     else:
         every_class_law(work, kernel, places)
-        work.say("By the convergence theorem, each class shares out its chance by its own stationary law.")
+        work.say(
+            "They are equal, so" if periodic else "By the convergence theorem,",
+            " each class shares out its chance by its own stationary law.",
+        )
         work.conclude(
             name(r"\lim_{n \to \infty} P(X_n = \cdot)" if kernel.discrete else r"\lim_{t \to \infty} P(X_t = \cdot)")
         )

@@ -11,7 +11,7 @@ from symchain.chains.structure import phases
 from symchain.render.formulas import equation, minus, plus, times
 from symchain.render.names import name, words
 from symchain.solutions.chains.phrases import absolute, unused
-from symchain.solutions.chains.powers import spectrum
+from symchain.solutions.chains.spectrum import spectrum
 from symchain.solutions.chains.stationary import class_law, several_laws, uniqueness
 from symchain.solutions.chains.structure import periodicity
 from symchain.solutions.derivation import Work, rounded_sides, shown

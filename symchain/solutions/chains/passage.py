@@ -59,7 +59,7 @@ def _law_of(work: Work, kernel: Kernel, target: set[int], law: Law) -> None:
     rule = name(r"G_i = #0 \sum_j p_{ij} G_j" if discrete else r"L_i = \sum_{j \ne i} q_{ij} L_j/(#0 + q_i)", s)
     if unknown:
         work.add("Conditioning on the first ", "step, " if discrete else "jump, ", rule, ":")
-        step.solve(lambda i: transform(passage_time(kernel, target, {i: kernel.field.one})))
+        step.solve(lambda i: transform(passage_time(kernel, target, {i: kernel.field.one})), list(law), stated=False)
     whole = name("G(#0)" if discrete else "L(#0)", s)
     if len(unknown) <= _LARGEST_TRANSFORM_SHOWN:
         work.say("From this start,")

@@ -10,13 +10,15 @@ from symchain.chains import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.kernel import Kernel, Law
 from symchain.render.fitting import PAGE
-from symchain.render.formulas import equation, formula, minus, part_of, plus, power, times, written
+from symchain.render.formulas import equation, part_of, plus, power, times, written
 from symchain.render.measure import width
 from symchain.render.names import Letter, name, words
-from symchain.results import Matrix, Vector
-from symchain.solutions.chains.absorption import determinant
+from symchain.render.printers import as_text
+from symchain.results import Index, Matrix, Vector
+from symchain.results.domain import Domain
 from symchain.solutions.chains.hitting import started
-from symchain.solutions.chains.phrases import is_small, matrix_name, unused, whole_matrix
+from symchain.solutions.chains.phrases import is_small, unused
+from symchain.solutions.chains.spectrum import given_matrix, spectrum
 from symchain.solutions.derivation import Work, listed, shown
 from symchain.solutions.registry import explains
 
@@ -25,64 +27,21 @@ _MOST_MODES = 6
 _LARGEST_BY_MODES = 8
 
 
-def _given(work: Work, kernel: Kernel) -> Any:
-    work.let(name("I"), sympy.ImmutableMatrix(sympy.eye(kernel.size)) if is_small(kernel) else None)
-    return work.let(matrix_name(kernel), whole_matrix(kernel))
-
-
-def _monic(work: Work, polynomial: sympy.Expr, x: sympy.Symbol) -> Any:
-    """Each factor in falling powers of x, as in (x - 1)(x + 1/4)."""
-    factors = []
-    for base, count in (factor.as_base_exp() for factor in sympy.Mul.make_args(polynomial) if factor.has(x)):
-        weights = sympy.Poly(base, x).all_coeffs()
-        terms = []
-        for degree, weight in enumerate(reversed(weights)):
-            weight = tidy(work.region, weight / weights[0])
-            sign = -1 if weight.as_coeff_Mul()[0] < 0 else 1
-            terms.append(times(sign, times(sign * weight, x**degree)))
-        factors.append((len(weights), sympy.count_ops(base), power(plus(*reversed(terms)), count)))
-    return times(*(factor for *_, factor in sorted(factors, key=lambda entry: entry[:2])))
-
-
-def spectrum(work: Work, chain: MarkovChain) -> dict[sympy.Expr, int]:
-    kernel = chain._kernel
-    matrix, x, values = _given(work, kernel), unused(work, "xzy"), chain.eigenvalues()
-    if not is_small(kernel):
-        work.say("The eigenvalues of ", matrix, f" are the {kernel.size} roots of its characteristic polynomial.")
-        return values
-    work.say("The characteristic polynomial of ", matrix, " is")
-    size = formula(r"\det(#0)", determinant, minus(times(x, name("I")), matrix))
-    work.show(equation(size, _monic(work, chain.characteristic_polynomial(x), x)), end=",")
-    plain = {value: count for value, count in values.items() if not value.has(sympy.CRootOf, sympy.Tuple)}
-    parts = [
-        value
-        if count == 1
-        else name(r"#0 \text{ (#1)}".replace("#1", "twice" if count == 2 else f"{count} times"), value)
-        for value, count in plain.items()
-    ]
-    parts += ["the roots of what remains, which have no simple form"] * (len(plain) < len(values))
-    work.add(f"so the eigenvalue{'s are' if kernel.size > 1 else ' is'} ", *listed(parts), ".")
-    return values
-
-
-@explains(MarkovChain.eigenvalues)
-def eigenvalues(work: Work, chain: MarkovChain) -> None:
-    spectrum(work, chain)
-
-
 def _modes(result: Matrix | Vector, time: sympy.Symbol) -> dict[sympy.Expr, Any] | None:
     """The result as a sum of functions of time, each with a constant matrix or vector; None if it has cases."""
     found: dict[sympy.Expr, dict[Any, sympy.Expr]] = {}
+    spellings: dict[str, sympy.Expr] = {}  # SymPy keeps 2**-n and (1/2)**n apart
     for place in result._places():
         if (entry := result._at(place)).has(sympy.Piecewise, sympy.Tuple):
             return None
         pending = list(sympy.Add.make_args(entry))
         while pending:
-            scale, shape = pending.pop().as_independent(time, as_Add=False)
+            scale, shape = sympy.expand_power_exp(pending.pop(), deep=True).as_independent(time, as_Add=False)
+            shape = sympy.powsimp(shape, combine="exp")
             if (inner := next((f for f in sympy.Mul.make_args(shape) if f.is_Add), None)) is not None:
                 pending += [scale * (shape / inner) * term for term in inner.args]
             elif scale != 0:
-                weights = found.setdefault(shape, {})
+                weights = found.setdefault(spellings.setdefault(as_text(shape), shape), {})
                 weights[place] = weights.get(place, 0) + scale
     order = sorted(found, key=lambda shape: (shape != 1, sympy.count_ops(shape), str(shape)))
     region, domain = result._domain.region, type(result._domain)(result._domain.region)
@@ -97,80 +56,83 @@ def _is_root(part: sympy.Expr) -> bool:
     return part.is_Pow and part.exp.is_Rational and not part.exp.is_Integer
 
 
+def _at_order(work: Work, value: sympy.Expr, time: sympy.Symbol, order: int, discrete: bool) -> sympy.Expr:
+    """The value at that step, or that derivative at time 0."""
+    value = value.xreplace({time: sympy.Integer(order)}) if discrete else value.diff(time, order).subs(time, 0)
+    value = sympy.expand_trig(value).replace(_is_root, lambda root: sympy.factor(root.base) ** root.exp)
+    return tidy(work.region, value)
+
+
+def _shapes(work: Work, chain: MarkovChain, time: sympy.Symbol) -> None:
+    discrete = chain._kernel.discrete
+    if not discrete:
+        work.say(*words("Kolmogorov's forward equations $P'(t) = P(t) Q$, with $P(0) = I$, have the solution "))
+        work.add(name("P(t) = e^{Qt}"), ".")
+    values = spectrum(work, chain)
+    root = unused(work, "xzy") if sympy.Symbol("lambda") in work.region.symbols else sympy.Symbol("lambda")
+    work.say("Each entry is a combination of the terms ", root**time if discrete else sympy.exp(root * time))
+    work.add(" over these eigenvalues", ", times powers of the time for a repeated one" * (max(values.values()) > 1))
+    work.add("; a complex pair gives a cosine and a sine" * any(v.has(sympy.I) for v in values))
+    work.add("; the eigenvalue 0 affects only the first steps" * (discrete and 0 in values), ". ")
+
+
 def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, subject: Any, first: Any) -> Any:
     """`first` is the value at time 0: the identity, or the starting law. Gives the result by modes, if it can."""
-    kernel = chain._kernel
-    matrix = _given(work, kernel)
-    if not kernel.discrete:
-        work.say(
-            *words(
-                "Kolmogorov's forward equations $P'(t) = P(t) Q$, with $P(0) = I$, have the solution $P(t) = e^{Qt}$."
-            )
-        )
-    values = spectrum(work, chain)
-    modes = _modes(result, time) if kernel.size <= _LARGEST_BY_MODES else None
-    growth = (
-        name(r"\lambda^n" if kernel.discrete else r"e^{\lambda t}")
-        if sympy.Symbol("lambda") not in work.region.symbols
-        else name("x^n" if kernel.discrete else "e^{xt}")
-    )
-    work.say("Each entry is a combination of the terms ", growth, " over these eigenvalues")
-    work.add(", times powers of the time for a repeated one" * (max(values.values()) > 1))
-    work.add("; a complex pair gives a cosine and a sine" * any(v.has(sympy.I) for v in values))
-    work.add("; the eigenvalue 0 affects only the first steps" * (kernel.discrete and 0 in values), ". ")
+    kernel, lone = chain._kernel, isinstance(result, sympy.Expr)
+    _shapes(work, chain, time)
+    table = Vector.lazy(Index([0]), lambda _: result, Domain(work.region)) if lone else result
+    modes = _modes(table, time) if kernel.size <= _LARGEST_BY_MODES else None
     if not modes or len(modes) > _MOST_MODES:
         resolvent = name("(xI - P)^{-1}" if kernel.discrete else "(xI - Q)^{-1}")
         work.add("Their coefficients are the residues of ", resolvent, ", found by partial fractions.")
         return None
-    names = {shape: work.let(Letter("A")[k], part) for k, (shape, part) in enumerate(modes.items(), start=1)}
-    work.add("So, for constant ", "matrices " if isinstance(result, Matrix) else "vectors ", name("A_k"), ",")
-    work.show(equation(work.let(subject, result), plus(*(times(shape, quantity) for shape, quantity in names.items()))))
+    parts = {shape: part[0] if lone else part for shape, part in modes.items()}
+    names = {shape: work.let(Letter("A")[k], part) for k, (shape, part) in enumerate(parts.items(), start=1)}
+    kind = "s" if lone else " matrices" if isinstance(result, Matrix) else " vectors"
+    work.add(f"So, for constant{kind} ", *listed(list(names.values())), ",")
+    terms = (times(x, shape) if lone else times(shape, x) for shape, x in names.items())
+    work.show(equation(work.let(subject, result), plus(*terms)))
 
-    def at(shape: sympy.Expr, order: int) -> sympy.Expr:
-        value = (
-            shape.xreplace({time: sympy.Integer(order)})
-            if kernel.discrete
-            else shape.diff(time, order).xreplace({time: sympy.S.Zero})
-        )
-        value = sympy.expand_trig(value).replace(_is_root, lambda root: sympy.factor(root.base) ** root.exp)
-        return tidy(work.region, value)
+    orders, matrix = range(len(names)), given_matrix(work, kernel)
+    if kernel.discrete:
+        work.say("Putting ", time, f" = {', '.join(map(str, orders))}")
+    else:
+        work.say("Taking the value", " and the derivatives" * (len(names) > 1), " at ", time, " = 0")
+    work.add(*[", with the right sides from the powers of ", matrix, ","] if lone else [","])
 
-    orders = range(len(names))
-    work.say(
-        *["Putting ", time, f" = {', '.join(map(str, orders))},"]
-        if kernel.discrete
-        else ["Taking the value" + " and the derivatives" * (len(names) > 1) + " at ", time, " = 0,"]
-    )
-    sides = (
-        times(*[first] * (order == 0 or first != name("I")), *[power(matrix, order)] * (order > 0)) for order in orders
-    )
-    work.show(
-        *(
-            equation(plus(*(times(at(shape, order), x) for shape, x in names.items())), side)
-            for order, side in zip(orders, sides)
+    def condition(order: int) -> Any:
+        left = plus(*(times(_at_order(work, shape, time, order, kernel.discrete), x) for shape, x in names.items()))
+        if lone:
+            return equation(left, _at_order(work, result, time, order, kernel.discrete))
+        return equation(
+            left, times(*[first] * (not order or first != name("I")), *[power(matrix, order)] * (order > 0))
         )
-    )
+
+    work.show(*map(condition, orders))
     work.add("Solving,")
-    work.show(*(equation(names[shape], shown(part)) for shape, part in modes.items()))
-    return plus(*(times(shape, shown(part)) for shape, part in modes.items()))
+    work.show(*(equation(names[shape], shown(part)) for shape, part in parts.items()))
+    return plus(*(times(shape, shown(part)) for shape, part in parts.items()))
 
 
 def _in_time(
     work: Work, chain: MarkovChain, time: sympy.Expr, ask: Callable[[Any], Any], template: str, first: Any
 ) -> None:
     free = time if time.is_Symbol else unused(work, "nmk" if chain._kernel.discrete else "tsu")
-    by_modes = _closed(work, chain, free, work.result if free is time else ask(free), name(template, free), first)
-    if free is not time:
-        work.conclude(name(template, time), lead=["Putting ", name("#0 = #1", free, time), ","])
-    else:
-        wide = by_modes is not None and width(written(part_of(shown(work.result)), latex=True)) > PAGE - 6
-        work.conclude(name(template, time), result=by_modes if wide else None)
+    general, answer = work.result if free is time else ask(free), work.result
+    place = () if work.entry is None else work.entry if isinstance(answer, Matrix) else (work.entry,)
+    if place:
+        general, answer, work.entry = general[work.entry], answer[work.entry], None
+        template = "P(X_{#0} = #1)" if len(place) == 1 else r"P(X_{#0} = #2 \mid X_0 = #1)"
+    by_modes = _closed(work, chain, free, general, name(template, free, *place), first)
+    lead = "Hence" if free is time else ["Putting ", name("#0 = #1", free, time), ","]
+    wide = free is time and not place and by_modes and width(written(part_of(shown(answer)), latex=True)) > PAGE - 6
+    work.conclude(name(template, time, *place), lead=lead, result=by_modes if wide else answer)
 
 
 @explains(MarkovChain.transition_matrix)
 def transition_matrix(work: Work, chain: MarkovChain, time: Any) -> None:
     kernel = chain._kernel
-    steps, matrix = read_time(kernel, time), _given(work, kernel)
+    steps, matrix = read_time(kernel, time), given_matrix(work, kernel)
     if not (kernel.discrete and steps.is_Integer):
         _in_time(work, chain, steps, chain.transition_matrix, "P^{#0}" if kernel.discrete else "P(#0)", name("I"))
         return
@@ -188,6 +150,9 @@ def transition_matrix(work: Work, chain: MarkovChain, time: Any) -> None:
     def squared(count: int) -> Any:
         return times(power(matrix, count // 2), power(matrix, count // 2), *[matrix] * (count % 2))
 
+    if steps == 3 and kernel.size <= _LARGEST_BY_MODES:
+        work.add(" Here")
+        work.show(equation(power(matrix, 2), chain.transition_matrix(2)))
     if kernel.size <= _LARGEST_BY_MODES and 2 < len(ladder) <= _MOST_PRODUCTS_SHOWN:
         work.add(" Squaring as we go,")
         work.show(
@@ -206,7 +171,7 @@ def _starting(work: Work, kernel: Kernel, law: Law, quantity: Any) -> Any:
 @explains(MarkovChain.distribution)
 def distribution(work: Work, chain: MarkovChain, time: Any, start: Any) -> None:
     kernel, law = started(work, chain._kernel, start)
-    steps, matrix = read_time(kernel, time), _given(work, kernel)
+    steps, matrix = read_time(kernel, time), given_matrix(work, kernel)
     stem = next(stem for stem in ("alpha", "nu", "xi", "psi") if sympy.Symbol(stem) not in work.region.symbols)
     template = rf"\{stem}_{{#0}}" if kernel.discrete else rf"\{stem}(#0)"
     first = _starting(work, kernel, law or {}, name(template, 0))

@@ -46,9 +46,9 @@ def class_law(work: Work, kernel: Kernel, place: int, normalised: bool = False) 
         work.equations += [*_balance_equations(inner, inflow), equation(total, 1)]
     finding = equation(named_row([_pi(inner, i) for i in range(inner.size)], PI.whole), shown(law))
     surpluses = (inner.field.sum(column.values()) - out for column, out in zip(inflow, inner.totals))
-    with work.establishing(finding):
+    with work.establishing("the stationary law is " if kernel.size == inner.size else "within that class ", finding):
         if all(map(inner.region.is_zero, surpluses)):
-            _uniform(work, inner)
+            _uniform(work, inner, "matrix" if inner is kernel else "closed class's own matrix")
         elif (inner.size > 2 or not inner.discrete) and reversibility(inner).holds is True:
             _detailed(work, inner)
         else:
@@ -59,10 +59,14 @@ def class_law(work: Work, kernel: Kernel, place: int, normalised: bool = False) 
         work.show(finding)
 
 
-def _uniform(work: Work, kernel: Kernel) -> None:
-    work.say(f"Each column of the matrix sums to {int(kernel.discrete)}, as each row does:")
-    work.show(*dict.fromkeys(column_sums(kernel)))
-    work.add("So the chain is doubly stochastic, and " if kernel.discrete else "So ")
+def _uniform(work: Work, kernel: Kernel, subject: str) -> None:
+    work.say(f"Each column of the {subject} sums to {int(kernel.discrete)}, as each row does")
+    if sums := [x for x in dict.fromkeys(column_sums(kernel)) if x is ... or x.sides[0] != x.sides[-1]]:
+        work.add(":")
+        work.show(*sums)
+    else:
+        work.add(". ")
+    work.add("So it is doubly stochastic, and " if kernel.discrete else "So ")
     work.add("the uniform law, ", name(r"\pi_i = #0", sympy.Rational(1, kernel.size)), ", is stationary.")
 
 
@@ -101,6 +105,9 @@ def _balance(work: Work, kernel: Kernel, inflow: Sequence[Law]) -> None:
         _pi(kernel, base),
         ".",
     )
+    if not kernel.discrete and any(kernel.value(total) != 1 for total in kernel.totals):
+        work.add(" Dividing by the rates out,")
+        work.show(*(equation(unknown, combination(terms)) for unknown, terms in system.items()))
     solution = eliminate(work, system)
     for unknown in solution:  # so that tests check these against the solver, not against themselves
         del work.values[unknown]

@@ -78,6 +78,12 @@ def classification(work: Work, kernel: Kernel) -> None:
         irreducibility(work, kernel)
         work.add("A finite irreducible chain is recurrent.")
         return
+    closed = class_list(kernel, kernel.closed)
+    with work.establishing("the classes are ", *class_list(kernel, kernel.classes), ", and no move leaves ", *closed):
+        _each_class(work, kernel)
+
+
+def _each_class(work: Work, kernel: Kernel) -> None:
     work.say(
         "Two states communicate if each can be reached from the other. "
         "In a finite chain, a class is recurrent if no move leaves it, and otherwise transient."

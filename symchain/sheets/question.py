@@ -1,0 +1,202 @@
+"""A question of a sheet, with its answer and its worked solution."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import sympy
+
+from symchain.errors import ModelError, NoAnswerError, ParseError
+from symchain.render.documents import Document
+from symchain.results import Matrix, Vector
+from symchain.sheets.calls import Call, as_state, label, question_call
+from symchain.sheets.drawn import at, check_used, filled_table, has_decimals
+from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
+from symchain.sheets.typed import typed_answer
+from symchain.sheets.wording import paragraphs
+from symchain.solutions import Derivation, NoDerivation, explain
+
+if TYPE_CHECKING:
+    from symchain.sheets.paper import Problem
+
+_KEYS = ("text", "name", "points", "then", "entry", "set", "digits", "answer", "solution", "significant", "tolerance")
+
+
+class _Solved(NamedTuple):
+    calls: list[Call]
+    answer: Any = None
+    refusal: NoAnswerError | None = None
+    entry: Any = None
+    """The state, or the row and column, if the answer is one entry of what the last call gives."""
+    whole: bool = True
+
+
+class Question:
+    """`answer` is None where the right answer is that there is none; `refusal` then says why.
+
+    An answer in words, which only the teacher can mark, is a `Document`.
+    """
+
+    def __init__(self, problem: Problem, name: str, table: Mapping[str, Any]) -> None:
+        self.problem, self._table = problem, dict(table)
+        with located(f"Question {name}"):
+            self._own = own = taken(self._table, _KEYS, TEXT_NAMES)
+            self.name = str(own.get("name", name))
+            self._set = filled_table(expected(own.get("set", {}), dict, "set", 'set = {p = "1/2"}'), problem.values)
+            self.values = {**problem.values, **self._set}
+            self.wording = paragraphs(expected(own.get("text", ""), str, "text", 'text = "Find ..."'), self.values)
+            self.solution = paragraphs(
+                expected(own.get("solution", ""), str, "solution", 'solution = "..."'), self.values
+            )
+            """The teacher's own, which takes the place of the derivation."""
+            self.points: int | float = expected(_unquoted(own.get("points", 1)), int | float, "points", "points = 2")
+            if not 0 <= self.points < float("inf"):
+                raise ParseError(f"It has {self.points} points. Give 0 or more.")
+        self.settings = {key: own[key] for key in ("significant", "tolerance") if key in own}
+        """For the checker."""
+        self.ask = str(next((value for key, value in table.items() if key.lower() == "ask"), ""))
+        self.decimals = problem.decimals or has_decimals(own.get("answer"))
+
+    @cached_property
+    def _solved(self) -> _Solved:
+        problem = self.problem
+        if "answer" in self._own or (self.solution and not self._table):
+            model = problem.general[1] if problem.has_model else None
+            with located(f"Question {self.name}"):
+                return self._typed(model)
+        call, general = problem.built(self.values) if self._set else problem.general
+        subject = None if self._set else problem.model
+        with located(f"Question {self.name}"):
+            used = repr([self._table, problem._table, self._own.get("text"), self._own.get("then")])
+            check_used(self._set, used, getattr(general, "parameters", ()))
+            subject = at(general, self.values) if subject is None else subject
+            if (digits := self._own.get("digits", problem.digits)) is not None:
+                subject = subject.numeric(digits) if hasattr(subject, "numeric") else subject.evalf(digits)
+            is_answer = not hasattr(subject, "parameters")  # a ranking or a fit
+            return self._asked_of(subject, [call] * is_answer)
+
+    def _typed(self, model: Any) -> _Solved:
+        if self.ask:
+            raise ParseError('It has both "ask" and "answer". Keep one; "solution" can stand beside either.')
+        keyed(self._table, _KEYS)
+        if "answer" not in self._own:
+            return _Solved([], Document(self.solution))
+        try:
+            parameters = getattr(model, "parameters", [])
+            return _Solved([], typed_answer(self._own["answer"], self.values, _states(model), parameters))
+        except NoAnswerError as refusal:
+            return _Solved([], refusal=refusal)
+
+    def _asked_of(self, subject: Any, calls: list[Call]) -> _Solved:
+        states = _states(subject)
+        entry = filled_table({"entry": self._own.get("entry", [])}, self.values, states)["entry"]
+        entry = [label(x) if isinstance(x, str) else x for x in (entry if isinstance(entry, list) else [entry])]
+        for table in self._tables(needed=not calls):
+            table = filled_table(table, self.values, _states(subject))
+            calls.append(question_call(subject, table, self.problem.folder, _KEYS))
+            try:
+                subject = calls[-1]()
+            except NoAnswerError as refusal:
+                return _one_limit(calls, entry, refusal) if entry else _Solved(calls, refusal=refusal)
+        if not entry:
+            return _Solved(calls, subject)
+        answer, place = _picked(subject, entry)
+        return _Solved(calls, answer, entry=place, whole=False)
+
+    def _tables(self, needed: bool) -> Iterator[Mapping[str, Any]]:
+        if self.ask:
+            yield self._table
+        else:
+            if len(self._table) == 1 or not needed:
+                keyed(self._table, [*_KEYS, "ask"])  # the one stray key may be "ask" mistyped
+            if needed:
+                raise ParseError(
+                    'It does not say what to work out. Add a line such as ask = "stationary_distribution", '
+                    'or your own answer = "..." or solution = "...".'
+                )
+        then = self._own.get("then", [])
+        for table in then if isinstance(then, list) else [then]:
+            yield expected({"ask": table} if isinstance(table, str) else table, dict, "then", 'then = "mean"')
+
+    @property
+    def answer(self) -> Any:
+        return self._solved.answer
+
+    @property
+    def refusal(self) -> NoAnswerError | None:
+        return self._solved.refusal
+
+    @property
+    def assumptions(self) -> Any:
+        """The region on which the answer holds."""
+        subjects = (getattr(call.function, "__self__", None) or [*call.leading, None][0] for call in self._solved.calls)
+        return next((x.assumptions for x in subjects if x is not None and hasattr(x, "assumptions")), sympy.true)
+
+    @cached_property
+    def _explained(self) -> list[Derivation | None]:
+        calls, entry = self._solved.calls, self._solved.entry
+        found: list[Derivation | None] = []
+        for call in calls:
+            with located(f"Question {self.name}"):
+                try:
+                    focus = entry if call is calls[-1] else None
+                    found.append(explain(call.function, *call.leading, entry=focus, **call.arguments))
+                except (NoDerivation, NoAnswerError):
+                    found.append(None)
+        return found
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        """One for each call on the way to the answer that has one."""
+        return [derivation for derivation in self._explained if derivation is not None]
+
+    @property
+    def derivation(self) -> Derivation | None:
+        """That which ends in the answer itself, if there is one."""
+        direct = self._solved.whole or self._solved.entry is not None
+        return self._explained[-1] if direct and self._explained else None
+
+
+def _states(subject: Any) -> list[Any]:
+    return states if isinstance(states := getattr(subject, "states", None), list) else []
+
+
+def _unquoted(value: Any) -> Any:
+    return float(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]+)?\s*", value) else value
+
+
+def _picked(whole: Any, entry: list[Any]) -> tuple[Any, Any]:
+    """A part of an answer and, if it is one entry of a vector or matrix, its place there."""
+    if isinstance(whole, Matrix):
+        if len(entry) > 2:
+            raise ParseError('An entry of a matrix is a row and a column, as in entry = ["dry", "rainy"].')
+        row = as_state(entry[0], whole.rows)
+        answer, column = _picked(whole.row(row), entry[1:]) if entry[1:] else (whole.row(row), None)
+        return answer, None if column is None else (row, column)
+    if isinstance(whole, Vector):
+        state = as_state(entry if len(entry) > 1 else entry[0], whole.keys())
+        return (whole.select(state), None) if isinstance(state, list) else (whole[state], state)
+    for key in entry:
+        try:
+            whole = whole[key]
+        except (KeyError, IndexError, TypeError):
+            raise ModelError(f"The answer has no entry {key!r}. Remove it, to see the whole answer.") from None
+    return whole, None
+
+
+def _one_limit(calls: list[Call], entry: list[Any], refusal: NoAnswerError) -> _Solved:
+    """One entry of a limit may exist though the whole does not. Of any other refusal, nothing follows for an entry."""
+    function, _, arguments = calls[-1]
+    chain = getattr(function, "__self__", None)
+    place = [*entry] if function.__name__ == "limiting_matrix" else [arguments.get("start"), *entry]
+    if not function.__name__.startswith("limiting_") or len(place) != 2 or place[0] is None:
+        raise ModelError(f'"entry" picks from an answer that does not exist. {refusal}')
+    start, state = (as_state(x, _states(chain)) for x in place)
+    narrower = Call(chain.limiting_probability, (), {"state": state, "start": start})  # type: ignore[union-attr]
+    try:
+        return _Solved([*calls[:-1], narrower], narrower())
+    except NoAnswerError as own:
+        return _Solved([*calls[:-1], narrower], refusal=own)
