@@ -11,7 +11,7 @@ from symchain.algebra.forms import neat
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_on, is_rational, pieces, polynomial, varies
-from symchain.algebra.unevaluated import Products
+from symchain.algebra.unevaluated import OpenProduct
 
 _MOST_TELESCOPED = 30
 
@@ -46,9 +46,9 @@ def _product(case: Case, factor: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, h
         else:
             rest *= part
     if high is sympy.oo and (rest != 1 or len(bases) > 1):
-        return Products.over(factor, k, low, high)
+        return OpenProduct.over(factor, k, low, high)
     result *= sympy.Mul(*(_rational(case, base, k, low, high) ** exponent for exponent, base in bases.items()))
-    return result if rest == 1 else result * Products.over(rest, k, low, high)
+    return result if rest == 1 else result * OpenProduct.over(rest, k, low, high)
 
 
 def _rational(case: Case, value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
@@ -60,7 +60,7 @@ def _rational(case: Case, value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, h
     above, below = sides.values()
     if high is sympy.oo:
         if any(len(parts) > 2 for parts, _ in factors):
-            return Products.over(value, k, low, high)
+            return OpenProduct.over(value, k, low, high)
         return sympy.gammasimp(sympy.Mul(*(sympy.gamma(at(f, k, low)) ** -side for f, side in _signed(above, below))))
     result, count = sympy.S.One, high - low + 1
     while pair := _closest(case, above, below, k, low):
@@ -73,7 +73,7 @@ def _rational(case: Case, value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, h
     for f, side in _signed(above, below):
         first = at(f, k, low)
         if f.diff(k) != 1:
-            result *= Products.over(f, k, low, high) ** side
+            result *= OpenProduct.over(f, k, low, high) ** side
         elif case.signs(first) in Sign.NONPOSITIVE:
             constant = -constant
             result *= _run(case, -first - count + 1, -first, sympy.ff(-first, count, evaluate=False), True) ** side

@@ -15,7 +15,7 @@ from flint import acb, arb
 from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.terms import at
-from symchain.algebra.unevaluated import Series, _Ranging
+from symchain.algebra.unevaluated import Ranging, OpenSum
 from symchain.errors import NoClosedFormError
 
 _MOST_BITS = 2_048
@@ -47,7 +47,7 @@ def _middle(value: Any) -> sympy.Rational:
     return mantissa * sympy.Integer(2) ** exponent
 
 
-class Area(_Ranging, sympy.Integral):
+class Area(Ranging, sympy.Integral):
     """A definite integral in one variable."""
 
     @classmethod
@@ -67,7 +67,7 @@ class Area(_Ranging, sympy.Integral):
         return _area(self, balls.working_bits())
 
 
-class FadingSeries(Series):
+class FadingSeries(OpenSum):
     """A series whose terms, after one hump, die away at least geometrically. It is added up until they have."""
 
     def ball(self) -> Any:

@@ -36,7 +36,7 @@ from symchain.algebra.terms import (
     varies,
 )
 from symchain.algebra.textbook import textbook
-from symchain.algebra.unevaluated import Series
+from symchain.algebra.unevaluated import OpenSum
 
 _FEW_TERMS = 30
 _MOST_WRITTEN_OUT = 5_000
@@ -46,7 +46,7 @@ Range = tuple[sympy.Symbol, sympy.Expr, sympy.Expr]
 def summed(case: Case, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr = sympy.oo) -> sympy.Expr:
     """The sum for k from `low` to `high` ≥ low - 1. One that diverges is `oo`, so its terms must end up positive.
 
-    Without a closed form it holds an unevaluated `Series`.
+    Without a closed form it holds an unevaluated `OpenSum`.
 
     >>> from symchain.algebra.regions import Region
     >>> k = sympy.Symbol("k")
@@ -80,7 +80,7 @@ def summed_within(
     except Open as fork:
         if not varies(fork.difference, k):
             raise
-        return Series.over(at(term, k, j), j, *span)
+        return OpenSum.over(at(term, k, j), j, *span)
 
 
 def written_out(term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
@@ -99,7 +99,7 @@ def _sum(case: Case, term: sympy.Expr, span: Range) -> sympy.Expr:
     if high is sympy.oo:
         diverging = [g for g, front in groups.items() if not _converges(case, front, ratios[g], k)]
         if len(diverging) > 1:
-            return Series.over(term, *span) if converges(case, ratio_of(term, k), k) else sympy.oo
+            return OpenSum.over(term, *span) if converges(case, ratio_of(term, k), k) else sympy.oo
         if diverging:
             return sympy.oo
     return sympy.Add(*(_closed(case, front, kernel, ratios[kernel], span) for kernel, front in groups.items()))
@@ -155,7 +155,7 @@ def _closed(case: Case, front: sympy.Expr, kernel: sympy.Expr, ratio: sympy.Expr
         end = at(primitive + (top - polynomial(rest, k)) / bottom * kernel, k, high)
     basic = (c * _basic(case, k**power * kernel / bottom, span) for power, c in enumerate(rest) if c != 0)
     total = scale * (end - at(primitive, k, low) + sympy.Add(*basic))
-    if solution != 0 and len(total.atoms(Series)) > len(sympy.Tuple(front, kernel).atoms(Series)):
+    if solution != 0 and len(total.atoms(OpenSum)) > len(sympy.Tuple(front, kernel).atoms(OpenSum)):
         return outside * _left(neat(case.region, front) * kernel, span)  # no shorter for being telescoped in part
     return outside * total
 
@@ -338,4 +338,4 @@ def _other(case: Case, front: sympy.Expr, kernel: sympy.Expr, span: Range) -> sy
 
 def _left(term: sympy.Expr, span: Range) -> sympy.Expr:
     outside, inside = term.as_independent(span[0], as_Add=False)
-    return outside * Series.over(inside, *span)
+    return outside * OpenSum.over(inside, *span)

@@ -74,14 +74,14 @@ class Ranging:
         raise NotImplementedError
 
 
-class Series(Ranging, sympy.Sum):
+class OpenSum(Ranging, sympy.Sum):
     _join = sympy.Add
 
     def ball(self) -> Any:
         return _added(self, balls.working_bits())
 
 
-class Products(Ranging, sympy.Product):
+class OpenProduct(Ranging, sympy.Product):
     _join = sympy.Mul
 
     def _sympystr(self, printer: Any) -> str:
@@ -90,7 +90,7 @@ class Products(Ranging, sympy.Product):
     def ball(self) -> Any:
         ((k, low, high),) = self.limits
         if high is sympy.oo:
-            return Series(sympy.log(self.function), (k, low, high)).ball().exp()
+            return OpenSum(sympy.log(self.function), (k, low, high)).ball().exp()
         limits.check("series_terms", high - low, "The number of factors in a product")
         factors = (balls.ball(at(self.function, k, place)) for place in range(low, high + 1))
         return math.prod(factors, start=balls.ball(sympy.S.One))
@@ -111,7 +111,7 @@ def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
 
 
 @lru_cache(maxsize=256)
-def _added(series: Series, bits: int) -> Any:
+def _added(series: OpenSum, bits: int) -> Any:
     ((k, low, high),) = series.limits
     one = balls.ball(sympy.S.One)
     if high is not sympy.oo:
@@ -149,7 +149,7 @@ def _past_the_roots(ratio: sympy.Expr, k: sympy.Symbol) -> int:
     return 20 + math.ceil(3 * max(sizes, default=0))
 
 
-def _extrapolated(series: Series, settled: int, bits: int) -> Any:
+def _extrapolated(series: OpenSum, settled: int, bits: int) -> Any:
     """Levin's u-transform, for terms that fall like a power. Its error is estimated from two orders."""
     ((k, low, _),) = series.limits
     order = bits // 3

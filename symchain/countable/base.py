@@ -106,7 +106,7 @@ class CountableChain(Specified):
         case, (starts, *others) = self._states(list(chances) or [start], *groups, case=case)
         if not others[0]:
             raise ModelError("The target is empty. Give a state, or a set of them.")
-        if both := set(others[0]).intersection(*others[1:] or [()]):
+        if both := set(others[0]) & set(chain(*others[1:])):
             raise ModelError(f"{as_text(both.pop())} is both a target and to be avoided. Keep it in one.")
 
         def mixed(part: Case) -> sympy.Expr:

@@ -1,5 +1,6 @@
 """The Galton-Watson process."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import count
@@ -58,7 +59,7 @@ class BranchingProcess(Specified):
         scope = Scope([*context, *as_list(assume)], [_VARIABLE] * (offspring is None))
         assumed = read_conditions(assume, scope)
         if offspring is None:
-            given = {"pgf": read_value(pgf(_VARIABLE) if type(pgf) is type(lambda: 0) else pgf, scope)}
+            given = {"pgf": read_value(pgf(_VARIABLE) if inspect.isfunction(pgf) else pgf, scope)}
             if given["pgf"].free_symbols and not given["pgf"].has(_VARIABLE):
                 raise ModelError(f"The generating function {as_text(given['pgf'])} has no s in it. Write it in s.")
             if any(_VARIABLE in condition.symbols for condition in assumed):
@@ -166,8 +167,8 @@ class BranchingProcess(Specified):
     def extinction_probability(self, start: Any = 1, by: Any = None) -> sympy.Expr:
         """The probability that some generation is empty: the least root of G(s) = s. With `by`, that this one is.
 
-        >>> sc.pretty(sc.BranchingProcess(pgf="exp(2(s - 1))").extinction_probability())
-        '-W(-2e^(-2))/2'
+        >>> sc.BranchingProcess(pgf="exp(2(s - 1))").extinction_probability()
+        -LambertW(-2*exp(-2))/2
         """
 
         def chance(family: Family, steps: sympy.Expr, first: sympy.Expr) -> sympy.Expr:

@@ -94,7 +94,8 @@ def running_products(case: Case, ratio: sympy.Expr, low: sympy.Expr, high: sympy
         if high is not sympy.oo:
             return below
         return [*below[:-1], below[-1]._replace(high=-sympy.S.One), *running_products(case, ratio, anchor, high)]
-    found, carried, k = [], sympy.S.One, sympy.Dummy("k")
+    found: list[Piece] = []
+    carried, k = sympy.S.One, sympy.Dummy("k")
     for start, end, step in pieces(case, ratio, X, low, high - 1):
         if found:  # from the piece's own first state, as in a**c/c!·ρ**(n - c)
             carried, start = carried * at(step, X, start), start + 1

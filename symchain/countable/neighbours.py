@@ -77,8 +77,8 @@ class NeighbourChain(CountableChain):
         """The law π with π(n)·up(n) = π(n + 1)·down(n + 1). Its `condition` says where it exists.
 
         >>> law = sc.BirthDeath("lambda", "mu").stationary_distribution()
-        >>> sc.pretty(law.pmf("n"))
-        '{(1 - λ/μ)·(λ/μ)ⁿ if λ < μ; undefined otherwise}'
+        >>> law.condition, law.subs(mu="2lambda").pmf(1)
+        (lambda < mu, 1/4)
         """
         return self._stationary(Recipe(longrun.stationary, *self._parts))
 
@@ -149,6 +149,6 @@ class NeighbourChain(CountableChain):
         """The mean time of that return; `oo` unless the state is positive recurrent.
 
         >>> sc.RandomWalk("1/3", lower=0).mean_return_time("k")
-        2**(k + 1)
+        2*2**k
         """
         return self._after_leaving(state, hitting.mean_time, 1)

@@ -13,7 +13,7 @@ from symchain.algebra.powerseries import expansion, is_polynomial, polynomial_co
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
-from symchain.errors import ModelError
+from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
 from symchain.results import named
 from symchain.results.given import law_on, with_positive
@@ -68,7 +68,7 @@ def with_pgf(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
         region = with_positive(region, _plain(region, part), f"{what} is no pgf: its coefficient of s^{power}")
     case = Case.of(region, case.whole)
     for part, total in explored(case, lambda part: limit_at(part, pgf, s, sympy.S.One)):
-        if is_undefined(total) or part.signs(total - 1) != Sign.ZERO:
+        if isinstance(total, NoAnswerError) or is_undefined(total) or part.signs(total - 1) != Sign.ZERO:
             raise ModelError(f"{what} is {as_text(total)} at s = 1, where a pgf is 1. Correct it.")
     return case
 

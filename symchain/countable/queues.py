@@ -205,8 +205,8 @@ class Queue(BirthDeath):
     def blocking_probability(self) -> sympy.Expr:
         """The share of arrivals that find no room: Erlang's B with no waiting room, or Engset's for a population.
 
-        >>> sc.pretty(sc.Queue("a", 1, servers="c", capacity="c").blocking_probability())
-        'a^c/(c!·(Σ[j = 0..c] a^j/j!))'
+        >>> sc.Queue("a", 1, servers="c", capacity="c").blocking_probability()
+        a**c/(factorial(c)*Sum(a**j/factorial(j), (j, 0, c)))
         """
 
         def share(queue: Steady) -> sympy.Expr:

@@ -190,7 +190,7 @@ class SuccessRuns(CountableChain):
         """The probability of ever reaching the state `target`.
 
         >>> sc.SuccessRuns("1 - 1/(n + 2)^2").hitting_probability(0, start="k")
-        Piecewise((1, k <= 0), (1/(k + 2), True))
+        Piecewise((1, Eq(k, 0)), (1/(k + 2), True))
         """
         return self._from_start(lambda case, first, ends: self._ladder(case).chance(_only(ends), first), start, target)
 
@@ -198,8 +198,8 @@ class SuccessRuns(CountableChain):
     def mean_hitting_time(self, target: Any, start: Any) -> sympy.Expr:
         """The mean time until the state `target` is reached: from 0, the wait for so many successes in a row.
 
-        >>> sc.pretty(sc.SuccessRuns("p").mean_hitting_time("k", start=0))
-        '(1 - p^k)/(1 - p)·p^(-k)'
+        >>> sc.SuccessRuns("p").mean_hitting_time("k", start=0)
+        (1 - p**k)/(p**k*(1 - p))
         """
         return self._from_start(
             lambda case, first, ends: self._ladder(case).mean_time(_only(ends), first), start, target

@@ -12,7 +12,7 @@ from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
-from symchain.algebra.unevaluated import Series
+from symchain.algebra.unevaluated import OpenSum
 from symchain.countable.longrun import stationary
 from symchain.errors import NoClosedFormError
 from symchain.results import named
@@ -88,7 +88,7 @@ class Steady:
 def _erlang_tail(mean: sympy.Expr, servers: sympy.Expr) -> sympy.Expr:
     """The chance that a Poisson number with this mean is at most X - servers."""
     j = sympy.Dummy("j")
-    return sympy.exp(-mean) * Series.over(mean**j / sympy.factorial(j), j, _ZERO, X - servers)
+    return sympy.exp(-mean) * OpenSum.over(mean**j / sympy.factorial(j), j, _ZERO, X - servers)
 
 
 def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:

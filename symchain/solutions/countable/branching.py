@@ -64,7 +64,7 @@ def _growth(work: Work, model: BranchingProcess, n: Any, start: Any) -> tuple[Pa
     case, steps, first = model._read(n, start)
     page = Page(work, case)
     _pgf(page, model)
-    m, k = _mean(page, model), unused(work, "kji")
+    m, k = _mean(page, model), unused(work, "nji")
     work.let(_size("mean", 0).template, lambda i: model.mean(i, first))
     work.say("Given ", Letter("Z")[k], ", the next generation is a sum of that many independent families. So")
     work.define(equation(_size("mean", k + 1), times(m, _size("mean", k))), end=",")
@@ -81,7 +81,7 @@ def mean(work: Work, model: BranchingProcess, n: Any, start: Any) -> None:
 @explains(BranchingProcess.variance)
 def variance(work: Work, model: BranchingProcess, n: Any, start: Any) -> None:
     page, m, steps, first = _growth(work, model, n, start)
-    k, spread = unused(work, "kji"), work.let(name(r"\sigma^2"), model.offspring.variance())
+    k, spread = unused(work, "nji"), work.let(name(r"\sigma^2"), model.offspring.variance())
     work.let(_size("variance", 0).template, lambda i: model.variance(i, first))
     second = work.let(name("G''(1)"), by_cases(page.case, lambda case: _falling(model, case)))
     if work.values[spread] is sympy.oo:
@@ -162,7 +162,7 @@ def _ultimate(page: Page, model: BranchingProcess, q: Name, s: sympy.Symbol, pgf
 
 
 def _early(page: Page, model: BranchingProcess, q: Letter, steps: sympy.Expr) -> Name:
-    work, k = page.work, unused(page.work, "kji")
+    work, k = page.work, unused(page.work, "nji")
     asked = model.numeric(work.digits) if work.digits else model
     work.let(q[0].template, lambda i: (asked if i == steps else model).extinction_probability(by=i))
     work.let(q[steps], asked.extinction_probability(by=steps))

@@ -13,8 +13,8 @@ from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.forms import neat
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import Piece, at, converges, growth_of, varies
-from symchain.algebra.unevaluated import Series
+from symchain.algebra.terms import Piece, at, converges, growth_of, pieces, varies
+from symchain.algebra.unevaluated import OpenSum
 from symchain.countable.line import eventually
 from symchain.errors import NoAnswerError
 from symchain.render.formulas import equation, plus
@@ -93,7 +93,7 @@ class Page:
             index = sympy.Symbol(self.n.name, integer=True)
             if low is -sympy.oo:
                 low, high, formula = -high, sympy.oo, at(formula, X, -X)
-            terms.append(Series.unwritten(at(formula, X, index), index, low, high))
+            terms.append(OpenSum.unwritten(at(formula, X, index), index, low, high))
         return plus(*terms)
 
     def show_sum(self, total: Name, parts: Sequence[Piece], value: sympy.Expr) -> None:
@@ -125,7 +125,7 @@ class Page:
         work, n, case = self.work, self.n, self.case
         outward = ratio if side > 0 else 1 / at(ratio, X, -X - 1)
         ratio = neat(case.region, self.usual(lambda part: eventually(part, outward, side * start)))
-        whole = outward if outward.has(sympy.Min, sympy.Max, sympy.Piecewise) else ratio
+        whole = outward if len(self.usual(lambda part: tuple(pieces(part, outward, X, side * start, sympy.oo)))) > 1 else ratio
         finite = condition_for(case, lambda part: converges(part, ratio, X))
         quotient = name(r"\frac{#0}{#1}", letter[side * (n + 1)], letter[side * n])
         limit = by_cases(case, lambda part: growth_of(part, ratio, X).limit)

@@ -27,7 +27,7 @@ class _Measures:
 
     def __init__(self, work: Work, queue: Queue) -> None:
         self.work, self.queue, self.page = work, queue, Page(work, queue._case)
-        self.law = None if work.refusal else queue.stationary_distribution()
+        self.law: Any = None if work.refusal else queue.stationary_distribution()
         steady_state(self.page, queue, self.law)
         if self.law is None:
             work.deny("So the queue is unstable: it has no steady state, and nothing can be measured in one.")
@@ -52,15 +52,21 @@ class _Measures:
         self.work.show(equation(quantity, working, self.work.values[quantity], note=self.stable))
         return quantity
 
+    def _opening(self, words: str) -> list[Any]:
+        """With the sum that a geometric tail needs."""
+        if self.servers is sympy.oo or varies(sympy.Tuple(*self.queue._queue_parts), X) or self.top is not sympy.oo:
+            return [words.capitalize()]
+        return ["As ", name(r"\sum_j j x^j = x/(1 - x)^2"), f", {words}"]
+
     def number(self) -> Name:
-        self.work.say("The mean number in the system is")
+        self.work.say(*self._opening("the mean number in the system is"))
         return self.show(NUMBER, self.total(0, self.top, name("#0 #1", self.n, PI[self.n])), Steady.number)
 
     def length(self) -> Name:
         if self.servers is sympy.oo:
             self.work.say("There is a server for everyone, so ", equation(self.work.let(LENGTH, sympy.S.Zero), 0), ".")
             return LENGTH
-        self.work.say("Those beyond the first ", self.servers, " wait, and their mean number is")
+        self.work.say("Those beyond the first ", self.servers, " wait. ", *self._opening("their mean number is"))
         term = name("(#0) #1", self.n - self.servers, PI[self.n])
         return self.show(LENGTH, self.total(self.servers, self.top, term), lambda steady: steady.queue_length)
 
@@ -89,13 +95,13 @@ class _Measures:
     def conclude(self, quantity: Name, *working: Any, lead: str = "Hence") -> None:
         work = self.work
         work.values.pop(quantity, None)
-        if working and self.stable:
-            work.say(lead)
-            work.show(equation(quantity, *working, note=self.stable))
-        if self.stable:
-            work.conclude(quantity, lead="Otherwise the queue has no steady state. In all,")
-        else:
-            work.conclude(quantity, *working, lead=lead)
+        if not self.stable:
+            return work.conclude(quantity, *working, lead=lead)
+        value = by_cases(self.case, lambda part: part.resolved(work.result))
+        work.conclude(quantity, *working, lead=lead, result=value, note=self.stable)
+        work.let(quantity, work.result)
+        infinite = any(x is sympy.oo for x, _ in self.page.lines(work.result))
+        work.add(" Otherwise the queue is unstable, and ", "the mean is infinite." if infinite else "has no steady state.")
 
 
 def _explained(query: Any) -> Callable[[Callable[[_Measures], None]], None]:
