@@ -23,7 +23,8 @@ def rewritten(block: Block, change: Change) -> Block:
     def part(item: Any) -> Any:
         if isinstance(item, Equation):
             rest = (x for relation, side in zip(item.relations, item.sides[1:]) for x in (relation, change(side)))
-            return equation(change(item.sides[0]), *rest, note=list(map(part, item.note)))
+            changed = equation(change(item.sides[0]), *rest, note=list(map(part, item.note)))
+            return changed.sides[0] if changed.sides[0] is changed.sides[-1] and not item.note else changed
         if isinstance(item, Line):
             return Line(*map(part, item))
         return item if item is ... or isinstance(item, str) else change(item)

@@ -12,7 +12,8 @@ from symchain.display import as_blocks, as_part
 from symchain.errors import ModelError
 from symchain.render.diagrams import Diagram
 from symchain.render.documents import Block, Display, Document, Figure, Heading, Line, PageBreak
-from symchain.render.formulas import equation
+from symchain.render.formulas import Equation, equation
+from symchain.render.grids import Grid
 from symchain.render.names import name
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Paper, Problem, Question
@@ -66,7 +67,10 @@ def _derived(question: Question, found: dict[str, str]) -> Iterator[Block]:
     for finding, run in groupby(steps, lambda step: step.finding):
         source = question.name if finding is None else found.setdefault(f"{question.values}{finding}", question.name)
         if source != question.name:
-            yield Line(f"As found for Question {source}, ", *finding or (), ".")
+            *lead, last = finding or ()
+            tall = isinstance(last, Equation) and isinstance(last.sides[-1], Grid)
+            yield Line(f"As found for Question {source}, ", *lead, *[last, "."] * (not tall))
+            yield from [Display([last])] * tall
             continue
         for step in run:
             final = step is steps[-1] and question.derivation is not None  # only the answer itself stands in a box
@@ -78,7 +82,8 @@ def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterat
     yield from question.wording or [Line(f"Find: {question.ask.replace('_', ' ')}.")] * bool(question.ask)
     answer = _answer(question)  # for a handout too: what cannot be answered should not be handed out
     if depth == "steps" and question.solution:
-        yield from (Heading("Solution", level=4), *question.solution)
+        yield Heading("Solution", level=4)
+        yield from question.solution
         yield from answer * (getattr(question.answer, "blocks", None) != question.solution)
     elif depth == "steps" and question.derivations:
         yield from (Heading("Solution", level=4), *_derived(question, found))

@@ -97,7 +97,7 @@ class Work:
         """Marks the steps written within as the proof of this clause."""
         first = len(self.pages)
         yield
-        self.findings |= dict.fromkeys(range(first, len(self.pages)), Line(*finding))
+        self.findings = dict.fromkeys(range(first, len(self.pages)), Line(*finding)) | self.findings
 
     def say(self, *parts: Any) -> None:
         """Begin a step."""

@@ -13,7 +13,7 @@ _GROWTH = 1.15
 _ROUNDS_FOR_CLEAR_LINES = 5
 _MOST_ROUNDS = 25
 _OVERLAP = 1_000
-_INLINE = 2  # a label on its arrow is less neat than one beside it, but leaves no doubt whose it is
+_INLINE = 5  # a label on its arrow is less neat than one beside it, but leaves no doubt whose it is
 
 
 def draw(points: Sequence[complex], nodes: Sequence[Box], arrows: Sequence[Arrow], labels: Sequence[Box]) -> Drawing:

@@ -26,6 +26,11 @@ def determinant(matrix: Any) -> sympy.Expr:
 
 def fundamental(work: Work, chain: MarkovChain) -> Any:
     """Up to the inverse, which the caller displays. Gives the formula for it."""
+    with work.establishing("the fundamental matrix is ", equation(N, chain.fundamental_matrix())):
+        return _inverse(work, chain)
+
+
+def _inverse(work: Work, chain: MarkovChain) -> Any:
     kernel = chain._kernel
     canonical(work, chain)
     inside = kernel.transient
@@ -76,6 +81,11 @@ def fundamental_matrix(work: Work, chain: MarkovChain) -> None:
 
 def absorbed(work: Work, chain: MarkovChain) -> Any:
     """Up to the absorption probabilities, which the caller displays. Gives their name."""
+    with work.establishing("the absorption probabilities are ", equation(name("B"), chain.absorption_probabilities())):
+        return _absorbed(work, chain)
+
+
+def _absorbed(work: Work, chain: MarkovChain) -> Any:
     kernel = chain._kernel
     inverse = fundamental(work, chain)
     work.let(N, chain.fundamental_matrix())
