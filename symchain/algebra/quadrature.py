@@ -15,9 +15,10 @@ from flint import acb, arb
 from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.terms import at
-from symchain.algebra.unevaluated import Ranging, OpenSum
+from symchain.algebra.unevaluated import OpenSum, Ranging
 from symchain.errors import NoClosedFormError
 
+_FLOAT_BITS = 80
 _MOST_BITS = 2_048
 _MOST_HALVINGS = 60
 _QUIET_TERMS = 12
@@ -40,6 +41,17 @@ def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol]) -> Callable[.
         parts = [compiled(part, variables) for part in value.args]
         return lambda *point: operation(*[part(*point) for part in parts])
     return lambda *point: balls.ball(value.xreplace({x: _middle(place) for x, place in zip(variables, point)}))
+
+
+def on_floats(value: sympy.Expr, x: sympy.Symbol) -> Callable[[float], float]:
+    with balls.precision(_FLOAT_BITS):
+        function = compiled(value, [x])
+
+    def evaluated(point: float) -> float:
+        with balls.precision(_FLOAT_BITS):
+            return float(function(acb(point)).real)
+
+    return evaluated
 
 
 def _middle(value: Any) -> sympy.Rational:

@@ -20,6 +20,7 @@ from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import Path
 from symchain.processes.conditioning import Prior
 from symchain.processes.gaussian import Gaussian
+from symchain.processes.normal import with_one_logarithm
 from symchain.render.printers import as_text
 from symchain.results.laws import Law, Recipe
 
@@ -86,7 +87,10 @@ class BrownianMotion(Gaussian):
         if not lists[0]:
             raise ModelError("No level is given. Give one, or a list of them.")
         reading = self._reading(lists)
-        found = [sympy.Tuple(*sorted((level(reading, x) - self.start for x in part), key=str)) for part in lists]
+        found = [
+            sympy.Tuple(*sorted((with_one_logarithm(level(reading, x) - self.start) for x in part), key=str))
+            for part in lists
+        ]
         for first in found[0]:
             for second in found[-1] if len(found) > 1 else ():
                 reading.require(first - second, "!=", "A level cannot be both reached and avoided. Change one.")

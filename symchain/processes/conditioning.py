@@ -25,7 +25,7 @@ from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoAnswerError
 from symchain.processes.arguments import EARLIER, TIME
-from symchain.processes.normal import normal
+from symchain.processes.normal import normal, with_one_logarithm
 from symchain.render.plots import as_float
 from symchain.render.printers import as_text
 from symchain.results.laws import Formulas
@@ -184,7 +184,7 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
         few = min(len(left), _CHECKED)
         schur.eliminated([[*row[: few - i], row[-1]] for i, row in enumerate(left[:few])], few, is_pivot)
     covariance = [[exact.value(left[min(i, j)][abs(i - j)]) for j in range(len(left))] for i in range(len(left))]
-    return Posterior([exact.value(-row[-1]) for row in left], covariance)
+    return Posterior([with_one_logarithm(exact.value(-row[-1])) for row in left], covariance)
 
 
 def combination(case: Case, prior: Prior, weights: sympy.Tuple, given: sympy.Tuple) -> Formulas:
@@ -222,7 +222,7 @@ def on_balls(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posteri
 
 
 def approximately(prior: Prior, times: Sequence[sympy.Expr], given: Pairs, digits: int, pick: Any) -> list[Any] | None:
-    """The numbers that `pick` takes from the posterior, as fractions right to the digits; None if only exact work tells.
+    """What `pick` takes from the posterior, as fractions right to the digits; None if only exact work can tell.
 
     A number that stays within its error of zero while the precision doubles twice is taken for zero.
     """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -125,6 +125,9 @@ class Dynamics:
 
     def vanishes(self, case: Case, value: sympy.Expr, span: Span | None = None) -> bool:
         """Whether the value is zero at all times, and at all states in the span."""
+        case = replace(
+            case, whole=case.whole | {x for x, whole in ((VALUE, self.whole), (TIME, not self.continuous)) if whole}
+        )
         times = ZERO, self.horizon if self.continuous else self.horizon - 1
         for formula, states in parts_of(case, case.applied(value), VALUE, span or self.support, self.whole):
             if states and not self.whole and self.support[0] == 0:  # powers and logarithms are simpler in ln x
@@ -257,6 +260,9 @@ class Driven(Dynamics):
     following: sympy.Expr
     law: Law
     rate: sympy.Expr
+
+    def after(self, value: sympy.Expr) -> sympy.Expr:
+        return at(self.following, EARLIER, value)
 
     def change(self, case: Case, f: sympy.Expr) -> sympy.Expr:
         after = at(f, VALUE, self.following)

@@ -1,4 +1,4 @@
-"""Recipes for the maximum of a Brownian motion from 0, and for the time at which it reaches a level or leaves a range."""
+"""Recipes for the maximum of a Brownian motion from 0, and for the time at which it first reaches some levels."""
 
 from __future__ import annotations
 

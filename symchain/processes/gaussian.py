@@ -295,7 +295,7 @@ class GaussianProcess(Gaussian):
         if any(symbol.name == "s" for symbol in mean.free_symbols):
             raise ModelError("The mean is a formula in t, and s is the kernel's other time. Use another letter.")
         definition.positive(noise := definition.constant(noise, "The noise"), "The variance of the noise")
-        scale, shape = kernel.as_independent(EARLIER, TIME, as_Add=False)
+        scale, _ = kernel.as_independent(EARLIER, TIME, as_Add=False)
         for value in (scale, kernel_at(kernel, TIME, TIME)):
             if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
                 definition.positive(value, "The variance")

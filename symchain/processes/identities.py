@@ -13,7 +13,7 @@ from symchain.algebra.functions import irreducible_factors
 from symchain.algebra.integrals import exponential_terms, logarithm
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
-from symchain.algebra.terms import varies
+from symchain.algebra.terms import at, varies
 from symchain.errors import NoClosedFormError
 
 Samples = dict[sympy.Symbol, Sequence[sympy.Expr]]
@@ -63,8 +63,13 @@ def is_identically_zero(case: Case, value: sympy.Expr, samples: Samples) -> bool
     for form in _forms(value):
         if (parts := _coefficients(case, form, x)) is not None:
             return all(is_identically_zero(case, part, samples) for part in sorted(parts, key=sympy.count_ops))
-    if neat(case.region, sympy.expand_trig(value)) == 0:
+    if (short := neat(case.region, sympy.expand_trig(value))) == 0:
         return True
+    waves, rest = sympy.sift(sympy.Mul.make_args(sympy.factor_terms(short)), lambda f: _is_wave(f, x), binary=True)
+    if waves and exponential_terms(sympy.Mul(*rest), x) is not None:
+        return is_identically_zero(case, sympy.Mul(*rest), samples) or any(
+            _is_flat(case, wave, x, samples) for wave in waves
+        )
     for point in product(*samples.values()):
         there = value.xreplace(dict(zip(samples, point)))
         if not is_undefined(there) and not is_nil(case, case.resolved(there)):
@@ -72,6 +77,16 @@ def is_identically_zero(case: Case, value: sympy.Expr, samples: Samples) -> bool
     if _simplifies(case, value):
         return True
     raise NoClosedFormError("The drift is zero wherever it was tried, but could not be proved so. Write f more simply.")
+
+
+def _is_wave(value: sympy.Expr, x: sympy.Symbol) -> bool:
+    return isinstance(value, sympy.sin | sympy.cos) and varies(value, x) and not varies(value.args[0].diff(x), x)
+
+
+def _is_flat(case: Case, wave: sympy.Expr, x: sympy.Symbol, samples: Samples) -> bool:
+    """On the integers, a wave is zero throughout if it is at two in a row."""
+    second = at(wave, x, 1) if x in case.whole else wave.args[0].diff(x)
+    return all(is_identically_zero(case, part, samples) for part in (second, at(wave, x, 0)))
 
 
 def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:

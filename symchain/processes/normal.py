@@ -11,7 +11,7 @@ from symchain.algebra.quadrature import Area
 from symchain.algebra.signs import Sign
 from symchain.errors import NoAnswerError
 from symchain.render.printers import as_text
-from symchain.results.laws import Formulas, InCase
+from symchain.results.laws import Formula, Formulas, InCase
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 
@@ -45,10 +45,21 @@ def root(case: Case, value: sympy.Expr) -> sympy.Expr:
     return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
 
 
-def gap(value: sympy.Expr, origin: sympy.Expr) -> sympy.Expr:
-    """The difference, with ln(120) - ln(100) as ln(6/5)."""
-    difference = value - origin
-    return sympy.logcombine(difference) if value.is_number and value.has(sympy.log) else difference
+def with_one_logarithm(value: sympy.Expr) -> sympy.Expr:
+    """ln(6/5) for ln(120) - ln(100), in a sum whose logarithms are of positive values."""
+    terms = [term.as_coeff_Mul() for term in sympy.Add.make_args(value)]
+    logs = [(power, x) for power, x in terms if isinstance(x, sympy.log) and power.is_Integer and abs(power) < 20]
+    rest = [term for term in terms if term not in logs]
+    if len(logs) < 2:
+        return value
+    return sympy.Add(sympy.log(sympy.Mul(*(log.args[0] ** power for power, log in logs))), *(a * b for a, b in rest))
+
+
+def _tails(law: Formulas) -> list[Formula]:
+    """The distribution function and its complement, for points that are known to be in the support."""
+    below, above = law.below, law.above
+    assert below or above
+    return [below or (lambda x: 1 - above(x)), above or (lambda x: 1 - below(x))]  # type: ignore[misc]
 
 
 def vanishes(case: Case, value: sympy.Expr) -> bool:
@@ -78,7 +89,7 @@ def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
         return point_mass(case, mean)
 
     def standard(x: sympy.Expr) -> sympy.Expr:
-        return gap(x, mean) / root(case, variance)
+        return with_one_logarithm(x - mean) / root(case, variance)
 
     def moment(order: int) -> sympy.Expr:
         even = range(0, order + 1, 2)
@@ -108,7 +119,11 @@ def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formul
     if law.low == law.high:
         return point_mass(case, shift + side * law.low)
     own = InCase(case, law, False)
-    tails = [lambda x: own.below(side * gap(x, shift)), lambda x: own.above(side * gap(x, shift))][::side]
+    below, above = _tails(law)[::side]
+    low, high = [shift + side * law.low, shift + side * law.high][::side]
+
+    def inner(x: sympy.Expr) -> sympy.Expr:
+        return with_one_logarithm(side * (x - shift))
 
     def moment(order: int) -> sympy.Expr:
         parts = [side**j * own.moment(j) for j in range(order + 1)]
@@ -117,9 +132,11 @@ def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formul
         return sympy.Add(*(sympy.binomial(order, j) * shift ** (order - j) * part for j, part in enumerate(parts)))
 
     return Formulas(
-        lambda x: own.formula(side * (x - shift)),
-        *[shift + side * law.low, shift + side * law.high][::side],
-        *tails,
+        lambda x: own.formula(inner(x)),
+        low,
+        high,
+        lambda x: below(inner(x)),
+        lambda x: above(inner(x)),
         mgf=lambda s: _scaled(sympy.exp(s * shift), own.mgf(side * s)),
         moment=moment,
         variance=law.variance,
@@ -157,8 +174,8 @@ def exponentiated(case: Case, recipe: sympy.Basic) -> Formulas:
         density=at_log(lambda y: own.formula(y) * sympy.exp(-y), ZERO),
         low=sympy.exp(law.low),
         high=sympy.exp(law.high),
-        below=at_log(own.below, ZERO),
-        above=at_log(own.above, ONE),
+        below=at_log(_tails(law)[0], ZERO),
+        above=at_log(_tails(law)[1], ONE),
         mgf=mgf,
         moment=lambda order: own.mgf(sympy.Integer(order)) if case.holds(law.mass, "==", 1) else sympy.oo,
         variance=sympy.exp(2 * law.mean + law.variance) * (sympy.exp(law.variance) - 1) if lognormal else None,

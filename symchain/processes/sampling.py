@@ -5,34 +5,21 @@ import random
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import sympy
 
 from symchain import limits
-from symchain.algebra import balls
 from symchain.algebra.cases import Case
 from symchain.algebra.integrals import stretches
-from symchain.algebra.quadrature import compiled
+from symchain.algebra.quadrature import on_floats
 from symchain.algebra.terms import varies
 from symchain.errors import ModelError
 from symchain.processes.arguments import TIME
 from symchain.render.plots import as_float
 from symchain.results.laws import Law
 
-_BITS = 80
 _CELLS = 4_096  # into which a rate or a density is cut; the error in a probability falls with the square
-
-
-def on_floats(value: sympy.Expr, *variables: sympy.Symbol) -> Callable[..., float]:
-    with balls.precision(_BITS):
-        function = compiled(value, variables)
-
-    def evaluated(*point: float) -> float:
-        with balls.precision(_BITS):
-            return float(function(*(balls.BALLS.one * x + 0j for x in point)).real)
-
-    return evaluated
 
 
 def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple[float, Callable[[float], float]]:
@@ -44,10 +31,7 @@ def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple
     ]
     areas = list(
         accumulate(
-            (
-                max(0.0, height((a + b) / 2)) * (b - a) if low < (a + b) / 2 < high else 0
-                for a, b in zip(grid, grid[1:])
-            ),
+            (max(0.0, height((a + b) / 2)) * (b - a) if low < (a + b) / 2 < high else 0 for a, b in pairwise(grid)),
             initial=0.0,
         )
     )
@@ -122,7 +106,7 @@ def _by_density(
 
 
 def correlated(covariance: Sequence[Sequence[float]]) -> Callable[[random.Random], list[float]]:
-    """A function that draws centred normal variables. Cholesky's method, largest variance first, copes with any rank."""
+    """Draws centred normal variables. Cholesky's method, with the largest variance first, copes with any rank."""
     size, columns = len(covariance), []  # type: ignore[var-annotated]
     left = [covariance[i][i] for i in range(size)]
     floor = max(left, default=0) * 1e-12

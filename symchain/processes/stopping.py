@@ -231,14 +231,12 @@ def _plan(found: Balance, case: Case) -> tuple[Name | None, list[Name]]:
     mean = name("E[#0]", T)
     others = [quantity for quantity in found.timings if quantity != mean]
     unknowns = others or found.timings or list(found.chances)
-    return (
-        (unknowns[0], [x for x in (*found.chances, *found.timings) if x not in unknowns])
-        if len(unknowns) == 1
-        else (None, [])
-    )
+    if len(unknowns) != 1 or found.slope(case, unknowns[0]) == 0:
+        return None, []
+    return unknowns[0], [x for x in (*found.chances, *found.timings) if x not in unknowns]
 
 
-def _supplied(way: Journey, found: Balance, quantity: Name) -> sympy.Expr:
+def supplied(way: Journey, found: Balance, quantity: Name) -> sympy.Expr:
     return way.chance(found.chances[quantity]) if quantity in found.chances else way.mean_time()
 
 
@@ -290,15 +288,15 @@ def optional_stopping(process: Any, f: Any, start: Any, stop: Any, assume: Any =
     argument = problem.argument()
     found = balance(argument)
     unknown, needed = _plan(found, problem.case)
-    known = {x: by_cases(problem.case, lambda case, x=x: _supplied(problem.way(case), found, x)) for x in needed}
+    known = {x: by_cases(problem.case, lambda case, x=x: supplied(problem.way(case), found, x)) for x in needed}
 
     def solved(case: Case) -> sympy.Expr:
         """Where f is constant, as (q/p)**x is at p = q, the equation is empty and the process's own answer stands."""
         assert unknown is not None
         slope, suppliable = found.slope(case, unknown), unknown in found.chances or unknown == name("E[#0]", T)
-        own = _supplied(problem.way(case), found, unknown) if suppliable and slope.free_symbols else None
+        own = supplied(problem.way(case), found, unknown) if suppliable and slope.free_symbols else None
         if slope == 0 or (own is not None and slope.is_rational_function() and is_nil(case, slope)):
-            return own if own is not None else _supplied(problem.way(case), found, unknown) if suppliable else sympy.nan
+            return own if own is not None else supplied(problem.way(case), found, unknown) if suppliable else sympy.nan
         rest = at(found.gap, unknown, 0).xreplace({quantity: case.resolved(value) for quantity, value in known.items()})
         return -rest / slope
 

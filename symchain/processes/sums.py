@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import sympy
@@ -30,6 +31,7 @@ from symchain.results.laws import Formulas, InCase, Law, Recipe, S, X
 from symchain.results.quantiles import quantile_of
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+_MOST_CONVOLUTIONS = 100
 
 
 def random_sum(count: Any, term: Any, assume: Any = None) -> Law:
@@ -176,13 +178,15 @@ def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formula
     """The sum of whole terms."""
     case, table = number.case, steps.given.table
     low, high = _ends(number, steps)
+    if table is not None and number.given.high.is_Integer and number.given.high <= _MOST_CONVOLUTIONS:
+        return _convolved(number, table)
     try:
         pgf = at(number.pgf(S), S, steps.pgf(S))
     except NoClosedFormError:
         return Formulas(low=low, high=high)
     law = Formulas(low=low, high=high, pgf=pgf)
     if mean is None or table is None:
-        return law
+        return replace(law, density=_unknown, below=_unknown) if low.is_infinite else law
     sizes = {size: mean * chance for size, chance in table.items() if size != 0}
     if set(sizes) == {1}:
         return named.poisson(case, neat(case.region, sizes[1]))
@@ -194,6 +198,24 @@ def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formula
     return replace(
         law, density=density or (lambda k: _by_angle(sizes, k, False)), below=lambda k: _by_angle(sizes, k, True)
     )
+
+
+def _unknown(_: sympy.Expr) -> sympy.Expr:
+    raise NoClosedFormError("With negative terms and this count, the probabilities have no formula. Ask for moments.")
+
+
+def _convolved(number: InCase, table: dict[sympy.Expr, sympy.Expr]) -> Formulas:
+    """By Horner's rule in the generating function."""
+    weights = [number.density(sympy.Integer(n)) for n in range(number.given.high + 1)]
+    region = number.case.region.including([*weights, *table.values()])
+    steps, total = {int(x): region.element(p) for x, p in table.items()}, {}  # type: ignore[var-annotated]
+    for weight in reversed(weights):
+        limits.check("outcomes", len(total) * len(steps) * len(weights), "The work for the values of this sum")
+        grown = {0: region.element(weight)}
+        for (x, p), (y, q) in product(total.items(), steps.items()):
+            grown[x + y] = grown[x + y] + p * q if x + y in grown else p * q
+        total = grown
+    return named.from_table({sympy.Integer(x): textbook(region, p) for x, p in total.items()})
 
 
 def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:
@@ -211,8 +233,8 @@ def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumu
 
 
 def _skellam(case: Case, up: sympy.Expr, down: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
-    ratio, product = (neat(case.region, x) for x in (up / down, up * down))
-    return sympy.exp(-up - down) * ratio ** (k / 2) * sympy.besseli(k, 2 * sympy.sqrt(product))
+    ratio, both = (neat(case.region, x) for x in (up / down, up * down))
+    return sympy.exp(-up - down) * ratio ** (k / 2) * sympy.besseli(k, 2 * sympy.sqrt(both))
 
 
 def _by_angle(sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:
@@ -292,6 +314,12 @@ def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
             return number.density(ONE) * each.formula(x)
         if not exponential:
             return mixture(case, lambda law: law.formula(x), close=False)
+        if (mean := _poisson_mean(number)) is not None:
+            scale = mean * each.formula(ZERO)
+            bessel = sympy.besseli(1, 2 * sympy.sqrt(scale * x))
+            return sympy.exp(-mean - x * each.formula(ZERO)) * sympy.sqrt(scale / x) * bessel
+        if case.is_zero(number.moment(1)):
+            return ZERO
         inside = case.assuming(Condition(X, ">"))
         return at(neat(inside.region, mixture(inside, lambda law: law.formula(X), close=True)), X, x)
 
