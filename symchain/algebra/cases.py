@@ -66,6 +66,9 @@ class Case:
     path: Cube = field(default_factory=dict)
     _settled: Mapping[sympy.Expr, Sign] = field(default_factory=dict)  # the oracle may be unable to confirm these
 
+    def __hash__(self) -> int:
+        return hash((self.region, self.whole, frozenset(self._settled.items())))
+
     @staticmethod
     def of(region: Region, whole: Iterable[sympy.Symbol] = ()) -> Case:
         return Case(region, frozenset(whole)).assuming(*region.conditions)
@@ -222,11 +225,11 @@ def explored(case: Case, compute: Callable[[Case], Outcome]) -> list[tuple[Case,
     return found
 
 
-def along(case: Case, compute: Callable[[Case], sympy.Expr], point: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
-    """The formula in the one case that holds a point. Raises `Open` if the point does not decide which that is."""
+def along(case: Case, compute: Callable[[Case], Outcome], point: Mapping[sympy.Symbol, sympy.Expr]) -> Outcome:
+    """The outcome in the one case that holds a point. Raises `Open` if the point does not decide which that is."""
     while True:
         try:
-            return case.resolved(compute(case))
+            return compute(case)
         except Open as fork:
             if not (there := fork.difference.xreplace(point)).is_Rational:
                 raise
@@ -309,13 +312,18 @@ def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:
     if formula == value or there == formula or is_undefined(there) or is_undefined(value):
         return bool(formula == value)
     try:
-        return bool(there == value or neat(case.region, there - value) == 0) and _is_defined(case, formula)
+        return bool(there == value or neat(case.region, there - value) == 0) and _is_defined(case, formula, value)
     except ZeroDivisionError:
         return False
 
 
-def _is_defined(case: Case, value: sympy.Expr) -> bool:
-    """Whether no part is singular anywhere in the case. A factor 0 would hide that, but not from a substitution."""
+def _is_defined(case: Case, value: sympy.Expr, known: sympy.Expr) -> bool:
+    """Whether no part is singular anywhere in the case. A factor 0 would hide that, but not from a substitution.
+
+    Any part of the formula `known` is not.
+    """
+    if known.has(case.applied(value)) and not case.applied(value).is_Number:
+        return True
     if hasattr(value, "limits") or value.is_Atom or not all(isinstance(part, sympy.Expr) for part in value.args):
         return True
     parts = [case.applied(part) for part in value.args]
@@ -325,7 +333,7 @@ def _is_defined(case: Case, value: sympy.Expr) -> bool:
         return False
     if isinstance(value, sympy.log) and case.signs(parts[0]) != Sign.POSITIVE:
         return False
-    return all(_is_defined(case, part) for part in value.args)
+    return all(_is_defined(case, part, known) for part in value.args)
 
 
 def _is_nonzero(case: Case, value: sympy.Expr) -> bool:

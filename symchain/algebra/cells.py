@@ -27,7 +27,9 @@ class TooHard(Exception):
 
 
 def value_at(polynomial: Polynomial, point: Mapping[int, fmpq]) -> fmpq:
-    return over_rationals(polynomial)(*(point.get(i, fmpq(0)) for i in range(polynomial.context().nvars())))
+    """By `subs`, since FLINT's call syntax is slow at a high degree."""
+    values = {i: point.get(i, fmpq(0)) for i in range(polynomial.context().nvars())}
+    return over_rationals(polynomial).subs(values).leading_coefficient()
 
 
 def resultant(f: Polynomial, g: Polynomial, variable: int) -> Polynomial:

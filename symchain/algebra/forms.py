@@ -60,7 +60,7 @@ def neat(region: Region, value: sympy.Expr) -> sympy.Expr:
 @lru_cache(maxsize=4096)
 def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
     if _is_plain(value):
-        return tidy(region, value)
+        return _without_leading_minus(tidy(region, value))
     kept = _as_assembled(region, value)
     if not _has_mixed_sum(kept):
         return min([(size(kept), kept), *_in_the_base_alone(region, kept)], key=lambda pair: pair[0])[1]
@@ -68,6 +68,15 @@ def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
         return min([(size(kept), kept), *_as_one_fraction(region, kept)], key=lambda pair: pair[0])[1]
     except _TooMany:
         return kept
+
+
+def _without_leading_minus(value: sympy.Expr) -> sympy.Expr:
+    """The sign of a sum with a surd in it is not known to `tidy`."""
+    if value.is_Mul and value.args[0].is_Rational and value.args[0] < 0:
+        for factor in value.args:
+            if factor.is_Add and any(not power.exp.is_Integer for power in factor.atoms(sympy.Pow)):
+                return sympy.Mul(*(-f if f in (factor, value.args[0]) else f for f in value.args))
+    return value
 
 
 def _has_mixed_sum(value: sympy.Expr) -> bool:

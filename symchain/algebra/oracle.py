@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.atoms import Atoms, numeric_sign
 from symchain.algebra.cells import Point, value_at
 from symchain.algebra.conditions import Condition
@@ -66,6 +67,8 @@ class Oracle:
             raise EmptyRegion("The assumptions contradict each other.")
 
     def _constrain(self, element: RationalFunction, relation: str) -> None:
+        degree = max(element.numerator.total_degree(), element.denominator.total_degree())
+        limits.check("exponent", 10 * int(degree), "Ten times the degree of an entry or a condition")
         sign, top = factored(element.numerator)
         _, bottom = factored(element.denominator)
         (self._weak if relation == ">=" else self._nonzero).update((str(factor), factor) for factor, _ in top)

@@ -8,7 +8,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
-from symchain.algebra.series import summed
+from symchain.algebra.series import Range, summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_on, is_rational, pieces, polynomial, varies
 from symchain.algebra.unevaluated import OpenProduct
@@ -47,8 +47,19 @@ def _product(case: Case, factor: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, h
             rest *= part
     if high is sympy.oo and (rest != 1 or len(bases) > 1):
         return OpenProduct.over(factor, k, low, high)
-    result *= sympy.Mul(*(_rational(case, base, k, low, high) ** exponent for exponent, base in bases.items()))
+    result *= sympy.Mul(*(_power(case, base, exponent, (k, low, high)) for exponent, base in bases.items()))
     return result if rest == 1 else result * OpenProduct.over(rest, k, low, high)
+
+
+def _power(case: Case, base: sympy.Expr, exponent: sympy.Expr, span: Range) -> sympy.Expr:
+    """(n + 1)**(-a) rather than (1/(n + 1))**a, if all the factors are positive."""
+    value, (k, low, _) = _rational(case, base, *span), span
+    _, factors = factors_on(case, base, k)
+    if exponent != 1 and all(len(f) == 2 and case.signs(low + f[0] / f[1]) == Sign.POSITIVE for f, _ in factors):
+        top, bottom = sympy.fraction(value)
+        if top == 1:
+            return bottom**-exponent
+    return value**exponent
 
 
 def _rational(case: Case, value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
@@ -118,5 +129,6 @@ def _with_binomials(value: sympy.Expr) -> sympy.Expr:
             return value / f * sympy.factorial(count) * sympy.binomial(first + count - 1, count)
     for a, b in product(sorted(lower, key=lambda x: x.is_Add), lower):
         if a != b and ((a + b).is_Integer or powers.get(sympy.factorial(a + b), 0) > 0):
-            return value * sympy.factorial(a) * sympy.factorial(b) / sympy.factorial(a + b) * sympy.binomial(a + b, a)
+            rest = value * sympy.factorial(a) * sympy.factorial(b) / sympy.factorial(a + b)
+            return _with_binomials(rest) * sympy.binomial(a + b, a)
     return value

@@ -49,6 +49,9 @@ class Ranging:
 
     is_commutative = True
 
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        return self.unwritten, (self.function, *self.limits[0])
+
     def doit(self, **_: Any) -> Any:
         ((k, low, high),) = self.limits
         if (high - low).is_Integer and high - low < _MOST_WRITTEN_OUT:

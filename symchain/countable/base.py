@@ -14,17 +14,18 @@ from symchain.algebra.cases import Case, Open, by_cases, conditions_for
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import neat
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import at, pieces
+from symchain.algebra.terms import at
 from symchain.algebra.values import read_count, read_values
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import STATE, Definition, inner, read_states, read_time, several
+from symchain.countable.drawing import chain_diagram
 from symchain.countable.longrun import KINDS
 from symchain.countable.rates import rate_at
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.modelling import Specified
 from symchain.render import plots
-from symchain.render.diagrams import Arrow, Diagram
+from symchain.render.diagrams import Diagram
 from symchain.render.printers import as_latex, as_text
 from symchain.results import named
 from symchain.results.given import law_context, law_on, parsed_law
@@ -32,8 +33,6 @@ from symchain.results.laws import Law, Recipe, X
 from symchain.syntax import Scope
 
 Moves = dict[sympy.Expr, sympy.Expr]
-_GAP = "…"
-_STATES_DRAWN, _MOST_STATES_DRAWN = 4, 9
 
 
 class CountableChain(Specified):
@@ -262,36 +261,7 @@ class CountableChain(Specified):
         2 → 1 [2μ], 3 [λ]
         3 → 2 [2μ]
         """
-        states = self._drawn()
-        arrows = []
-        for i, state in enumerate(states):
-            if state is None:
-                for j in {max(i - 1, 0), min(i + 1, len(states) - 1)} - {i}:
-                    inward = self._moves_from(states[j] + (i - j)).get(states[j])
-                    arrows += [Arrow(i, j, inward)] * (inward is not None)
-                continue
-            moves = self._moves_from(state)
-            if not self.continuous:
-                moves[state] = neat(self._region, 1 - sum(x for j, x in moves.items() if j != state))
-            places = {states.index(j) if j in states else i + int(j - state): x for j, x in moves.items() if x != 0}
-            arrows += [Arrow(i, j, places[j]) for j in sorted(places)]
-        labels = [_GAP if x is None else int(x) if x.is_Integer else as_text(x) for x in states]
-        return Diagram(labels, arrows)
-
-    def _drawn(self) -> list[Any]:
-        """The states of the diagram, with None for a gap."""
-        low, high = self.support
-        if (high - low).is_Integer and high - low < _MOST_STATES_DRAWN:
-            return [low + step for step in range(high - low + 1)]
-        if low is -sympy.oo:
-            if high is sympy.oo:
-                return [None, *map(sympy.Integer, range(-2, 3)), None]
-            return [None, *(high + step for step in range(1 - _STATES_DRAWN, 1))]
-        count = _STATES_DRAWN if high is sympy.oo else 3
-        with suppress(Open):
-            cuts = (piece.low - low for _, x in self._inner_moves for piece in pieces(self._case, x, X, low, high - 1))
-            count = max([count, *(cut + 2 for cut in cuts if cut.is_Integer and cut < _STATES_DRAWN + 2)])
-        return [*(low + step for step in range(count)), None, *([] if high is sympy.oo else [high - 1, high])]
+        return chain_diagram(self._case, self._inner_moves, self.support, self.continuous)
 
 
 def require_numbers(model: Specified, what: str) -> None:

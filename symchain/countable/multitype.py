@@ -64,7 +64,9 @@ class MultiTypeBranchingProcess(Specified):
         self._case = Case.of(assumed_region(assumed))
         read = self._read_pgf if offspring is None else self._read_table
         parsed = {label: read(law, scope, f"type {quoted(label)}") for label, law in laws.items()}
-        self._functions: tuple[sympy.Expr, ...] = tuple(law if offspring is None else self._generating(law) for law in parsed.values())
+        self._functions: tuple[sympy.Expr, ...] = tuple(
+            law if offspring is None else self._generating(law) for law in parsed.values()
+        )
         if stray := set(self._variables) & set(self._case.region.symbols):
             raise ModelError(f"{stray.pop()} is a variable of the generating functions. Use another letter.")
         self._specify({"pgf" if offspring is None else "offspring": parsed}, assumed, self._case.region)

@@ -93,8 +93,14 @@ class _Validation:
         return self.case
 
     def _refuse(self, problem: str, state: sympy.Expr | None) -> ModelError:
-        place = "" if state is None else " for large |n|" if state.is_infinite else f" at n = {as_text(state)}"
-        later = state is not None and state != self.low and self.high is sympy.oo
+        place = (
+            ""
+            if state is None
+            else f" for large {'-' * (state is -sympy.oo)}n"
+            if state.is_infinite
+            else f" at n = {as_text(state)}"
+        )
+        later = state is not None and state != self.low and self.high is sympy.oo and "undefined" not in problem
         return ModelError(f"{self.what} {problem}{place}. Correct it{', or give a largest state' * later}.")
 
     def _require(self, value: sympy.Expr, state: sympy.Expr | None, weak: bool = False) -> None:
@@ -162,7 +168,8 @@ class _Validation:
         if (high - low).is_Integer and high - low < _FEW_STATES and varies(factor.diff(X), X):
             return [at(factor, X, low + step) for step in range(high - low + 1)]
         if not is_rational(factor, X):
-            if not self.ends:
+            alternates = any(power.base.is_negative for power in factor.atoms(sympy.Pow))
+            if not self.ends or alternates or factor.has(sympy.floor, sympy.ceiling, sympy.Mod):
                 raise self._undecided()
             return self._by_monotony(factor)
         parts = polynomial_coefficients(factor, X)

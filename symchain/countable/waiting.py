@@ -16,7 +16,7 @@ from symchain.algebra.unevaluated import OpenSum
 from symchain.countable.longrun import stationary
 from symchain.errors import NoClosedFormError
 from symchain.results import named
-from symchain.results.laws import Formulas, InCase, X
+from symchain.results.laws import Formulas, InCase, Recipe, X
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 
@@ -34,7 +34,7 @@ class Steady:
     @cached_property
     def law(self) -> InCase:
         death = self.service * sympy.Min(X, self.servers)
-        return InCase(self.case, stationary(self.case, self.arrival, death, _ZERO, self.capacity), True)
+        return InCase(self.case, Recipe(stationary, self.arrival, death, 0, self.capacity).formulas(self.case), True)
 
     def mean(self, value: sympy.Expr, low: sympy.Expr = _ZERO, last: int = 0) -> sympy.Expr:
         """The mean of a formula in `X` over the states from `low` to the capacity + `last`."""
@@ -91,11 +91,15 @@ def _erlang_tail(mean: sympy.Expr, servers: sympy.Expr) -> sympy.Expr:
     return sympy.exp(-mean) * OpenSum.over(mean**j / sympy.factorial(j), j, _ZERO, X - servers)
 
 
+def _never(_: object) -> sympy.Expr:
+    return _ZERO
+
+
 def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
     """A customer who finds n ≥ s waits for n - s + 1 departures, each at rate sμ."""
     queue = Steady(case, *parts)
     if (waits := neat(case.region, queue.delayed())) == 0:
-        return Formulas(lambda _: _ZERO, above=lambda _: _ZERO, mgf=lambda _: _ONE, moment=lambda _: _ZERO)
+        return Formulas(_never, above=_never, mgf=lambda _: _ONE, moment=_never, quantile=_never)
     pace, ahead = queue.pace, X - queue.servers
     if queue.is_plain:
         rate = neat(case.region, pace - queue.arrival)

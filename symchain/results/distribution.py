@@ -14,9 +14,7 @@ from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count, read_digits, read_values
 from symchain.errors import ModelError, NoAnswerError, SymchainError
 from symchain.render.fitting import fitted
-from symchain.render.formulas import equation
-from symchain.render.names import name
-from symchain.render.printers import as_text
+from symchain.render.printers import as_latex, as_text
 from symchain.results.domain import Domain, restricted
 from symchain.results.rounding import NeedsExact, approximated
 
@@ -301,8 +299,8 @@ class Distribution(ABC):
         """
         x, formula = self._formula()
         if formula is None:
-            return fitted(equation(name("E[X]"), self.mean()))
-        return fitted(equation(name("P(X = #0)" if self.discrete else "f(#0)", x), formula))
+            return f"E[X] = {fitted(self.mean())}"
+        return (f"P(X = {as_latex(x)})" if self.discrete else f"f({as_latex(x)})") + f" = {fitted(formula)}"
 
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex()}$"

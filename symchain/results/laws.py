@@ -14,7 +14,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import sympy
@@ -97,7 +97,12 @@ class Recipe(sympy.Basic):
         return {symbol for part in self.args[1:] for symbol in part.free_symbols if not symbol.is_Dummy}
 
     def formulas(self, case: Case) -> Formulas:
-        return self.args[0].function(case, *map(case.applied, self.args[1:]))
+        return _formulas(self, case)
+
+
+@lru_cache(maxsize=128)
+def _formulas(recipe: Recipe, case: Case) -> Formulas:
+    return recipe.args[0].function(case, *map(case.applied, recipe.args[1:]))
 
 
 class Law(Distribution):
@@ -176,7 +181,7 @@ class Law(Distribution):
         try:
             formula = along(
                 self.case.assuming(*sides, whole={*point, *x.free_symbols}),
-                lambda part: question(InCase(part, recipe.formulas(part), True), part.applied(letters.get(x, x))),
+                lambda part: part.resolved(question(InCase(part, recipe.formulas(part), True), letters.get(x, x))),
                 point,
             )
         except (NoAnswerError, NoClosedFormError, Open):

@@ -1,16 +1,20 @@
 """A symbolic answer, at a point, is the answer of the model built at that point: above all where cases meet."""
 
 import itertools
+import random
 
 import pytest
 import sympy
+from hypothesis import settings
 
 import symchain as sc
 from tests.countable.points import at, close
 
 
 def grid(**ranges):
-    return [dict(zip(ranges, values)) for values in itertools.product(*ranges.values())]
+    """A seeded sample, or every point with the long profile."""
+    points = [dict(zip(ranges, values)) for values in itertools.product(*ranges.values())]
+    return random.Random(1).sample(points, min(len(points), settings().max_examples // 4))
 
 
 def value(question, point):

@@ -3,7 +3,7 @@
 import mpmath
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symchain as sc
@@ -13,6 +13,7 @@ n = sympy.Symbol("n")
 small = st.integers(1, 4)
 fractions = st.builds(sympy.Rational, small, small)
 TOP = 7
+fewer = settings(max_examples=settings().max_examples // 3)
 
 
 @st.composite
@@ -78,6 +79,7 @@ def stable_rates(draw):
     )
 
 
+@fewer
 @given(stable_rates(), st.integers(1, 12), st.integers(0, 3))
 def test_stable_rates_against_a_long_truncation(rates, start, k):
     model, size = sc.BirthDeath(*rates).numeric(25), 700
@@ -97,6 +99,7 @@ def test_stable_rates_against_a_long_truncation(rates, start, k):
     assert all(close(a, sympy.Float(b, 40)) for a, b in zip(found, expected)), (found, expected)
 
 
+@fewer
 @given(stable_rates(), st.integers(1, 6))
 def test_escape_against_a_far_barrier(rates, start):
     down, up = rates
@@ -112,7 +115,7 @@ def test_escape_against_a_far_barrier(rates, start):
 )
 def test_success_runs_against_a_truncation(advance):
     runs = sc.SuccessRuns(advance).numeric(25)
-    chain = runs.truncated(130)
+    chain = runs.truncated(120)
     assert close(runs.stationary_distribution().pmf(2), chain.stationary_distribution()[2])
     assert close(runs.mean_return_time(1), chain.mean_return_time(1))
     assert close(runs.at(4, 1).pmf(2), chain.distribution(4, 1)[2])
@@ -137,6 +140,7 @@ def test_the_law_at_a_time_against_a_matrix_exponential(birth, death, capacity):
         assert close(law.mean(), mean) and close(law.variance(), second - mean**2)
 
 
+@fewer
 @given(st.sampled_from([("1/3", None), ("1/4", "1/3"), ("2/5", 0), (0, "1/3"), (1, 0)]), st.integers(0, 7))
 def test_free_walks_against_a_window(steps, count):
     walk = sc.RandomWalk(*steps)

@@ -125,7 +125,11 @@ class Page:
         work, n, case = self.work, self.n, self.case
         outward = ratio if side > 0 else 1 / at(ratio, X, -X - 1)
         ratio = neat(case.region, self.usual(lambda part: eventually(part, outward, side * start)))
-        whole = outward if len(self.usual(lambda part: tuple(pieces(part, outward, X, side * start, sympy.oo)))) > 1 else ratio
+        whole = (
+            outward
+            if len(self.usual(lambda part: tuple(pieces(part, outward, X, side * start, sympy.oo)))) > 1
+            else ratio
+        )
         finite = condition_for(case, lambda part: converges(part, ratio, X))
         quotient = name(r"\frac{#0}{#1}", letter[side * (n + 1)], letter[side * n])
         limit = by_cases(case, lambda part: growth_of(part, ratio, X).limit)

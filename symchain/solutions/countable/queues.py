@@ -101,7 +101,9 @@ class _Measures:
         work.conclude(quantity, *working, lead=lead, result=value, note=self.stable)
         work.let(quantity, work.result)
         infinite = any(x is sympy.oo for x, _ in self.page.lines(work.result))
-        work.add(" Otherwise the queue is unstable, and ", "the mean is infinite." if infinite else "has no steady state.")
+        work.add(
+            " Otherwise the queue is unstable, and ", "the mean is infinite." if infinite else "has no steady state."
+        )
 
 
 def _explained(query: Any) -> Callable[[Callable[[_Measures], None]], None]:
