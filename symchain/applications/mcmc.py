@@ -1,6 +1,6 @@
 """The exact kernels of Markov chain Monte Carlo: Metropolis-Hastings and Gibbs."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import Any
 
@@ -25,6 +25,18 @@ from symchain.render.labels import quoted
 from symchain.results import Index
 
 
+def _by_identity(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function with a memory. Equal entries are one object, and a large model has few of them."""
+    known: dict[tuple[int, ...], tuple[Any, Any]] = {}
+
+    def remembered(*elements: Any) -> Any:
+        if (key := tuple(map(id, elements))) not in known:
+            known[key] = function(*elements), elements  # which are kept, so that no other object takes their id
+        return known[key][0]
+
+    return remembered
+
+
 class _KnownBalance(Laplacian):
     weights: Law
 
@@ -39,9 +51,8 @@ class _Targeted(Kernel):
     """A kernel that is built to keep `weights`, so that its stationary law needs no solve."""
 
     def __init__(self, states: Index, region: Region, moves: Sequence[Law], discrete: bool, weights: Law) -> None:
-        keys = [tuple(sorted(map(id, row.values()))) for row in moves]
-        known = {key: region.field.sum(row.values()) for key, row in dict(zip(keys, moves)).items()}
-        super().__init__(states, region, moves, discrete, [known[key] for key in keys])
+        total = _by_identity(lambda *entries: region.field.sum(entries))
+        super().__init__(states, region, moves, discrete, [total(*sorted(row.values(), key=id)) for row in moves])
         self.laplacian = laplacian = _KnownBalance(self.field, moves, self.totals)
         laplacian.weights = weights
         self.written: dict[int, sympy.Expr] = {}
@@ -49,7 +60,8 @@ class _Targeted(Kernel):
 
     @cached_property
     def _diagonals(self) -> list[Element]:
-        return [Kernel.diagonal(self, i) for i in range(self.size)]
+        diagonal = _by_identity(lambda total: int(self.discrete) - total)
+        return list(map(diagonal, self.totals))
 
     def diagonal(self, i: int) -> Element:
         return self._diagonals[i]
@@ -58,7 +70,7 @@ class _Targeted(Kernel):
         return self.written[id(element)] if id(element) in self.written else super()._outgoing(element)
 
 
-def read_target(states: Index, given: Mapping[int, Any], assume: Any, base: Region | None = None) -> Reading:
+def _read_target(states: Index, given: Mapping[int, Any], assume: Any, base: Region | None = None) -> Reading:
     row = Row("weights", given, lambda i: f"the weight of {quoted(states.labels[i])}")
     reading = Reading([row], assume, base)
     if not reading.rows[0]:
@@ -66,10 +78,11 @@ def read_target(states: Index, given: Mapping[int, Any], assume: Any, base: Regi
     return reading
 
 
-def hastings_ratios(proposal: Kernel, weights: Law) -> dict[tuple[int, int], Element]:
+def _hastings_ratios(proposal: Kernel, weights: Law) -> dict[tuple[int, int], Element]:
     """π(j) q(j, i) / π(i) q(i, j), once for each pair of states of positive weight that propose each other."""
+    ratio = _by_identity(lambda there, back, here, forward: there * back / (here * forward))
     return {
-        (i, j): weights[j] * proposal.moves[j][i] / (weights[i] * forward)
+        (i, j): ratio(weights[j], proposal.moves[j][i], weights[i], forward)
         for i in weights
         for j, forward in proposal.moves[i].items()
         if i < j and j in weights and i in proposal.moves[j]
@@ -82,7 +95,7 @@ def _open_minima(kernel: Kernel, ratios: Mapping[Any, Element]) -> dict[str, tup
     The two directions of a move must share one Min, so that detailed balance is an identity of the field.
     """
     found: dict[str, tuple[sympy.Expr, bool]] = {}
-    for ratio in ratios.values() if kernel.field.generators else ():
+    for ratio in {id(x): x for x in ratios.values()}.values() if kernel.field.generators else ():
         if repr(ratio) not in found and not kernel.region.sign(ratio - 1).direction:
             atom = sympy.Min(1, kernel.value(ratio), evaluate=False)
             found |= {repr(ratio): (atom, False), repr(1 / ratio): (atom, True)}
@@ -95,8 +108,8 @@ def _periodic_parts(kernel: Kernel, proposal: Kernel, ratios: Mapping[tuple[int,
         inside = set(members)
         if len(members) > 1 and all(proposal.row(i).keys() == kernel.moves[i].keys() for i in members):
             if phases(proposal, members)[0] > 1:
-                gaps = {repr(ratio): ratio - 1 for (i, _), ratio in ratios.items() if i in inside}
-                yield from map(tuple, filter(None, solutions(proposal.region, list(gaps.values()))))
+                gaps = {id(ratio): ratio for (i, _), ratio in ratios.items() if i in inside}
+                yield from map(tuple, filter(None, solutions(proposal.region, [ratio - 1 for ratio in gaps.values()])))
 
 
 def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
@@ -112,31 +125,40 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
     proposal = proposal if isinstance(proposal, ChainBase) else MarkovChain(proposal, assume=assume)
     states = proposal._kernel.states
     target = [target(state) for state in states.labels] if callable(target) else target
-    reading = read_target(states, by_state(proposal._kernel, target, "the target"), assume, proposal._region)
+    reading = _read_target(states, by_state(proposal._kernel, target, "the target"), assume, proposal._region)
     plain = carried(proposal._kernel, reading.region)
-    ratios = hastings_ratios(plain, reading.rows[0])
+    ratios = _hastings_ratios(plain, reading.rows[0])
     minima = _open_minima(plain, ratios)
     region = reading.region.including(atom for atom, _ in minima.values())
     proposed, weights = plain.over(region), embedded(region, reading.rows[0], reading.region)
 
-    moves = [{} if i in weights else dict(row) for i, row in enumerate(proposed.moves)]
-    shown: dict[tuple[int, int], sympy.Expr] = {}
-    for (i, j), ratio in ratios.items():
+    written: dict[int, sympy.Expr] = {}
+
+    @_by_identity
+    def accepted(ratio: Element, forward: Element, back: Element) -> tuple[Element, Element]:
+        """The entries from i to j and from j to i."""
         atom, inverted = minima.get(repr(ratio), (None, False)) if minima else (None, False)
-        if inverted or (atom is None and plain.region.sign(ratio - 1) not in Sign.NONPOSITIVE):
-            i, j, ratio = j, i, 1 / ratio
-        wide = region.field.embed(ratio, plain.field)
-        accepted = wide if atom is None else region.element(atom)
-        moves[i][j], moves[j][i] = proposed.moves[i][j] * accepted, proposed.moves[j][i] * accepted / wide
+        if inverted := inverted or (atom is None and plain.region.sign(ratio - 1) not in Sign.NONPOSITIVE):
+            ratio, forward, back = 1 / ratio, back, forward
+        wide, *both = (region.field.embed(x, plain.field) for x in (ratio, forward, back))
+        share = wide if atom is None else region.element(atom)
+        entries = both[0] * share, both[1] * share / wide
         if atom is not None:
-            shown[i, j] = plain.value(plain.moves[i][j]) * atom
-            shown[j, i] = plain.value(plain.moves[j][i]) * sympy.Min(1, plain.value(1 / ratio), evaluate=False)
+            written[id(entries[0])] = plain.value(forward) * atom
+            written[id(entries[1])] = plain.value(back) * sympy.Min(1, plain.value(1 / ratio), evaluate=False)
+        return (entries[1], entries[0]) if inverted else entries
+
+    moves = [{} if i in weights else dict(row) for i, row in enumerate(proposed.moves)]
+    for (i, j), ratio in ratios.items():
+        moves[i][j], moves[j][i] = accepted(ratio, plain.moves[i][j], plain.moves[j][i])
     kernel = _Targeted(states, region, moves, proposed.discrete, weights)
-    for i in {i for i, _ in shown}:
-        cased = {j: shown[i, j] for j in moves[i] if (i, j) in shown}
-        rest = kernel.value(kernel.diagonal(i) + kernel.field.sum(moves[i][j] for j in cased))
-        kernel.written |= {id(moves[i][j]): value for j, value in cased.items()}
-        kernel.written[id(kernel.diagonal(i))] = rest - sympy.Add(*cased.values())
+    for i, row in enumerate(moves if written else ()):
+        if id(diagonal := kernel.diagonal(i)) not in written and (
+            cased := [x for x in row.values() if id(x) in written]
+        ):
+            rest = kernel.value(diagonal + kernel.field.sum(cased))
+            written[id(diagonal)] = rest - sympy.Add(*(written[id(x)] for x in cased))
+    kernel.written = written
 
     given = {states.labels[i]: value for i, value in reading.values(0).items()}
     edges = surviving([*proposal._edges, *reading.edges, *_periodic_parts(kernel, plain, ratios)], region)
@@ -145,12 +167,14 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
 
 
 def conditionals(states: Sequence[Any], weights: Sequence[Element], share: Element) -> Iterator[list[Law]]:
-    """For each coordinate and state, `share` times the law of the next when that coordinate is drawn anew.
-
-    Equal values are one object, and a model such as Ising's has few of them, so few lines need arithmetic.
-    """
-    known: dict[tuple[int, ...], list[Element]] = {}
+    """For each coordinate and state, `share` times the law of the next when that coordinate is drawn anew."""
     values: dict[str, Element] = {}
+
+    @_by_identity
+    def shares(*line: Element) -> list[Element]:
+        total = sum(line[1:], line[0]) / share
+        return [values.setdefault(repr(x), x) for x in (weight / total for weight in line)]
+
     for k in range(len(states[0])):
         lines: dict[Hashable, list[int]] = {}
         for i, state in enumerate(states):
@@ -158,10 +182,7 @@ def conditionals(states: Sequence[Any], weights: Sequence[Element], share: Eleme
         check_size(len(states), len(states[0]) * sum(len(line) ** 2 for line in lines.values()))
         laws: list[Law] = [{}] * len(states)
         for line in lines.values():
-            if (key := tuple([id(weights[i]) for i in line])) not in known:
-                total = sum((weights[i] for i in line[1:]), weights[line[0]]) / share
-                known[key] = [values.setdefault(repr(x), x) for x in (weights[i] / total for i in line)]
-            law = dict(zip(line, known[key]))
+            law = dict(zip(line, shares(*map(weights.__getitem__, line))))
             for i in line:
                 laws[i] = law
         yield laws
@@ -193,7 +214,7 @@ def gibbs(target: Any, scan: Any = "random", assume: Any = None) -> MarkovChain:
         if not width or not isinstance(label, tuple | str) or len(label) != width:
             raise ModelError(f"The target has the state {quoted(label)}. Each must be a tuple, and all of one length.")
     order = read_scan(scan, width)
-    reading = read_target(Index(labels), dict(enumerate(cells)), assume)
+    reading = _read_target(Index(labels), dict(enumerate(cells)), assume)
     field, weights = reading.region.field, list(reading.rows[0].values())
     states = Index(labels).select(reading.rows[0])
     rows: Sequence[Law]

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import sympy
 
-from symchain.algebra.conditions import Condition, as_list, read_conditions
+from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
@@ -146,7 +146,3 @@ def surviving(edges: Iterable[Edge], region: Region) -> list[Edge]:
 
 def embedded(region: Region, law: Law, source: Region) -> Law:
     return {i: region.field.embed(value, source.field) for i, value in law.items()}
-
-
-def conditions_of(region: Region) -> tuple[Condition, ...]:
-    return tuple(condition for condition in region.conditions if condition.symbols)

@@ -133,7 +133,7 @@ def _states(texts: Counter[str], ignore_case: bool | None) -> dict[str, Hashable
         if (whole := _whole_number(text)) is None and ignore_case is None and len(plain) < _LEAST_LETTERS_IN_A_WORD:
             if spelling != text and spelling.casefold() == text.casefold():
                 raise ParseError(
-                    f"{quoted(spelling)} and {quoted(text)} may be one state or two. Pass --ignore-case or --match-case."
+                    f"{quoted(spelling)} and {quoted(text)} may be one state. Pass --ignore-case or --match-case."
                 )
         states[text] = spelling if whole is None else whole
     return states
@@ -164,10 +164,10 @@ def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
             else _below_heading(column, headed if layout.header is None else layout.header)
         ]
     texts = Counter(text for sequence in found for text in sequence)
-    if len(texts) > 1 and len(texts) == texts.total():
+    states = _states(texts, layout.ignore_case)
+    if 1 < len(set(map(states.get, texts))) == texts.total():
         raise ParseError(
             f"No value occurs twice among {listing(texts, True)}, so these are hardly states. Choose another "
             "--column, or pass --letters if each character is an observation."
         )
-    states = _states(texts, layout.ignore_case)
     return [list(map(states.__getitem__, sequence)) for sequence in found]

@@ -29,7 +29,8 @@ def log_likelihood(text, order, skip):
 def test_a_fit_has_the_observed_shares_and_their_likelihood(text, order):
     found = pickle.loads(pickle.dumps(sc.fit(text, order)))
     assert float(found.log_likelihood) == pytest.approx(log_likelihood(text, order, order))
-    assert sc.fit_counts(runs(text, order + 1)).log_likelihood == found.log_likelihood
+    counted = {tuple(run): count for run, count in runs(text, order + 1).items()}
+    assert sc.fit_counts(counted).log_likelihood == found.log_likelihood
     states = [text[k : k + order] if order == 1 else tuple(text[k : k + order]) for k in range(len(text) - order + 1)]
     assert found.never_left == ([states[-1]] if order and states.count(states[-1]) == 1 else [])
     P = found.stopped().matrix
@@ -115,6 +116,7 @@ def test_a_short_path_has_exact_rates():
         (lambda: sc.fit("abz", states="ab"), sc.ModelError, "'z'"),
         (lambda: sc.fit({"a", "b"}), sc.ModelError, "in order"),
         (lambda: sc.fit_counts([[1, 0.5], [1, 1]]), sc.ModelError, "whole number"),
+        (lambda: sc.fit_counts({"AA": 2, "Aa": 1, "aa": 4}), sc.ModelError, "a state or a run"),
         (lambda: sc.fit_counts([[1, 2], [1, 1]]).test(), sc.NoAnswerError, "order=0"),
         (lambda: sc.fit("ab" * 50, 40).smoothed(), sc.LimitError, "states"),
         (lambda: sc.fit_generator([(1, "a"), (0, "b")]), sc.ModelError, "must rise"),

@@ -142,6 +142,19 @@ def test_long_runs_agree_with_mpmath_and_do_not_underflow():
     assert abs(obs.count("U") / 3000 - UMBRELLA.long_run_emissions()["U"]) < 0.05
 
 
+def test_an_equation_on_the_model_holds_for_its_chain_too():
+    model = H([["1 - a", "a"], ["b", "1 - b"]], [["q", "1 - q"], [1, 0]], 0)
+    tied = H(model.chain, model.emissions, 0, assume="a = b").subs(a="1/3")
+    assert pickle.loads(pickle.dumps(tied.chain)).matrix[1, 0] == Rational(1, 3)
+
+
+def test_irrational_emissions_are_decoded_exactly():
+    model = H(UMBRELLA.chain, [["exp(-1)", "1 - exp(-1)"], ["exp(-2)", "1 - exp(-2)"]], ["1/2", "1/2"])
+    obs = [0, 1, 1, 0, 0, 1]
+    paths = all_paths(model.chain.matrix.to_sympy(), model.emissions.tolist(), model.initial.tolist(), obs)
+    assert tuple(model.numeric().viterbi(obs).path) == max(paths, key=lambda path: paths[path].evalf())
+
+
 def test_laws_over_time_index_as_a_list_does():
     laws = UMBRELLA.filter("U N U")
     assert (laws[-1], laws[1:], laws[1, 0]) == (list(laws)[2], list(laws)[1:], laws[1][0])

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import symchain as sc
@@ -34,6 +34,7 @@ def test_metropolis_is_its_definition_and_in_detailed_balance(Q, data):
 
 
 @given(matrices(irreducible=True, most=3), st.lists(st.sampled_from([1, 2, w, w**2]), min_size=3, max_size=3))
+@example(sympy.Matrix([[0, 1, 0], [0, 0, 1], [1, 0, 0]]), [1, 1, w])
 def test_a_symbolic_target_is_right_on_both_sides_of_each_minimum(Q, weights):
     Q, weights = (Q + Q**2) / 2, [sympy.sympify(x) for x in weights[: Q.rows]]
     chain = sc.metropolis_hastings(Q, weights)

@@ -2,6 +2,7 @@ import random
 
 import networkx
 import numpy
+import pandas
 import pytest
 import sympy
 from hypothesis import given
@@ -67,6 +68,7 @@ def test_every_form_of_the_links_gives_the_same_ranks():
     edges, A = [(0, 1), (0, 2), (0, 2), (1, 2), (3, 0)], [[0, 1, 2, 0], [0, 0, 1, 0], [0, 0, 0, 0], [1, 0, 0, 0]]
     weighted = [(0, 1), (0, 2, 2), (1, 2), (3, 0, "1/2")]
     forms = [edges, list(map(list, edges)), numpy.array(edges), weighted, networkx.MultiDiGraph(edges)]
+    forms += [pandas.DataFrame(edges, columns=["from", "to"]), pandas.DataFrame(A)]
     forms += [A, numpy.array(A), sparse.csr_array(A), {0: {1: 1, 2: 2}, 1: {2}, 3: (0,)}]
     expected = sc.pagerank({0: [1, 2, 2], 1: [2], 2: [], 3: [0]}).to_dict()
     assert [sc.pagerank(form).to_dict() for form in forms] == [expected] * len(forms)

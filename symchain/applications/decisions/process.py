@@ -251,6 +251,9 @@ class MDP(Specified):
         [(Interval.Lopen(0, 4/5), {'s': 'sell'}), (Interval.Ropen(4/5, 1), {'s': 'wait'})]
         """
         symbol, choices = self._region.parameter(parameter), self._choices
+        if symbol in choices.region.solved:
+            tied = as_text(choices.region.solved[symbol])
+            raise ModelError(f"The assumptions make {symbol} equal to {tied}. Ask about the parameter in that instead.")
         if [generator.expression for generator in choices.region.field.generators] != [symbol]:
             if others := [x for x in self.parameters if x != symbol]:
                 raise ModelError(f"Only one parameter may vary. Call subs to give values to {listing(others)}.")

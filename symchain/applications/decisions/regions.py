@@ -18,6 +18,8 @@ from symchain.applications.decisions.choices import Choices, Policy, is_finite
 from symchain.applications.decisions.optimum import Unbounded, at_point, optimum
 from symchain.errors import NoAnswerError
 
+_MOST_REFUSALS = 4
+
 
 def advantages(choices: Choices, policy: Policy) -> dict[tuple[int, int], Element] | None:
     """Q(s, a) - V(s) wherever it is not zero throughout; None if the policy has no finite values."""
@@ -57,7 +59,7 @@ def _valid_stretches(region: Region) -> Iterator[Stretch]:
 def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[Stretch, Policy | None]:
     """Some part of the stretch with its optimal policy, or with None if the values are infinite there."""
     rewards = [choice.reward for row in choices.rows for choice in row if choice.reward]
-    for x in stretch.samples():
+    for attempt, x in enumerate(stretch.samples()):
         if choices.undiscounted and any(not value_at(reward.numerator, {0: x}) for reward in rewards):
             continue
         try:
@@ -65,6 +67,10 @@ def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[St
         except Unbounded as error:
             gain = next(g for g in _gains(choices, error.policy) if value_at(g.numerator * g.denominator, {0: x}) > 0)
             return stretch.around(x, [gain.numerator]), None
+        except NoAnswerError:  # gains and losses may cancel at this one point
+            if attempt >= _MOST_REFUSALS:
+                raise
+            continue
         gaps = advantages(choices, policy)
         if gaps is not None and all(value_at(gap.numerator, {0: x}) for gap in gaps.values()):  # else a tie by chance
             return stretch.around(x, (gap.numerator for gap in gaps.values()), crossing=True), policy

@@ -99,7 +99,7 @@ def _given_words(counts: Any, states: Any) -> tuple[Iterable[Hashable], Mapping[
         counts = counts.to_dict()
     if isinstance(counts, Mapping) and counts:
         if not any(hasattr(row, "items") for row in counts.values()):
-            words = {tuple(key) if isinstance(key, tuple | str) else (key,): count for key, count in counts.items()}
+            words = {key if isinstance(key, tuple) else (key,): count for key, count in counts.items()}
             return chain.from_iterable(words), words
         if all(hasattr(row, "items") for row in counts.values()):
             later = dict.fromkeys(state for row in counts.values() for state in row)
@@ -115,7 +115,17 @@ def _is_history(key: Hashable, states: Mapping[Hashable, Any]) -> bool:
     return isinstance(key, tuple | str) and len(key) > 1 and key[-1] in states
 
 
+def _may_be_runs(counts: Any) -> bool:
+    if not isinstance(counts, Mapping) or not all(isinstance(key, str) and len(key) > 1 for key in counts):
+        return False
+    is_flat = not any(hasattr(row, "items") for row in counts.values())
+    return is_flat and len(set(map(len, counts))) == 1 and {key[0] for key in counts} == {key[-1] for key in counts}
+
+
 def from_counts(counts: Any, states: Any) -> Data:
+    if states is None and _may_be_runs(counts):
+        key = next(iter(counts))
+        raise ModelError(f"{quoted(key)} may be a state or a run. Write a run as {tuple(key)}, or list the states.")
     met, given = _given_words(counts, states)
     index = ordered_states(dict.fromkeys(met), states)
     if len(lengths := set(map(len, given))) > 1 or 0 in lengths:

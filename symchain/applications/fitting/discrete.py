@@ -205,6 +205,10 @@ class Fit(Estimated):
         """
         return summarize(self, self._title, whole)
 
+    def latex(self) -> str:
+        """The fitted probabilities, for maths mode."""
+        return self.probabilities.latex()
+
     def _blocks(self) -> list[Block]:
         shares = self.probabilities if self.order else self.probabilities.row(self.states[0])
         unknown = [Line(f"Never left, so unknown: {listing(self.never_left)}")] * bool(self.never_left)
@@ -240,7 +244,7 @@ def fit(sequence: Any, order: int = 1, states: Any = None) -> Fit:
 
 
 def fit_counts(counts: Any, states: Any = None, order: int | None = None) -> Fit:
-    """The same from a matrix of the counts of pairs, from `{(older, newer): {next: count}}`, or from `{run: count}`.
+    """The same from counts: a matrix of those of pairs, `{(older, newer): {next: count}}`, or `{(a, b, c): count}`.
 
     By default the `order` is the highest that the counts allow. Give one less to `test()` it against that.
 

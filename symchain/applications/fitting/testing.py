@@ -96,7 +96,7 @@ class OrderTest(Report):
 
     def _blocks(self) -> list[Block]:
         freedom = f" on {self.dof:,} degree{'s' * (self.dof != 1)} of freedom, p-value "
-        caution = f"{self.sparse_cells:,} of the expected counts are below {_SMALL_COUNT}, so the p-value is rough."
+        caution = f"The p-value is rough, as expected counts fall below {_SMALL_COUNT} ({self.sparse_cells:,} of them)."
         return [
             Line(f"{METHODS[self.method]} of order {self.order} against order {self.order + 1}"),
             Line("statistic ", decimal(self.statistic, 6), freedom, decimal(self.p_value, 4)),

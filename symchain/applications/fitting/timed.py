@@ -138,6 +138,10 @@ class GeneratorFit(Estimated):
 
         return Intervals(*(self._table(partial(end, side), diagonal=-1) for side in (-1, 1)))
 
+    def latex(self) -> str:
+        """The fitted rates, for maths mode."""
+        return self.rates.latex()
+
     def _blocks(self) -> list[Block]:
         rates = self.rates.map(lambda rate: decimal(rate, 6) if is_long(rate, 24) else rate)
         return [

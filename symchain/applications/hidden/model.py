@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import pairwise
 from math import prod
+from operator import attrgetter
 from typing import Any, Self
 
 import sympy
@@ -26,7 +27,7 @@ from symchain.applications.sequences import several, split_text
 from symchain.chains import MarkovChain
 from symchain.chains.absorption import final_classes
 from symchain.chains.approximation import on_balls
-from symchain.chains.base import ChainBase
+from symchain.chains.base import ChainBase, Origin
 from symchain.chains.kernel import Law
 from symchain.chains.reading import Reading, carried, surviving
 from symchain.chains.simulation import chooser, seeded, stepper
@@ -96,7 +97,9 @@ class HiddenMarkovModel(Specified):
     @property
     def chain(self) -> MarkovChain:
         """The chain of the hidden states."""
-        return self._given["chain"]._with(_digits=self._digits)
+        if (chain := self._given["chain"])._region.solved == self._region.solved:
+            return chain._with(_digits=self._digits)
+        return MarkovChain._made(self._kernel, Origin(attrgetter("chain"), (self,)), self._edges, self._digits)
 
     @property
     def emissions(self) -> Matrix:

@@ -9,7 +9,7 @@ from symchain.errors import ModelError
 from symchain.formats.objects import tabulate
 from symchain.formats.table import collected
 from symchain.render.labels import quoted
-from symchain.results import Index
+from symchain.results import Index, Matrix
 
 
 class Links(NamedTuple):
@@ -39,14 +39,14 @@ def read_links(links: Any) -> Links:
         matrix = links.tocsr()
         limits.check("links", matrix.nnz, "The number of links")
         return Links(Index(range(links.shape[0])), *(x.tolist() for x in (matrix.indptr, matrix.indices, matrix.data)))
-    if isinstance(links, Iterable) and not isinstance(links, str) and not hasattr(links, "shape"):
-        links = list(links)
-        if all(isinstance(edge, tuple) for edge in links) or any(not _is_row(row, len(links)) for row in links):
+    if hasattr(links, "iloc") and set(map(str, links.index)) != set(map(str, links.columns)):
+        links = links.to_numpy(dtype=object)  # a table of links, unless it is a square of numbers
+    if not isinstance(links, str | Matrix) and not hasattr(links, "iloc") and not hasattr(links, "tocsr"):
+        if not isinstance(links, Iterable):
+            raise ModelError("Give the links as {page: [pages]}, as pairs (from, to), or as a NetworkX graph.")
+        links = links.tolist() if hasattr(links, "tolist") else list(links)
+        if not links or not all(_is_row(row, len(links)) for row in links):
             return _from_edges(links)
-    elif len(set(getattr(links, "shape", ()))) == 2 and not hasattr(links, "tocsr"):
-        return _from_edges((links.to_numpy() if hasattr(links, "iloc") else links).tolist())
-    elif not hasattr(links, "shape") and not isinstance(links, str):
-        raise ModelError("Give the links as {page: [pages]}, as pairs (from, to), or as a NetworkX graph.")
     table = tabulate(links)
     return _flattened(table.states, table.rows, [x for row in table.rows for x in row.values()], by_position=True)
 

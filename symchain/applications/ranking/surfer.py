@@ -8,6 +8,7 @@ from symchain import limits
 from symchain.algebra.fields import RATIONALS
 from symchain.algebra.graphs import Graph
 from symchain.algebra.linear import weighted_sum
+from symchain.algebra.numbers import Rational
 from symchain.algebra.values import read_digits
 from symchain.applications.ranking.links import Links, read_links
 from symchain.applications.ranking.power import power_method
@@ -20,6 +21,7 @@ from symchain.render.labels import listing, quoted
 from symchain.results import Index, Vector
 
 _MOST_PAGES_SOLVED_FOR_DIGITS = 60  # which takes less time than importing SciPy
+_HIGHEST_DAMPING_WORTH_ITERATING = Rational(999, 1000)
 _SYMBOLIC_COST = 10
 
 
@@ -138,7 +140,8 @@ def pagerank(
     digits = None if digits is None else read_digits(digits)
     if digits and len(web.pages) > _MOST_PAGES_SOLVED_FOR_DIGITS:
         reading = Reading([single("share", damping, "the damping factor")])
-        if reading.region.field is RATIONALS and (share := reading.element(0)) != 1:
+        share, is_large = reading.element(0), len(web.pages) > limits.exact_pages
+        if reading.region.field is RATIONALS and share < (1 if is_large else _HIGHEST_DAMPING_WORTH_ITERATING):
             ranks = power_method(web, share, _preferences(web.pages, personalization), digits)
             if ranks is not None:
                 return ranks

@@ -136,7 +136,7 @@ def test(work: Work, found: Fit, method: str) -> None:
     verdict = "rejected" if decimal(result.p_value, 10) < 0.05 else "not rejected"
     work.say(f"Hence order {found.order} is {verdict} at the 5% level.")
     if result.sparse_cells:
-        work.add(f" But {result.sparse_cells:,} of the expected counts are below 5, so the p-value is only rough.")
+        work.add(" But not every expected count reaches 5, so the p-value is only rough.")
 
 
 @explains(compare_orders)
