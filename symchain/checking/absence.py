@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from typing import Any
 
 import sympy
@@ -82,8 +81,8 @@ class Mixtures(Shape):
         nearest = [sympy.Add(*(w * law[state] for w, law in zip(weights, self.laws))) for state in states.labels]
         verdict = Entries(states, list(map(Value, nearest))).judge(answer, setting)
         if verdict.kind == "wrong":
-            return verdict.introduced("Many distributions are stationary here, and yours is set beside the nearest.")
-        return verdict.remarking(*["Other distributions are stationary too."] * verdict.correct)
+            return verdict._introduced("Many distributions are stationary here, and yours is set beside the nearest.")
+        return verdict._remarking(*["Other distributions are stationary too."] * verdict.correct)
 
     def _weights(self, entries: Sequence[Verdict]) -> list[sympy.Expr]:
         """The mass of each class. Where entries are rounded, it is chosen within what they all allow."""
@@ -105,7 +104,7 @@ class Mixtures(Shape):
         ):
             return [a + (b - a) * (1 - low) / (high - low) for a, b in ranges]
         total = sympy.Add(*masses)
-        if total == 0 or not total.is_finite and total.is_number:
+        if total == 0 or (not total.is_finite and total.is_number):
             return [sympy.Rational(1, len(masses))] * len(masses)
         return [mass / total for mass in masses]
 
@@ -114,9 +113,8 @@ def _allowed(pairs: Sequence[tuple[Verdict, sympy.Expr]]) -> tuple[sympy.Expr, s
     """The least and the greatest weight of a class that give its entries, to the digits typed."""
     ends = []
     for entry, share in pairs:
-        typed = re.fullmatch(r"(\d*\.\d+|\d+(?=%))(%?)", entry.reading)
-        places = Decimal(typed[1]).as_tuple().exponent - 2 * len(typed[2]) if typed else None  # type: ignore[operator]
-        width = 0 if places is None else sympy.Integer(10) ** places / 2
+        typed = re.fullmatch(r"(?:\d*\.(\d+)|\d+(?=%))(%?)", entry.reading)
+        width = sympy.S.Half / 10 ** (len(typed[1] or "") + 2 * len(typed[2])) if typed else sympy.S.Zero
         ends.append(((entry.value - width) / share, (entry.value + width) / share))
     if not all(end.is_Rational for pair in ends for end in pair):
         return sympy.nan, sympy.nan

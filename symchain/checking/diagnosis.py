@@ -10,8 +10,9 @@ from typing import Any
 
 import sympy
 
+from symchain.checking.equations import System, gives_away, sides_at, system_of
 from symchain.checking.glances import roughly
-from symchain.checking.points import at, is_undefined
+from symchain.checking.points import at, differ, is_undefined
 from symchain.checking.rounding import NEAR_MISSES
 from symchain.checking.scalars import compare, shown
 from symchain.checking.settings import Setting
@@ -19,12 +20,14 @@ from symchain.checking.shapes import Entries, Rows, Shape, Value
 from symchain.checking.slips import Slip, slips_of
 from symchain.checking.verdicts import Verdict
 from symchain.errors import SymchainError
-from symchain.render.formulas import Equation, value_of
+from symchain.render.formulas import Equation
 from symchain.render.labels import listing
 from symchain.render.printers import as_text
 from symchain.solutions import Derivation
 
 _MOST_STATES_REORDERED, _MOST_ENTRIES = 6, 400
+_LEAST_SOLUTIONS = ("hitting_probability", "extinction_probability", "mean_hitting_time", "return_probability")
+_ROUNDING = sympy.Rational(1, 50)
 _NEAR = 0.06  # the relative error of a decimal with two digits
 
 
@@ -114,57 +117,46 @@ class Diagnosis:
                     return _named(verdict, "only-at-half", told, told)
         return None
 
+    @cached_property
+    def _system(self) -> System:
+        return system_of(self._shape, self._derivation)
+
     def _by_equations(self, entries: Sequence[Verdict], verdict: Verdict) -> Verdict | None:
-        """An entry that is right counts with its exact value, so that rounding breaks nothing."""
-        solution, shape = self._derivation, self._shape
-        if solution is None or verdict.counterexample is None:
-            return None
-        names = [solution.unknowns.get(place) for place in _places(shape)]
-        faulty = {name: entry.value for name, entry in zip(names, entries) if not entry.correct}
+        """An entry that is right, or nearly, counts with its exact value, so that rounding breaks nothing."""
+        equations, names, values = self._system
+        faulty: dict[Any, Any] = {
+            name: entry.value
+            for name, entry in zip(names, entries)
+            if not entry.correct and entry.reason not in NEAR_MISSES
+        }
         if None in faulty or len(names) != len(entries):
             return None
-        point = {**self._setting.whole.sample(1)[0], **verdict.counterexample}
-        known, tried = {**solution.values, **faulty}, False
-        for equation in solution.equations:
-            if (sides := _sides(equation, known, point)) is not None:
-                if compare(*sides, self._setting).kind == "wrong":
-                    return _broken(verdict, equation, sides)
-                tried |= sides != _sides(equation, solution.values, point)
-        if (
-            tried
-            and (len(faulty) > 1 or len(solution.equations) == 1)
-            and not any(x.has(sympy.oo) for x in faulty.values())
-        ):
+        point = {**self._setting.whole.sample(1)[0], **(verdict.counterexample or {})}
+        known, tested = {**values, **faulty}, False
+        for equation in equations:
+            mine, true = (sides_at(equation, given, point) for given in (known, values))
+            if mine and true and mine != true and compare(*true, self._setting).correct:
+                if compare(*mine, self._setting).kind == "wrong":
+                    return None if _is_rounding(entries, mine) else _broken(verdict, equation, mine)
+                tested = True
+        if tested and self._derivation and self._derivation.query in _LEAST_SOLUTIONS:
             told = "Yours solves the equations, but they have other solutions: take the least that is not negative."
             return _named(verdict, "wrong-root", told, "The equations have several solutions. Which one is meant?")
         return None
 
 
-def _places(shape: Shape) -> list[Any]:
-    if isinstance(shape, Rows):
-        return [(i, j) for i in shape.rows.labels for j in shape.columns.labels]
-    return shape.states.labels if isinstance(shape, Entries) else [None]
-
-
-def _sides(equation: Equation, known: Any, point: Any) -> tuple[sympy.Expr, sympy.Expr] | None:
-    """The first and the last side at a point, if they are numbers there."""
-    if set(equation.relations) != {"="}:
-        return None
-    left, right = (value_of(side, known) for side in (equation.sides[0], equation.sides[-1]))
-    if isinstance(left, sympy.MatrixBase) or isinstance(right, sympy.MatrixBase):
-        return None
-    left, right = at(left, point), at(right, point)
-    return (left, right) if left.is_number and right.is_number and not is_undefined(left - right) else None
+def _is_rounding(entries: Sequence[Verdict], sides: tuple[sympy.Expr, sympy.Expr]) -> bool:
+    """Whether decimals miss an equation by so little that they may solve it."""
+    return any("." in entry.reading for entry in entries) and differ(*sides, tolerance=_ROUNDING) is False
 
 
 def _broken(verdict: Verdict, equation: Equation, sides: tuple[sympy.Expr, sympy.Expr]) -> Verdict:
-    hint = f"Yours does not satisfy {equation!r}"
-    told = f"{hint}: the sides are {shown(sides[0])} and {shown(sides[1])}."
+    broken, hint = f"Yours does not satisfy {equation!r}", verdict.hint or verdict.explanation
     return replace(
         verdict,
         reason="equation",
-        explanation=f"{verdict.explanation} {told}",
-        hint=f"{verdict.hint or verdict.explanation} {hint}.",
+        explanation=f"{verdict.explanation} {broken}: the sides are {shown(sides[0])} and {shown(sides[1])}.",
+        hint=hint if gives_away(equation) else f"{hint} {broken}.",
     )
 
 

@@ -131,8 +131,8 @@ def matrix_entries(answer: Any, rows: States, columns: States) -> list[list[Any]
             return [flat[start : start + width] for start in range(0, len(flat), width)]
         if len(table) != height or any(len(row) != width for row in table):
             lengths = " or ".join(map(str, sorted({len(row) for row in table})))
-            told = f"Yours has {_count(len(table), 'row', 'rows')} of {lengths or 0}, and the answer has {height} of {width}."
-            raise Misshapen(told, table)
+            yours = f"Yours has {_count(len(table), 'row', 'rows')} of {lengths or 0}"
+            raise Misshapen(f"{yours}, and the answer has {height} of {width}.", table)
     return [vector_entries(row, columns) for row in table]
 
 

@@ -4,17 +4,21 @@ import re
 from collections.abc import Hashable, Mapping
 from dataclasses import is_dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 import sympy
 
 from symchain.algebra import numbers
 from symchain.algebra.values import exact
+from symchain.applications.decisions.results import Plan
+from symchain.applications.hidden.results import Decoding
 from symchain.chains.base import ChainBase
 from symchain.checking.laws import Law
 from symchain.checking.roots import with_roots
 from symchain.checking.shapes import (
     KINDS,
+    AnyOf,
     Claim,
     Classification,
     Entries,
@@ -27,6 +31,8 @@ from symchain.checking.shapes import (
 )
 from symchain.checking.states import States
 from symchain.errors import ModelError, ParseError
+from symchain.formats.encoding import state_from_cell
+from symchain.render.names import Name
 from symchain.results import Distribution, Matrix, Vector
 from symchain.syntax import Scope, outlines, split_matrix
 from symchain.syntax.answers import Vocabulary
@@ -34,7 +40,8 @@ from symchain.syntax.scope import PIECE
 from symchain.syntax.tokens import tokenize
 
 _NOT_PARAMETERS = {"e", "pi", "Phi", "C", "W", "I"}
-_MAIN_FIELDS = ("path", "policy")
+_MAIN_FIELDS = ("value", "holds", "chain", "matrix")  # what a record with several parts is mainly asked for
+_MOST_TIES = 500
 _LARGEST_DENOMINATOR, _FLOAT_DIGITS = 10**5, 12
 
 
@@ -111,17 +118,26 @@ class Reader:
         key = plain(key)
         if isinstance(key, Mapping):
             return self._mapping(key)
-        for name in _MAIN_FIELDS if is_dataclass(key) or hasattr(key, "_fields") else ():
-            if hasattr(key, name):
-                self._query = name
+        if isinstance(key, Decoding):
+            paths = list(islice(key.paths(), _MOST_TIES))
+            states = States(key._states)
+            return AnyOf([Labels(path, states) for path in paths], complete=len(paths) == key.count)
+        if isinstance(key, Plan):
+            actions = States({action for best in key.best_actions.values() for action in best}, complete=False)
+            best = [AnyOf([Labels(x, actions) for x in key.best_actions[state]]) for state in key.policy]
+            return Entries(States(key.policy), best)
+        for name in _MAIN_FIELDS if is_dataclass(key) else ():
+            if getattr(key, name, None) is not None:
                 return self.shape(getattr(key, name))
-        if isinstance(key, frozenset):
+        if isinstance(key, frozenset) and not (key and all(isinstance(part, frozenset) for part in key)):
             return Unordered(list(map(self.shape, key))) if any(map(_is_formula, key)) else self._labels(key)
-        if isinstance(key, list | tuple):
+        if isinstance(key, list | tuple | frozenset):
             return self._list(list(key))
         return self._text(key) if isinstance(key, str) else self._single(key)
 
     def _single(self, key: Any) -> Shape:
+        if isinstance(key, sympy.Basic) and key.has(sympy.Derivative, Name):
+            raise Uncheckable("An answer cannot be checked against an equation in unknowns. Give its solution.")
         if isinstance(key, bool | sympy.logic.boolalg.Boolean) and not isinstance(key, sympy.Symbol):
             quality = self._query.removeprefix("is_").replace("_", " ") * self._query.startswith("is_")
             return Claim(exact(sympy.sympify(key, strict=True)), quality)
@@ -153,7 +169,7 @@ class Reader:
             return Classification({str(kind): sympy.sympify(holds, strict=True) for kind, holds in key.items()})
         if key and all(isinstance(root, sympy.Expr) and type(times) is int for root, times in key.items()):
             return Unordered(list(map(self.shape, key)), list(key.values()))
-        if self._query == "policy" or (key and all(isinstance(x, str) and _is_word(x) for x in key.values())):
+        if key and all(isinstance(x, str) and _is_word(x) for x in key.values()):
             actions = States(dict.fromkeys(key.values()), complete=False)
             return Entries(States(key), [Labels(action, actions) for action in key.values()])
         rows = [plain(row) for row in key.values()]
@@ -167,8 +183,6 @@ class Reader:
             key and all(isinstance(part, Vector) for part in key) and self._query not in ("filter", "smooth")
         ):
             return Unordered(self._together(key))
-        if self._query == "path":
-            return self._labels(key)
         if not key or self._query.endswith("_states"):
             return self._labels(frozenset(key))
         if all(isinstance(part, frozenset) for part in key):
@@ -204,17 +218,9 @@ class Reader:
         try:
             return self._formula(text, Scope([text, *self._assumed], self._symbols))
         except ParseError:
-            if text.startswith("{") and ":" not in text:
-                members = [outlines.items(outlines.opened(part)) for part in outlines.items(outlines.opened(text))]
-                groups = [frozenset(int(x) if x.isdecimal() else x for x in group) for group in members]
-                nested = text[1:].lstrip().startswith("{") or outlines.opened(text) == text
-                groups = groups if outlines.opened(text) != text else [self._text(x).key for x in outlines.items(text)]  # type: ignore[attr-defined]
-                return self.shape(groups if nested else frozenset().union(*groups))
-            rows, factor = split_matrix(text)
-            if sum(map(len, rows)) < 2:
+            if (structure := _structure(text)) is None:
                 raise
-        cells = [[f"({factor or 1})*({cell})" for cell in row] for row in rows]
-        return self.shape([cell for row in cells for cell in row] if 1 in (len(rows), len(rows[0])) else cells)
+        return self.shape(structure)
 
     def _formula(self, text: str, scope: Scope) -> Shape:
         """As a model reads it or, if it has what only an answer may have, as an answer."""
@@ -231,6 +237,23 @@ class Reader:
             return Value(with_roots(reading.value, frozenset(self._symbols)))
         except ParseError:
             return self._single(reading.condition)
+
+
+def _structure(text: str) -> Any:
+    """A key that is typed as a list by state, as sets, or as a vector or matrix; None if it is none of those."""
+    pairs = [outlines.assigned(item) for item in outlines.items(outlines.opened(text))]
+    if pairs and all(len(sides) == 2 for sides in pairs):
+        return {state_from_cell(name.strip("'\"")): value.strip("'\"") for name, value in pairs}
+    if text.startswith("{"):
+        groups = outlines.items(text if outlines.opened(text) == text else outlines.opened(text))
+        if not groups or not all(group.startswith("{") for group in groups):
+            return frozenset(map(state_from_cell, groups))
+        return [frozenset(map(state_from_cell, outlines.items(outlines.opened(group)))) for group in groups]
+    rows, factor = split_matrix(text)
+    cells = [[f"({factor or 1})*({cell})" for cell in row] for row in rows]
+    if sum(map(len, rows)) < 2:
+        return None
+    return [cell for row in cells for cell in row] if 1 in (len(rows), len(rows[0])) else cells
 
 
 def _is_formula(member: Any) -> bool:

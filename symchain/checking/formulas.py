@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -64,7 +64,7 @@ def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
     text = text[: unit.start()] if unit else text
     text, vocabulary = definitions(re.sub(rf"^{_DECIMAL_BESIDE.pattern}$", r"\1 = \2", text), setting.vocabulary)
     verdict = judge_sides(outlines.equal_sides(text), lambda side: judge_side(side, key, setting, vocabulary))
-    return verdict.remarking(f"The unit, {unit[1]}, was not checked.") if unit else verdict
+    return verdict._remarking(f"The unit, {unit[1]}, was not checked.") if unit else verdict
 
 
 def definitions(text: str, vocabulary: Vocabulary) -> tuple[str, Vocabulary]:
@@ -99,7 +99,7 @@ def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdic
     if exact := [verdict for verdict in verdicts if verdict.kind == "exact"]:
         rest = [verdict for verdict in verdicts if not verdict.correct and verdict.reason not in NEAR_MISSES]
         slips = [verdict.explanation for verdict in verdicts if verdict.reason in ("truncated", "last-digit")]
-        return worst(rest).introduced("Your sides are not all equal.") if rest else exact[0].remarking(*slips)
+        return worst(rest)._introduced("Your sides are not all equal.") if rest else exact[0]._remarking(*slips)
     return worst(verdicts)
 
 
@@ -107,28 +107,32 @@ def judge_side(text: str, key: sympy.Expr, setting: Setting, vocabulary: Vocabul
     text, goes_on = _DOTS.subn("", text)
     if comma := re.fullmatch(r"([-+]?\d+),\d+\s*%?", text):
         raise unreadable(text, comma.end(1), "a comma may mark decimals or thousands. Use a point, or leave it out")
-    typed = vocabulary.read(text)
-    judge = partial(
-        judge_readings,
-        typed,
+    return judge_readings(
+        vocabulary.read(text),
         lambda reading: value_of(reading, setting),
         lambda reading, value: judge_reading(reading, value, key, setting, bool(goes_on)),
         setting,
     )
-    if typed.is_elementary:
-        return judge()
-    verdict = bounded(judge)  # SymPy may ponder long over other functions; counting its steps would slow the rest
-    return replace(FAILED, reading=typed.echo) if verdict is None else verdict
 
 
 def judge_readings(
     reading: Reading, meaning: Callable[[Reading], Any], judge: Callable[[Reading, Any], Verdict], setting: Setting
 ) -> Verdict:
-    """By the usual reading. If only a rarer one is right, or only with a letter's usual meaning, the student is asked."""
+    """SymPy may ponder long over a rarer function. Counting its steps for every answer would slow them all."""
+    if reading.is_elementary:
+        return _by_readings(reading, meaning, judge, setting)
+    verdict = bounded(_by_readings, reading, meaning, judge, setting)
+    return replace(FAILED, reading=reading.echo) if verdict is None else verdict
+
+
+def _by_readings(
+    reading: Reading, meaning: Callable[[Reading], Any], judge: Callable[[Reading, Any], Verdict], setting: Setting
+) -> Verdict:
+    """By the usual reading. If only a rarer one is right, or only a letter's usual meaning, the student is asked."""
     value = meaning(reading)
     verdict = replace(judge(reading, value), reading=reading.echo, value=value)
     if verdict.kind != "wrong":
-        return verdict.remarking(*["The text is ambiguous; brackets would settle it."] * bool(reading.doubts))
+        return verdict._remarking(*["The text is ambiguous; brackets would settle it."] * bool(reading.doubts))
     for other in reading.others:
         try:
             if judge(other, meaning(other)).correct:
@@ -140,12 +144,15 @@ def judge_readings(
         return verdict
     names, known = (", ".join(map(as_text, symbols)) for symbols in (strangers, setting.region.symbols))
     told = f"The question has no {names}" + (f"; it has {known}." if known else ".")
+    if called := [s for s in strangers if re.fullmatch("[A-Zf]|phi", s.name) and reading.calls(s.name)]:
+        told = f"{as_text(called[0])} is not a known function. The normal distribution function is Φ, or Phi."
+        return replace(refused("undefined-name", told), reading=reading.echo)
     for meanings in _likely_meanings(strangers, setting):
         if judge(reading, value.xreplace(meanings)).correct:
             return replace(
                 refused("undefined-name", f"{told} Use its names, or add 'where ...'."), reading=reading.echo
             )
-    return replace(verdict.introduced(told), reason="unknown-name")
+    return replace(verdict._introduced(told), reason="unknown-name")
 
 
 def _likely_meanings(strangers: list[sympy.Symbol], setting: Setting) -> list[dict[sympy.Symbol, sympy.Expr]]:

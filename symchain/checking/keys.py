@@ -14,19 +14,23 @@ from symchain import limits
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.regions import Region
 from symchain.algebra.values import read_count, read_values
+from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.base import ChainBase
 from symchain.checking.absence import Absent, Mixtures, denial
 from symchain.checking.diagnosis import Diagnosis
 from symchain.checking.expected import Reader, as_answer
+from symchain.checking.points import INFINITIES
 from symchain.checking.settings import Rules, Setting, setting_of
-from symchain.checking.shapes import Entries, Labels, Listing, Shape, Unordered
-from symchain.checking.verdicts import FAILED, Verdict, refused, wrong
+from symchain.checking.shapes import Entries, Shape
+from symchain.checking.verdicts import EQUAL, FAILED, Verdict, refused, wrong
 from symchain.errors import LimitError, ModelError, NoAnswerError, ParseError
 from symchain.results import Distribution, Matrix, Vector
 from symchain.solutions import Derivation
 from symchain.syntax import Scope, outlines
 from symchain.syntax.displays import unfolded
 from symchain.syntax.tokens import Unreadable
+
+_PRINTED_HEADING = re.compile(r"\A\w+Chain on .*\n")
 
 
 def check(
@@ -131,12 +135,14 @@ class Key:
     def _shape(self, reader: Reader) -> Shape:
         solution = self.derivation
         if solution and solution.refusal and solution.query == "stationary_distribution":
-            if isinstance(solution.model, ChainBase):
+            if isinstance(solution.model, MarkovChain | ContinuousChain):
                 return Mixtures(solution.model._with(_digits=None).stationary_distributions())
         if self.result is None or isinstance(self.result, NoAnswerError):
             return Absent(re.sub(r"(?<=\.)\s+(?:(?:Call|Give|Use|Pass) |\w+\().*", "", str(self.result or "")))
         shape = reader.shape(self.result)
-        if solution and solution.query == "hitting_probability" and isinstance(shape, Entries):
+        if solution and solution.query == "hitting_probability" and isinstance(solution.model, ChainBase):
+            if not isinstance(shape, Entries):
+                return shape
             targets = solution.model._kernel.states.positions(solution.arguments["target"])
             return replace(shape, understood=frozenset(solution.model._kernel.labels(targets)))
         return shape
@@ -175,6 +181,7 @@ class Key:
         if not isinstance(answer := as_answer(answer), str):
             return answer
         limits.check("answer_length", len(answer), f"An answer of {len(answer):,} characters")
+        answer = _PRINTED_HEADING.sub("", answer)
         text = re.sub(r"(?<=\d),(?=\d)", ".", answer) if self.decimal_comma else answer
         return outlines.unwrapped(unfolded(text.strip().strip("$").strip()) if "\\begin" in text else text)
 
@@ -182,13 +189,16 @@ class Key:
         shape, setting = self.prepared
         if answer is None or (isinstance(answer, str) and not answer.strip("-–—? ")):
             return refused("blank", "There is no answer.")
-        if not isinstance(shape, Absent | Mixtures | Labels | Listing | Unordered) and (said := denial(answer)):
-            if any(value in (sympy.oo, -sympy.oo) for value in shape.values()):
-                return Verdict("undecided", "infinite", "If you mean that it is infinite, write ∞.", said)
-            if not any(value is sympy.nan or value is sympy.false for value in shape.values()):
-                return replace(wrong("exists", "It does exist, and is unique."), reading=said)
-            answer = "no" if sympy.false in shape.values() else "nan"
-        return shape.judge(answer, setting)
+        try:
+            return shape.judge(answer, setting)
+        except ParseError:
+            if not (said := denial(answer)):
+                raise
+        if any(value in INFINITIES for value in shape.values()):
+            return Verdict("undecided", "infinite", "If you mean that it is infinite, write ∞.", said)
+        if shape.values() in ([sympy.nan], [sympy.false]):
+            return replace(EQUAL, reading=said)
+        return replace(wrong("exists", "It does exist, and is unique."), reading=said)
 
 
 def guarded(judge: Callable[[], Verdict], answer: Any) -> Verdict:

@@ -1,4 +1,4 @@
-"""A `Distribution` as the key. The answer is its mass function, density or distribution function, a table, or a name."""
+"""A `Distribution` as the key. The answer is its pmf, density or distribution function, a table, or a name."""
 
 import re
 from collections.abc import Mapping
@@ -30,9 +30,15 @@ _NAMED = {
 }
 _NAME = re.compile(
     r"(?:[^~∼]{0,20}(?:~|∼|\\sim\b)\s*)?(?:\\(?:text|mathrm|mathcal|operatorname)\s*\{\s*)?"
-    r"((?i:poi(?:s|sson)?|bin(?:om|omial)?|ber(?:n|noulli)?|geo(?:m|metric)?|exponential|gamma|erlang|normal|gaussian"
-    r"|unif(?:orm)?)|Exp|N|U)\s*\}?\s*(\(.*\))",
+    r"((?i:poi?(?:s|sson)?|bin(?:om|omial)?|ber(?:n|noulli)?|geo(?:m|metric)?|exponential|gamma"
+    r"|erlang|normal|gaussian|unif(?:orm)?)|Exp|N|U|Γ)\s*\}?\s*(\(.*\))",
     re.DOTALL,
+)
+_SHORT = {"Po": "poi", "Γ": "gam"}
+_IN_WORDS = re.compile(
+    r"(?:an? )?(?P<name>\w+)(?:ly)?(?: distribut\w+| law)?,? with "
+    r"(?:(?:parameters?|rate|shape|(?P<mean>mean)) )(?P<first>.+?)"
+    r"(?:,? and (?:variance |rate )?(?P<second>.+))?"
 )
 _CONVENTIONS = "A named law takes a rate, not a mean, and a normal law its variance."
 
@@ -54,12 +60,20 @@ class Law(Shape):
             used = {symbol.name for symbol in getattr(answer, "free_symbols", ())}
             return judge_value(answer, *self._formula("", min(letters, key=lambda x: x not in used), setting))
         answer = re.sub(r"^Distribution with (.*) and mean .*$", r"\1", answer, flags=re.DOTALL)
+        answer = _as_a_call(answer)
         if (named := _NAME.fullmatch(answer)) and outlines.opened(named[2]) != named[2]:
             if verdict := self._judge_named(named[1], outlines.items(outlines.opened(named[2])), letters[0], setting):
                 return verdict[0]
-        plain = re.sub(r"\\[A-Za-z]+|[A-Za-z]{3,}|\b(?:if|is|in|or)\b|\[\w+\]|_\{\w+\}(?=\()|_\w(?=\()", " ", answer)
+        plain = re.sub(
+            r"\\[A-Za-z]+|[A-Za-z]{3,}|pi|mu|ln|\b(?:if|is|in|or)\b|\[\w+\]|_\{\w+\}(?=\()|_\w(?=\()", " ", answer
+        )
         letter = min(letters, key=lambda x: plain.find(x) % (len(plain) + 1))
-        if self.law.discrete and letter not in plain and len(entries := outlines.listed(answer).cells) > 1:
+        if (
+            self.law.discrete
+            and letter not in plain
+            and "~" not in answer
+            and len(entries := outlines.listed(answer).cells) > 1
+        ):
             pairs = [outlines.assigned(entry) for entry in entries]
             table = {sides[0]: sides[-1] for sides in pairs}
             return self._judge_table(table if all(len(sides) > 1 for sides in pairs) else entries, setting)
@@ -81,7 +95,7 @@ class Law(Shape):
 
     def _judge_named(self, name: str, parameters: list[str], letter: str, setting: Setting) -> list[Verdict]:
         """Nothing if the name takes no such parameters. A geometric law may count from 0 or from 1."""
-        discrete, formulas = _NAMED.get((name[:3].lower(), len(parameters)), (None, []))
+        discrete, formulas = _NAMED.get((_SHORT.get(name, name)[:3].lower(), len(parameters)), (None, []))
         if not formulas or any(re.search(rf"\b{letter}\b", parameter) for parameter in parameters):
             return []
         values = [outlines.equal_sides(parameter)[-1] for parameter in parameters]
@@ -91,7 +105,7 @@ class Law(Shape):
         texts = [formula.format(*(f"({value})" for value in values), v=letter) for formula in formulas]
         verdicts = [judge_value(text, *self._formula("", letter, setting)) for text in texts]
         verdict = replace(next(filter(None, verdicts), verdicts[0]), reading=f"{name}({readings})", remarks=())
-        return [verdict if verdict.correct or discrete else verdict.remarking(_CONVENTIONS)]
+        return [verdict if verdict.correct or discrete else verdict._remarking(_CONVENTIONS)]
 
     def _judge_table(self, table: Mapping[Any, Any] | list[Any], setting: Setting) -> Verdict:
         """Masses by value, or in a list that starts at 0."""
@@ -111,6 +125,16 @@ class Law(Shape):
         if verdict.correct and not judge_value(sympy.Add(*masses), self.law.cdf(sympy.oo), setting).correct:
             return replace(wrong("missing", "Yours leaves out some values."), reading=verdict.reading)
         return verdict
+
+
+def _as_a_call(text: str) -> str:
+    """As Poisson(2) for "Poisson with mean 2". The mean of an exponential or a geometric law is not its parameter."""
+    if not (said := _IN_WORDS.fullmatch(text)):
+        return text
+    name, first = said["name"].removesuffix("ly").capitalize(), said["first"]
+    if said["mean"] and name[:3] not in ("Poi", "Nor", "Gau"):
+        return f"{name}(1/({first}))" if name.startswith("Exp") else text
+    return f"{name}({first}, {said['second']})" if said["second"] else f"{name}({first})"
 
 
 def _outcome(name: Any) -> int:

@@ -14,6 +14,7 @@ from symchain.checking.points import at
 from symchain.syntax.expressions import power
 
 _INDEX = sympy.Dummy("j")
+_VARIABLE = sympy.Dummy("u")
 _HALF = sympy.S.Half
 _INVERSES = (sympy.acos, sympy.asin, sympy.atan, sympy.atan2)
 _REWRITTEN: dict[Any, Any] = {
@@ -34,6 +35,11 @@ _REWRITTEN: dict[Any, Any] = {
 
 
 def normal(value: Any, part: Part) -> Any:
+    if isinstance(value, sympy.Sum):
+        return _sum(value, part)
+    if isinstance(value, sympy.Product | sympy.Integral):  # with one name for the variable
+        kind = sympy.Product if isinstance(value, sympy.Product) else sympy.Integral
+        return kind(*value.args).xreplace({value.variables[0]: _VARIABLE}) if _is_simple(value) else value
     if (
         not value.args
         or not isinstance(value, sympy.Expr)
@@ -41,8 +47,6 @@ def normal(value: Any, part: Part) -> Any:
         or isinstance(value, sympy.CRootOf)
     ):
         return value
-    if isinstance(value, sympy.Sum):
-        return _sum(value, part)
     parts = [normal(argument, part) for argument in value.args]
     if value.is_Pow and not parts[1].is_Integer:
         return _power(parts[0], _spread(parts[1]), part)
@@ -54,6 +58,12 @@ def normal(value: Any, part: Part) -> Any:
     if isinstance(value, sympy.exp | sympy.cos | sympy.sin):
         return _wave(value.func(_spread(parts[0])))
     return value.func(*parts)
+
+
+def _is_simple(total: sympy.Expr) -> bool:
+    """Whether it has one variable, which is not also in its ends."""
+    (variable, *ends), *others = total.limits
+    return len(ends) == 2 and not others and not sympy.Tuple(*ends).has(variable) and not total.has(_VARIABLE)
 
 
 def with_exponentials(value: sympy.Expr) -> sympy.Expr:
@@ -163,7 +173,7 @@ def _binomial(n: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
 
 
 def _upper_gamma(order: sympy.Expr, x: sympy.Expr) -> sympy.Expr:
-    base, shift = _shifted(order)
+    shift = _shifted(order)[1]
     if order.is_number or not shift:
         return sympy.uppergamma(order, x)
     if shift > 0:

@@ -20,11 +20,15 @@ UNDEFINED = (sympy.nan, sympy.zoo)
 QUICK_BITS, DEEP_BITS = 128, 4096
 
 _MOST_TERMS_WRITTEN_OUT = 2_000
-_GROWING = (sympy.functions.combinatorial.factorials.CombinatorialFunction, sympy.gamma, sympy.harmonic)
+_GROWING: tuple[Any, ...] = (
+    sympy.functions.combinatorial.factorials.CombinatorialFunction,
+    sympy.gamma,
+    sympy.harmonic,
+)
 _GROWING += (sympy.lowergamma, sympy.uppergamma, sympy.sinh, sympy.cosh)
 _AS_GAMMA = (sympy.factorial, sympy.binomial)
-_QUICK = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.acos, sympy.atan, sympy.atan2, sympy.erf, sympy.erfc)
-_QUICK += (sympy.Abs, sympy.re, sympy.im, sympy.gamma, *_AS_GAMMA)
+_QUICK: tuple[Any, ...] = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.acos, sympy.atan, sympy.atan2)
+_QUICK += (sympy.erf, sympy.erfc, sympy.Abs, sympy.re, sympy.im, sympy.gamma, *_AS_GAMMA)
 _SLOW_BITS = 80
 _MEANING = {">": Sign.POSITIVE, ">=": Sign.NONNEGATIVE, "<": Sign.NEGATIVE, "<=": Sign.NONPOSITIVE}
 _MEANING |= {"==": Sign.ZERO, "!=": Sign.NONZERO}
@@ -142,11 +146,11 @@ def estimate(constant: sympy.Expr) -> Any:
 
 
 def is_slow(value: sympy.Expr) -> bool:
-    """Whether it has a series, an integral or a rare function, which only mpmath can evaluate."""
+    """Whether it has a series, an integral or a rare function, which is slow to evaluate."""
     if value.is_Rational:
         return False
     calls = value.atoms(sympy.Function, sympy.Sum, sympy.Product, sympy.Integral)
-    return any(not isinstance(call, _QUICK) and not hasattr(call, "ball") for call in calls)
+    return any(not isinstance(call, _QUICK) for call in calls)
 
 
 def differ(first: sympy.Expr, second: sympy.Expr, bits: int = QUICK_BITS, tolerance: Any = 0) -> bool | None:

@@ -24,7 +24,9 @@ _MOST_PAIRS = 60
 def is_zero(value: sympy.Expr, part: Part) -> bool:
     """True only if that is proved. Raises `ZeroDivisionError` if the formula is nowhere defined."""
     value = _numerator(part.region.applied(value))
-    if value == 0 or value.is_polynomial() and not value.atoms(sympy.Function, sympy.NumberSymbol) and _is_plain(value):
+    if value == 0 or (
+        value.is_polynomial() and not value.atoms(sympy.Function, sympy.NumberSymbol) and _is_plain(value)
+    ):
         return value == 0
     return bool(bounded(lambda: _by_rules(value, part) or _by_search(value, part)))
 
@@ -110,12 +112,12 @@ def _by_induction(value: sympy.Expr, total: sympy.Sum, part: Part) -> bool:
 
 def _by_search(value: sympy.Expr, part: Part) -> bool:
     """SymPy's own routines, told what is known of each symbol."""
-    if (
-        sympy.count_ops(value) > _MOST_OPERATIONS_TO_SIMPLIFY
-        or value.has(sympy.Tuple)
-        and not value.has(sympy.Sum, sympy.Integral)
+    if sympy.count_ops(value) > _MOST_OPERATIONS_TO_SIMPLIFY or (
+        value.has(sympy.Tuple) and not value.has(sympy.Sum, sympy.Integral)
     ):
         return False
+    for kind in (sympy.Sum, sympy.Integral):  # the algebra's own refuse to be worked out
+        value = value.replace(lambda node, kind=kind: isinstance(node, kind), lambda node, kind=kind: kind(*node.args))
     known = {}
     for symbol in value.free_symbols:
         sign = part.region.sign_of(symbol)

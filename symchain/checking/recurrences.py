@@ -9,6 +9,7 @@ from itertools import product
 
 import sympy
 
+from symchain.algebra.conditions import Condition
 from symchain.algebra.roots import RootSum
 from symchain.checking.parts import Part
 from symchain.checking.points import at
@@ -32,7 +33,8 @@ def first_values(value: sympy.Expr, part: Part) -> Iterator[sympy.Expr] | None:
         except _Other:
             continue
         if order <= _HIGHEST_ORDER and time in part.counts:
-            return (at(value, {time: sympy.Integer(step)}) for step in range(order))
+            first = next((k for k in range(_HIGHEST_ORDER) if not part.region.decides(Condition(time - k, ">"))), 0)
+            return (at(value, {time: sympy.Integer(first + step)}) for step in range(order))
         if order <= _HIGHEST_ORDER:
             return _derivatives(value, time, order)
     return None

@@ -1,10 +1,11 @@
-"""Typed roots of polynomials, and sums over them, as the algebra's own."""
+"""Typed integrals, roots of polynomials and sums over those roots, as the algebra's own."""
 
 from typing import Any
 
 import sympy
 
 from symchain import limits
+from symchain.algebra.quadrature import Area
 from symchain.algebra.roots import ExponentialSum, PowerSum, Root
 from symchain.checking.proofs import check_size
 from symchain.errors import ParseError
@@ -15,14 +16,24 @@ _TYPED = (ROOT, REAL_ROOT, ROOT_SUM, RESIDUE_SUM)
 
 def with_roots(value: Any, known: frozenset[sympy.Symbol]) -> Any:
     """`known` are the symbols that cannot be a polynomial's variable."""
+    if value.has(sympy.Integral):
+        value = value.replace(lambda node: type(node) is sympy.Integral, _area)
     if value.is_Rational or not value.has(*_TYPED):
         return value
     return value.replace(lambda node: isinstance(node, _TYPED), lambda node: _converted(node, known))
 
 
+def _area(integral: sympy.Integral) -> sympy.Expr:
+    area = integral.function
+    for limit in integral.limits:
+        area = Area(area, limit)
+    return area
+
+
 def _converted(node: sympy.Expr, known: frozenset[sympy.Symbol]) -> sympy.Expr:
     if isinstance(node, ROOT_SUM | RESIDUE_SUM):
-        return _root_sum(*node.args, simple=isinstance(node, ROOT_SUM))
+        polynomial, x, summand = node.args
+        return _root_sum(polynomial, x, summand, simple=isinstance(node, ROOT_SUM))
     polynomial, place = node.args
     variables = polynomial.free_symbols - known or polynomial.free_symbols
     coefficients = _coefficients(polynomial, variables.pop()) if len(variables) == 1 else []

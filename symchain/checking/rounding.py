@@ -12,13 +12,12 @@ from typing import Any
 
 import sympy
 
-from symchain.algebra import balls, numbers
+from symchain.algebra import balls
 from symchain.algebra.decimals import decimal
 from symchain.checking.points import INFINITIES, Point, at, estimate, holds, is_complex, is_undefined
 from symchain.checking.scalars import compare, key_at, shown
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import Verdict, wrong
-from symchain.render.printers import as_text
 from symchain.syntax.answers import Reading
 
 NEAR_MISSES = ("too-few-digits", "truncated", "last-digit")
@@ -96,7 +95,7 @@ def rounded_number(reading: Reading, key: sympy.Expr, setting: Setting, goes_on:
     if fault == "too-few-digits" and "." not in reading.echo:  # 3 for 10/3 was not meant as a decimal
         fault = "different"
     if fault != "different":
-        return _verdict(fault, reading.echo, fault and _beside(key, typed) or "", setting)
+        return _verdict(fault, reading.echo, (fault and _beside(key, typed)) or "", setting)
     if reading.echo.isdigit():
         return None
     yours = f"Yours is {reading.echo}"
@@ -227,7 +226,7 @@ def _least_squares(slopes: list[list[Any]], residual: list[Any], damping: Any) -
 
 def _fraction(value: Any) -> sympy.Rational:
     """Without the last digits, so that a tie is seen to be one."""
-    return numbers.to_sympy(numbers.rational(Decimal(value.mid().str(24, radius=False))))  # type: ignore[arg-type]
+    return _exact(Decimal(value.mid().str(24, radius=False)))
 
 
 def judge_reading(

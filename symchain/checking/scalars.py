@@ -47,7 +47,7 @@ def compare(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
         return verdict
     if (cased or _has_roots(answer) or _has_roots(key)) and not answer.has(sympy.Piecewise):
         verdict = _checked_beyond(verdict, answer, key, setting)
-    return verdict if cased else verdict.remarking(*_poles(answer, key, setting.whole))
+    return verdict if cased else verdict._remarking(*_poles(answer, key, setting.whole))
 
 
 _has_cases = lru_cache(maxsize=4096)(has_cases)
@@ -127,7 +127,8 @@ def _at_a_glance(answer: sympy.Expr, key: sympy.Expr, part: Part, point: Point, 
     if all(exact) and pair[0] == pair[1]:
         return UNPROVED
     if all(exact):
-        return witness(*map(numbers.to_sympy, pair), relevant(part.original(point), answer, key, part))  # type: ignore[call-arg]
+        first, second = map(numbers.to_sympy, pair)
+        return witness(first, second, relevant(part.original(point), answer, key, part))
     mine, theirs = map(as_float, pair)
     if mine is None or theirs is None:
         return None
@@ -136,8 +137,8 @@ def _at_a_glance(answer: sympy.Expr, key: sympy.Expr, part: Part, point: Point, 
             return UNPROVED if bits == QUICK_BITS and (pair[0] - pair[1]).contains(0) else None
     if not (there := relevant(part.original(point), answer, key, part)):
         return None
-    texts = (shown(numbers.to_sympy(x)) if flag else f"about {float(x):#.6g}" for x, flag in zip(pair, exact))
-    return _witnessed(*texts, there)  # type: ignore[call-arg]
+    yours, true = (shown(numbers.to_sympy(x)) if flag else f"about {float(x):#.6g}" for x, flag in zip(pair, exact))
+    return _witnessed(yours, true, there)
 
 
 @lru_cache(maxsize=16384)
@@ -218,7 +219,6 @@ def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
         bare = compare(answer.args[0].expr, key, setting)
         if bare.correct and bare.reason != "special-case":
             return bare
-    states_cases = answer.has(sympy.Piecewise, sympy.KroneckerDelta)
     found, left_out, matched = EQUAL, [], []
     for part, (mine, theirs) in setting.whole.without_cases([answer, key]):
         if is_undefined(theirs):
@@ -231,7 +231,7 @@ def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
         )
         if verdict.correct:
             matched += [part] * (theirs != 0)
-        elif excuse := _excuse(is_undefined(mine), states_cases, theirs, part, setting):
+        elif excuse := _excuse(is_undefined(mine), answer, theirs, part, setting):
             left_out.append((part, excuse, verdict))
             continue
         if verdict.kind == "wrong":
@@ -243,7 +243,7 @@ def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
         return found if found.kind == "undecided" else min(excused, key=lambda verdict: verdict.kind != "wrong")
     if not left_out or not found.correct:
         return found
-    return Verdict(found.kind, "special-case", found.explanation).remarking(
+    return Verdict(found.kind, "special-case", found.explanation)._remarking(
         *(_remark(*x[:2], setting) for x in left_out)
     )
 
@@ -268,15 +268,17 @@ def _missing(theirs: sympy.Expr, part: Part, answer: sympy.Expr, key: sympy.Expr
     return UNTRIED
 
 
-def _excuse(is_silent: bool, states_cases: bool, theirs: sympy.Expr, part: Part, setting: Setting) -> str:
+def _excuse(is_silent: bool, answer: sympy.Expr, theirs: sympy.Expr, part: Part, setting: Setting) -> str:
     """Why a formula need not hold on a part, if it need not. What a student says of a case must be true."""
-    if states_cases and not is_silent:
-        return ""
-    new = [c for c in part.region.conditions if c not in setting.whole.region.conditions]
-    if theirs == 0 and not part.substituted and any(c.symbols & setting.arguments for c in new):
+    cases = answer.atoms(sympy.core.relational.Relational, sympy.KroneckerDelta)
+    stated = set() if is_silent else {symbol for case in cases for symbol in case.free_symbols}
+    new = {s for c in part.region.conditions if c not in setting.whole.region.conditions for s in c.symbols}
+    if theirs == 0 and not part.substituted and new & setting.arguments and not stated & setting.arguments:
         return "support"
-    if is_silent and theirs in INFINITIES and states_cases:
+    if theirs in INFINITIES and ((is_silent and cases) or new & setting.transformed - stated):
         return "infinite"
+    if stated:
+        return ""
     steps = [value for s, value in part.region.solved.items() if s in part.fixed & part.counts and value.is_Integer]
     return "special" if part.isolated and (is_silent or not any(steps)) else ""
 
@@ -305,6 +307,6 @@ def _explained(verdict: Verdict, answer: sympy.Expr, key: sympy.Expr, setting: S
         for other, (mine, theirs) in setting.whole.without_cases([answer, key]):
             if not other.isolated and not other.substituted and not is_undefined(mine) and not is_undefined(theirs):
                 if _plain(mine, theirs, other, setting).correct:
-                    told = verdict.introduced(f"Yours is right where {where(other, setting)}, but not in every case.")
+                    told = verdict._introduced(f"Yours is right where {where(other, setting)}, but not in every case.")
                     return wrong("missing-case", told.explanation, told.hint, verdict.counterexample)
     return verdict

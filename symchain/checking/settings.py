@@ -76,6 +76,12 @@ class Setting:
             symbol for symbol in self.region.symbols if _stem(symbol) in _ARGUMENTS or symbol == self.variable
         }
 
+    @cached_property
+    def transformed(self) -> set[sympy.Symbol]:
+        """The symbols that may be the argument of a generating function, which is given where it converges."""
+        bounded = {symbol for condition in self.region.conditions for symbol in condition.symbols}
+        return {symbol for symbol in self.region.symbols if symbol.name in ("s", "z", "theta")} - bounded
+
     def adopted(self, value: Any) -> Any:
         """With the key's own symbols, which are matched by name."""
         return value.xreplace(
@@ -113,7 +119,9 @@ def setting_of(
     for symbol in _of_either_sign(everything, region, guessed) - counts:
         if _stem(symbol) not in _PROBABILITIES | _TIMES:
             guessed.pop(symbol, None)
-    large = {s for s in region.symbols if s in exponents or _stem(s) in _RATES | _TIMES | _MAY_COUNT}
+    large = {
+        s for s in region.symbols if (s in exponents and _stem(s) not in _TIMES) or _stem(s) in _RATES | _MAY_COUNT
+    }
     return Setting(region, counts, guessed, frozenset(large), rules)
 
 

@@ -129,6 +129,21 @@ class Labels(Shape):
 
 
 @dataclass
+class AnyOf(Shape):
+    """Answers that tie, such as equally good actions. A wrong one is set beside the first."""
+
+    choices: Sequence[Shape]
+    complete: bool = True
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        verdicts = [choice.judge(answer, setting) for choice in self.choices]
+        verdict = next(filter(None, verdicts), verdicts[0])
+        if verdict.kind == "wrong" and not self.complete:
+            return Verdict("undecided", "ties", "Too many answers tie for yours to be looked up.", verdict.reading)
+        return verdict
+
+
+@dataclass
 class Listing(Shape):
     """A bare list of whole numbers or names, which may be a set of states or may be in order."""
 
@@ -176,7 +191,7 @@ class Unordered(Shape):
         names = [", ".join(map(as_text, part.values())) for part in parts]
         verdict = judge_unordered(entries, [partial(part.entry_judge, setting=setting) for part in parts], names)
         if verdict.correct and len(parts) < len(repeated):
-            return verdict.remarking("Yours leaves out the multiplicities.")
+            return verdict._remarking("Yours leaves out the multiplicities.")
         return verdict
 
     def _entries(self, answer: Any) -> list[Any]:
@@ -246,7 +261,7 @@ class Classification(Shape):
         kind = next(kind for kind, verdict in verdicts.items() if verdict is worst(list(verdicts.values())))
         verdict = verdicts[kind]
         if not verdict.correct:
-            verdict = verdict.introduced(f"Is it {kind}?")
+            verdict = verdict._introduced(f"Is it {kind}?")
         elif rest and rest != [kind for kind in given if kind not in verdicts]:
             vague = "recurrent" in given and any("recurrent" in kind for kind in rest)
             hint = "Say whether it is positive or null recurrent." if vague else "Yours leaves out a case."
@@ -260,7 +275,7 @@ class Classification(Shape):
 
 def _by_kind(text: str) -> dict[str, str]:
     """The words after each kind or, if the text opens with a condition, before it."""
-    before, *rest = _KINDS.split(outlines.opened(text))
+    before, *rest = _KINDS.split(outlines.opened(re.split(r"\b(?:since|because|as)\b", text)[0]))
     if not rest or re.search(r"\bnot\s*$", before, re.IGNORECASE):
         raise ParseError(f"Cannot read {text[:40]!r}. Name the kind, as in 'transient if p > 1/2; ...'.")
     kinds = [re.sub("|".join(_SAME_KINDS), lambda word: _SAME_KINDS[word[0]], kind.lower()) for kind in rest[::2]]

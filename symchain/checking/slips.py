@@ -39,6 +39,7 @@ Question = tuple[str, str, str, Callable[[], Any]]
 def slips_of(shape: Shape, setting: Setting, solution: Derivation | None, read: Callable[[Any], Shape]) -> list[Slip]:
     """The more telling come first."""
     found = []
+    solution = None if solution and solution.query == "entry" else solution  # which does not say what it is of
     for *words, ask in _other_questions(solution) if solution and solution.model is not None else ():
         with suppress(SymchainError):
             found.append(Slip(*words, read(ask())))  # type: ignore[call-arg,arg-type]
@@ -117,7 +118,7 @@ def _other_questions(solution: Derivation) -> Iterator[Question]:
     """Slips in reading the question or the model, which are asked of the model."""
     model, arguments = solution.model, solution.arguments
 
-    def ask(of: Callable[[], Any] = lambda: model, **changes: Any) -> Callable[[], Any]:
+    def ask(of: Callable[[], Any] = lambda: model, /, **changes: Any) -> Callable[[], Any]:
         return lambda: getattr(of(), solution.query)(**{**arguments, **changes})
 
     if isinstance(model, ChainBase) and len(model) > _MOST_STATES:
@@ -151,12 +152,13 @@ def _other_questions(solution: Derivation) -> Iterator[Question]:
         yield "only-at-half", told, "Does your formula need a fair game?", ask(partial(_with, model, fair))
     for a, b in _OPPOSITE_ARGUMENTS if isinstance(model, Specified) else ():
         if model._given.get(a) is not None and model._given.get(b) is not None:
+            kind: Any = type(model)
             given = model._given | {a: model._given[b], b: model._given[a]}
             yield (
                 "swapped",
                 f"Yours has {a} and {b} swapped.",
                 "Check which is which.",
-                ask(partial(type(model), **given)),
+                ask(partial(kind, **given)),
             )
 
 

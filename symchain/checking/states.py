@@ -16,14 +16,16 @@ from symchain.syntax.names import GREEK, SUBSCRIPTS
 _DIGITS = str.maketrans(SUBSCRIPTS, "0123456789")
 _DECORATED = re.compile(
     rf"(?:[Pp]r?|\\mathbb\{{P\}})\s*[(\[]\s*\w+(?:_\{{?[^=]*)?\s*=\s*(.+)[)\]]"
-    rf"|(?:\\?(?:{'|'.join(GREEK)})|[^\W\d_]|Pr)(?:_(.+)|\s*\((.+)\)|\[(.+)\]|(\d+))|(?i:state|from)\s+(.+)"
+    rf"|(?:\\?(?:{'|'.join(GREEK)})|[^\W\d_]|Pr)(?:\^?\*|\^\{{\*\}})?(?:_(.+)|\s*\((.+)\)|\[(.+)\]|(\d+))|(?i:state|from)\s+(.+)"
 )
 _NOTHING = re.compile(
-    r"(?:there (?:are|is) )?(?:none|no (?:\w+ )?(?:states?|class(?:es)?)|(?:the )?empty(?: set)?)|∅|\\(?:emptyset|varnothing)|set\(\)|",
+    r"(?:there (?:are|is) )?(?:none|no (?:\w+ )?(?:states?|class(?:es)?)|(?:the )?empty(?: set)?)"
+    r"|∅|\\(?:emptyset|varnothing)|set\(\)|",
     re.I,
 )
 _ANNOTATION = re.compile(
-    r"\(?\b(?:(?:is|are) )?(?:closed|open|recurrent|transient|absorbing|only)\b\)?|\b(?:states?|class(?:es)?)\b(?: \d+(?=\s*[:=]))?",
+    r"\(?\b(?:(?:is|are) )?(?:closed|open|recurrent|transient|absorbing|only)\b\)?"
+    r"|\b(?:states?|class(?:es)?)\b(?: \d+(?=\s*[:=]))?",
     re.I,
 )
 _RANGE = re.compile(r"(?<![\w.])(\d+)\s*(?:,\s*)?(?:\.{2,}|…|\\[lc]?dots|\bto\b|[-–])\s*(?:,\s*)?(\d+)")
@@ -42,7 +44,8 @@ class States:
         self._tiers: list[tuple[Callable[[str], str], dict[str, set[Hashable]]]] = []
         spelt = [(name, x) for x in self.labels for name in {label_text(x), label_latex(x).strip(), repr(x)}]
         for plain in (str, _bare, lambda name: _bare(name).casefold()):
-            self._tiers.append((plain, table := {}))
+            table: dict[str, set[Hashable]] = {}
+            self._tiers.append((plain, table))
             for name, label in spelt:
                 table.setdefault(plain(name), set()).add(label)
 
@@ -91,7 +94,7 @@ def _members(answer: Any, states: States) -> list[Hashable]:
     if (counted := _RANGE.sub(_written_out, text)) != text and any(isinstance(states.find(x), Other) for x in parts):
         return _members(counted, states)
     if len(parts) == 1 and len(parts := split_outside(text, re.compile(r"\s+"))) == 1:
-        return [_stranger(found, states)]
+        return [_stranger(Other(found), states)]
     return [member for part in parts for member in _members(part, states)]
 
 
@@ -114,6 +117,8 @@ def _stranger(name: Other, states: States) -> Other:
 def _without_words(answer: Any, states: States) -> Any:
     """Without names for the sets, and without words such as "closed" unless they are states."""
     if not isinstance(answer, str) or not isinstance(states.find(answer), Other) or _NOTHING.fullmatch(answer):
+        return answer
+    if not any(isinstance(states.find(item), Other) for item in outlines.items(outlines.opened(answer))):
         return answer
     text = _ANNOTATION.sub(lambda word: word[0] if not isinstance(states.find(word[0]), Other) else " ", answer)
     return re.sub(r"(?:^|(?<=[\s,;]))(?:\\?[^\W\d][\w{}]*)?\s*[:=]", " ", text).strip()

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import sympy
 
+from symchain.algebra.searches import bounded
 from symchain.checking.formulas import judge_side, value_of, worst
 from symchain.checking.keys import Key, guarded
 from symchain.checking.proofs import check_size
@@ -15,7 +17,7 @@ from symchain.checking.rounding import NEAR_MISSES
 from symchain.checking.settings import Setting
 from symchain.checking.shapes import Entries, Value
 from symchain.checking.states import Other, States
-from symchain.checking.verdicts import Verdict, refused, wrong
+from symchain.checking.verdicts import FAILED, Verdict, refused, wrong
 from symchain.render import formulas
 from symchain.render.labels import label_text
 from symchain.render.names import Label, Name
@@ -56,13 +58,14 @@ def check_steps(steps: str | Iterable[str], expected: Any = None, assume: Any = 
     verdicts = []
     for number, line in lines:
         last = number == lines[-1][0]
-        verdict = guarded(lambda: working.judge(line, last), line)  # noqa: B023
+        verdict = guarded(partial(bounded, working.judge, line, last), line)
+        verdict = FAILED if verdict is None else verdict
         if not verdict.correct:
-            verdict = replace(verdict.introduced(f"Line {number} is {verdict.kind}."), line=number)
+            verdict = replace(verdict._introduced(f"Line {number} is {verdict.kind}."), line=number)
             return verdict.as_hint() if key.hint else verdict
-        verdicts.append(verdict.remarking(*[f"Line {number} was taken as given."] * (verdict.reason == "given")))
+        verdicts.append(verdict._remarking(*[f"Line {number} was taken as given."] * (verdict.reason == "given")))
     final = replace(verdicts[-1], explanation="Every line is true.", remarks=())
-    return final.remarking(*(remark for verdict in verdicts for remark in verdict.remarks))
+    return final._remarking(*(remark for verdict in verdicts for remark in verdict.remarks))
 
 
 class _Working:
@@ -120,7 +123,7 @@ class _Working:
         if is_last and verdict.correct and self._result is not None:
             final = judge_side(sides[-1].strip(), self._result, self._setting, self._vocabulary)
             if not final.correct and "Z_9" not in sides[-1]:
-                return replace(final.introduced("It is true, but is not the answer."), reason="unfinished")
+                return replace(final._introduced("It is true, but is not the answer."), reason="unfinished")
             if not final.correct:
                 return replace(wrong("unfinished", "It is true, but is not yet the answer."), reading=verdict.reading)
         return verdict

@@ -24,13 +24,13 @@ def combined(places: Sequence[Hashable], verdicts: Sequence[Verdict], reading: s
     verdict = worst(verdicts) if verdicts else EQUAL
     verdict, first = replace(verdict, value=None, entries=tuple(verdicts)), verdict
     if verdict.correct:
-        return replace(verdict, reading=reading).remarking(*(remark for v in verdicts for remark in v.remarks))
+        return replace(verdict, reading=reading)._remarking(*(remark for v in verdicts for remark in v.remarks))
     place: Any = places[verdicts.index(first)]
     name = "from {} to {}".format(*map(label_text, place)) if pairs else f"for {label_text(place)}"
     others = sum(other.kind == "wrong" for other in verdicts) - 1
     also = f", as {'is 1 other' if others == 1 else f'are {others} others'}" * (verdict.kind == "wrong" and others > 0)
     told = f"The entry {name} is {verdict.kind}{also}."
-    return replace(verdict.introduced(told), entry=place, reading=reading)
+    return replace(verdict._introduced(told), entry=place, reading=reading)
 
 
 def row_reading(verdicts: Sequence[Verdict]) -> str:

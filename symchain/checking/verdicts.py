@@ -44,23 +44,36 @@ class Verdict:
 
     @property
     def correct(self) -> bool:
-        """Whether the answer is exact or rightly rounded."""
+        """Whether the answer is exact or rightly rounded.
+
+        >>> sc.check("0.33", "1/3").correct, sc.check("33/100", "1/3").correct
+        (True, False)
+        """
         return self.kind in ("exact", "rounded")
 
     @property
     def message(self) -> str:
+        """The explanation, any remarks, and how the answer was read.
+
+        >>> sc.check("(1 - 4p^2)/(1 - 2p)", "1 + 2p").message
+        'Correct. Yours leaves out the case p = 1/2, where it is undefined. Read as (1 - 4·p^2)/(1 - 2·p).'
+        """
         reading = [f"Read as {self.reading}."] if self.reading else []
         return " ".join([self.explanation, *self.remarks, *reading])
 
-    def remarking(self, *remarks: str) -> "Verdict":
+    def _remarking(self, *remarks: str) -> "Verdict":
         return replace(self, remarks=tuple(dict.fromkeys((*self.remarks, *remarks)))) if remarks else self
 
-    def introduced(self, words: str) -> "Verdict":
+    def _introduced(self, words: str) -> "Verdict":
         """With a sentence before the explanation, and before the hint."""
         return replace(self, explanation=f"{words} {self.explanation}", hint=self.hint and f"{words} {self.hint}")
 
     def as_hint(self) -> "Verdict":
-        """With nothing in it that gives the answer away."""
+        """With nothing in it that gives the answer away.
+
+        >>> sc.check("3/4", "1/4").as_hint()
+        wrong: Yours is 3/4, which is not right. Check which event is asked for. Read as 3/4.
+        """
         entries = tuple(entry.as_hint() for entry in self.entries)
         return replace(self, explanation=self.hint or self.explanation, hint="", entries=entries)
 

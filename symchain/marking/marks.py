@@ -108,7 +108,7 @@ class Marks:
 
 def _key(question: Question, settings: Mapping[str, Any]) -> Key | None:
     """None for an answer, such as a diagram, that no text can be checked against."""
-    settings = {**settings, **question.settings}
+    settings = {**settings, **{str(name): value for name, value in question.settings.items()}}
     if (solution := question.derivation) is not None:
         key = Key(solution, **settings)
     else:
@@ -134,6 +134,13 @@ def mark(
 
     The settings are those of `check`; a question's own come first. `progress` is told how many answers are done, and
     of how many.
+
+    >>> from pathlib import Path
+    >>> _ = Path("sheet.toml").write_text("[[problem]]\\n[[problem.question]]\\nanswer = '1/3'")
+    >>> _ = Path("answers.csv").write_text("name,Q1\\nAda,0.33\\nBen,2/3")
+    >>> marks = mark(sc.read_sheet("sheet.toml"), "answers.csv")
+    >>> [(script.student, script.total) for script in marks.scripts], marks.slips("1")[0].reason
+    ([('Ada', 1), ('Ben', 0)], 'complement')
     """
     submissions = read_submissions(answers, sheet.paper().questions, name_column)
     papers = [_questions(sheet, row, seed) for row in submissions.rows]

@@ -157,6 +157,12 @@ class Reading:
     def condition(self) -> Any:
         return self._built(as_condition, {})
 
+    def calls(self, name: str) -> bool:
+        """Whether a bracket follows the name, as if it were a function."""
+        return any(
+            token.text == name and following == "(" for token, following in with_following(tuple(self._source[2]))
+        )
+
     @cached_property
     def is_elementary(self) -> bool:
         """Whether it has no function but exponentials and square roots."""

@@ -3,12 +3,12 @@
 import re
 
 from symchain import limits
-from symchain.syntax.matrices import split_matrix, split_outside
+from symchain.syntax.matrices import latex_rows, split_matrix, split_outside
 
 _ALIGNED = re.compile(r"\\begin\{(aligned|align\*?|equation\*?|gather\*?|split)\}(.*)\\end\{\1\}", re.DOTALL)
 _PAIRS = re.compile(r"\\begin\{array\}\{rl\}(.*)\\end\{array\}", re.DOTALL)
 _BREAK = re.compile(r"\\\\")
-_INDENT = re.compile(r"^\s*&?\s*(?:\\q?quad\b\s*(?:\{\})?)?\s*")
+_INDENT = re.compile(r"^\s*&?\s*(?:\\q?quad\b\s*(?:\{\})?\s*)*")
 _DEFINITION = re.compile(r"(\\?[A-Za-z]+_\{\d+\})\s*&?=(.*)", re.DOTALL)
 
 
@@ -34,15 +34,7 @@ def unfolded(text: str) -> str:
 
 
 def _lines(body: str) -> list[str]:
-    """A row may end inside brackets, but not inside another environment."""
-    lines, depth = [""], 0
-    for piece in re.split(r"(\\begin\b|\\end\b|\\\\|&)", body):
-        depth += (piece == r"\begin") - (piece == r"\end")
-        if piece == r"\\" and not depth:
-            lines.append("")
-        elif piece != "&" or depth:
-            lines[-1] += piece
-    return [_INDENT.sub("", line).strip() for line in lines]
+    return [_INDENT.sub("", "".join(cells)).strip() for cells in latex_rows(body)]
 
 
 def _joined(lines: list[str]) -> str:

@@ -47,8 +47,9 @@ def counting(function: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
     """The function, for arguments that are small enough to multiply out."""
 
     def bounded(*arguments: sympy.Expr) -> sympy.Expr:
+        surd = any(argument.is_number and not argument.is_Number for argument in arguments)  # SymPy expands in it
         for argument in arguments:
-            limits.check("exponent", _magnitude(argument), "The argument of a factorial")
+            limits.check("nesting" if surd else "exponent", _magnitude(argument), "The argument of a factorial")
         return function(*arguments)
 
     return bounded

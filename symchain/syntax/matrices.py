@@ -9,18 +9,21 @@ from symchain.errors import ParseError
 from symchain.syntax.tokens import unreadable
 
 _ENVIRONMENT = re.compile(
-    r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}(?P<body>.*?)\\end\{[^{}]*\}",
+    r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}"
+    r"(?P<body>.*?)\\end\{(?!d?cases)[^{}]*\}",
     re.DOTALL,
 )
 _FORMULA_BOUNDARY = re.compile(r"\$|\\[\[\]]|=|\\(?:begin|end|label)\{[^{}]*\}|\n\s*\n")
 _DECORATION = re.compile(
-    r"\\(?:left|right)[()\[\].]|\\(?:centering|caption\{[^{}]*\})|^\s*\[[htbp!H]+\]|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$"
+    r"\\(?:left|right)[()\[\].]|\\(?:centering|caption\{[^{}]*\})|^\s*\[[htbp!H]+\]"
+    r"|\\(?:displaystyle|times|cdot|[,;! ])|[*×·]\s*$|[.,;]\s*$"
 )
 _ASSIGNMENT = re.compile(r"^\s*\w+\s*=")
 _WRAPPER = re.compile(r"(?:\w+\.)?(?:Matrix|matrix|array)\((.*)\)", re.DOTALL)
 _SCALED = re.compile(r"([^\[\]{};,\n]+?)[\s*×·]*(\[.*\])", re.DOTALL)
 _DIVIDED = re.compile(r"(\[.*\])\s*\.?/\s*([\w.]+|\([^\[\]]*\))", re.DOTALL)
 _BORDERED = re.compile(r"\\k?bordermatrix\s*\{")
+_LATEX_PIECE = re.compile(r"(\\begin\b|\\end\b|\\\\(?:\[[^\]]*\])?|\\cr\b|\\&|&)")
 _ROW_GAP = re.compile(r"[;\n]")
 _LIST_GAP = re.compile(r"[;\n]|(?<=[\]}])\s*,?\s*(?=[\[{])")
 # A space separates cells unless it touches an operator. As in MATLAB, "a -b" is two cells and "a - b" is one.
@@ -65,9 +68,22 @@ def _split_latex(text: str) -> tuple[list[list[str]], str]:
             f"Cannot apply '{after:.40}' to the matrix. Give the matrix itself; by_column=True transposes."
         )
     body = re.sub(r"\\(?:hline|toprule|midrule|bottomrule)|(?<![\\\d])%.*", "", found[0]["body"])
-    lines = re.split(r"\\\\(?:\[[^\]]*\])?|\\cr\b", body)
-    rows = [[cell.strip() for cell in re.split(r"(?<!\\)&", line)] for line in lines if line.strip()]
+    rows = [[cell.strip() for cell in row] for row in latex_rows(body) if len(row) > 1 or row[0].strip()]
     return rows, _checked_factor(before)
+
+
+def latex_rows(body: str) -> list[list[str]]:
+    """The cells of an environment. Those of one inside it, such as cases, stay together."""
+    rows, depth = [[""]], 0
+    for piece in _LATEX_PIECE.split(body):
+        depth += (piece == r"\begin") - (piece == r"\end")
+        if not depth and (piece.startswith("\\\\") or piece == r"\cr"):
+            rows.append([""])
+        elif not depth and piece == "&":
+            rows[-1].append("")
+        else:
+            rows[-1][-1] += piece
+    return rows
 
 
 def _checked_factor(factor: str) -> str:
@@ -100,7 +116,8 @@ def _depths(text: str) -> list[int]:
 
 def split_outside(text: str, separator: re.Pattern[str], most: float = math.inf) -> list[str]:
     """Split at the separators that are outside all brackets."""
-    depths, parts, start = _depths(text), [], 0
+    depths, start = _depths(text), 0
+    parts: list[str] = []
     limits.check("nesting", max(depths), "The depth of brackets and powers")
     if depths[-1] or min(depths) < 0:
         place = depths.index(-1) - 1 if min(depths) < 0 else len(depths) - 1 - depths[::-1].index(0)

@@ -22,6 +22,10 @@ def _counted(found: re.Match[str]) -> str:
     return f"{first} <= {name}" + (f" <= {last}" if last else "")
 
 
+def _standard_normal(found: re.Match[str]) -> str:
+    return f" Phi({'' if found[1] else '-'}({found[2]}))"
+
+
 def _repeating(found: re.Match[str]) -> str:
     whole, fixed, cycle = found[1] or "0", found[2] or "", found[3] or found[4]
     return f"(({whole}{fixed} + {cycle}/{'9' * len(cycle)})/1{'0' * len(fixed)})"
@@ -33,6 +37,8 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("line bar dot .(", r"(\d*)\.(\d*)(?:\\(?:overline|bar|dot)\{(\d+)\}|(?<=\.)\((\d+)\))", _repeating),
     ("/", r"^\s*(\d+) (\d+/\d+)\s*$", r"\1 + \2"),
     ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
+    ("Z", rf"(?:\bPr?|\\mathbb\{{P\}})\s*\(\s*Z\s*(?:(<=?|≤|\\leq?\b)|>=?|≥|\\geq?\b){_END}\)", _standard_normal),
+    ("∧ wedge", r"^([^<>=≤≥]*?)\b(\w)\s*(?:∧|\\wedge\b)\s*(\w)\b(?=[^<>=≤≥]*$)", r"\1 min(\2, \3)"),
     ("percent", r"percent", "%"),
     ("all every any ∀", rf",?\s*(?:for (?:all|every|any)|∀|\\forall)\s*(?:{_NAME}\s*$)?", " if "),
     ("even odd", r"\b(even|odd) ([a-z])\b", r"\2 \1"),

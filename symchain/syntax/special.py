@@ -6,7 +6,16 @@ from typing import Any
 import sympy
 
 from symchain import limits
-from symchain.syntax.expressions import FUNCTIONS, Builder, Functions, Meaningless, as_value, counting, power
+from symchain.syntax.expressions import (
+    FUNCTIONS,
+    Builder,
+    Functions,
+    Meaningless,
+    as_condition,
+    as_value,
+    counting,
+    power,
+)
 from symchain.syntax.parser import Node, kind_of
 
 # Roots belong to the algebra, which comes later. These stand for them, with the polynomial first.
@@ -48,6 +57,9 @@ _TAKE_LISTS: Functions = {
     "lambda": (_bound, 2, 2),
     "rootsum": (_over_roots(ROOT_SUM), 2, 2),
     "residuesum": (_over_roots(RESIDUE_SUM), 2, 2),
+    "and": (lambda *parts: sympy.And(*map(as_condition, parts)), 1, 99),
+    "or": (lambda *parts: sympy.Or(*map(as_condition, parts)), 1, 99),
+    "not": (lambda part: sympy.Not(as_condition(part)), 1, 1),
     "hyper": (_hypergeometric, 3, 3),
 }
 _SAME = "erfc erfi asin acos atan cot coth sign re im Ei".split()  # noqa: SIM905

@@ -129,7 +129,8 @@ TABLE = [
         "1/3 + 2/3*exp(-3*t)",
         exact="(1 + 2e^(-3t))/3 ¦ 1/3 + 2/3 e^{-3t} ¦ 1/3 + (2/3)e^-3t ¦ 1/3 + 2/3 (cosh(3t) - sinh(3t))",
         rounded="0.33 + 0.67e^(-3t) ¦ 0.333 + 0.667exp(-3t) ¦ 1/3 + 0.67e^(-3.0t) ¦ 0.33(1 + 2e^(-3t))",
-        wrong="0.33 + 0.66e^(-3t) ¦ 0.3 + 0.7e^(-3t) ¦ 0.67 + 0.33e^(-3t) ¦ 0.33 + 0.67e^(-3.1t) ¦ 0.33 + 0.67e^(-2t) ¦ 0.33",
+        wrong="0.33 + 0.66e^(-3t) ¦ 0.3 + 0.7e^(-3t) ¦ 0.67 + 0.33e^(-3t) ¦ 0.33 + 0.67e^(-3.1t) ¦ "
+        "0.33 + 0.67e^(-2t) ¦ 0.33",
     ),
     *group(
         WEATHER.distribution("n", "dry")["dry"],
@@ -157,7 +158,8 @@ TABLE = [
     ),
     *group(
         "(1 + (-1)^n)/2",
-        exact=r"1 if n is even, 0 if n is odd ¦ cos(πn/2)^2 ¦ \begin{cases}1 & n \text{ even}\\ 0 & n \text{ odd}\end{cases}",
+        exact=r"1 if n is even, 0 if n is odd ¦ cos(πn/2)^2 ¦ "
+        r"\begin{cases}1 & n \text{ even}\\ 0 & n \text{ odd}\end{cases}",
         wrong="1 if n is odd, 0 otherwise ¦ 1/2 ¦ cos(πn/2)",
     ),
     *group(
@@ -174,7 +176,8 @@ TABLE = [
         p^3/(p^4 + p^3(1-p) + p^2(1-p)^2 + p(1-p)^3 + (1-p)^4)
         2/5 if p = 1/2; (1 - ((1-p)/p)^2)/(1 - ((1-p)/p)^5) otherwise ¦ (1 - ((1-p)/p)^2)/(1 - ((1-p)/p)^5) for p ≠ 1/2
         """,
-        wrong="2/5 ¦ 3/5 if p = 1/2; (1 - ((1-p)/p)^2)/(1 - ((1-p)/p)^5) otherwise ¦ (1 - (p/(1-p))^2)/(1 - (p/(1-p))^5)",
+        wrong="2/5 ¦ 3/5 if p = 1/2; (1 - ((1-p)/p)^2)/(1 - ((1-p)/p)^5) otherwise ¦ "
+        "(1 - (p/(1-p))^2)/(1 - (p/(1-p))^5)",
     ),
     *group(
         DYING,
@@ -183,11 +186,13 @@ TABLE = [
         \begin{cases} 1 & \text{if } p \le \frac12 \\ \frac{1-p}{p} & \text{otherwise} \end{cases}
         (1 - sqrt(1 - 4p(1-p)))/(2p) ¦ Piecewise((1, p <= 1/2), ((1-p)/p, True))
         """,
-        wrong="(1-p)/p ¦ 1 ¦ max(1, (1-p)/p) ¦ 1 if p > 1/2, else (1-p)/p ¦ 1 if p ≤ 0.51, else (1-p)/p ¦ (1-p)/p if p > 1/2",
+        wrong="(1-p)/p ¦ 1 ¦ max(1, (1-p)/p) ¦ 1 if p > 1/2, else (1-p)/p ¦ 1 if p ≤ 0.51, else (1-p)/p ¦ "
+        "(1-p)/p if p > 1/2",
     ),
     *group(
         "p < 1/2",
-        exact=r"p<1/2 ¦ 1/2 > p ¦ p < 0.5 ¦ 2p < 1 ¦ p < 1-p ¦ 0 < p < ½ ¦ p \in (0, 1/2) ¦ only if p < 1/2 ¦ p/(1-p) < 1",
+        exact=r"p<1/2 ¦ 1/2 > p ¦ p < 0.5 ¦ 2p < 1 ¦ p < 1-p ¦ 0 < p < ½ ¦ p \in (0, 1/2) ¦ only if p < 1/2 ¦ "
+        r"p/(1-p) < 1",
         wrong="p ≤ 1/2 ¦ p > 1/2 ¦ p < 0.49 ¦ p ≠ 1/2 ¦ p = 1/2 ¦ yes ¦ never ¦ 0.1 < p < 0.5",
         unreadable="1/2 ¦ p <",
     ),
@@ -209,11 +214,13 @@ TABLE = [
         (2/3, 1/3) ¦ [2/3 1/3] ¦ 2/3, 1/3 ¦ 2/3 1/3 ¦ 2/3; 1/3 ¦ π = (⅔, ⅓) ¦ (1/3)(2, 1) ¦ (2, 1)/3 ¦ (2/3, 1/3)^T
         rainy: 1/3, dry: 2/3 ¦ {"dry": "2/3", "rainy": "1/3"} ¦ π_dry = 2/3, π_rainy = 1/3 ¦ Dry -> 2/3; Rainy -> 1/3
         \begin{pmatrix} \frac23 & \frac13 \end{pmatrix} ¦ \frac13\begin{bmatrix}2\\1\end{bmatrix} ¦ 2/3 and 1/3
-        \pi = \left(\frac{2}{3}, \frac{1}{3}\right) ¦ (π_rainy, π_dry) = (1/3, 2/3) ¦ π(dry) = 2/3⏎π(rainy) = 1/3 ¦ c(2/3, 1/3)
+        \pi = \left(\frac{2}{3}, \frac{1}{3}\right) ¦ (π_rainy, π_dry) = (1/3, 2/3) ¦ π(dry) = 2/3⏎π(rainy) = 1/3
+        c(2/3, 1/3)
         (2/3)(1, 0) + (1/3)(0, 1)
         """,
         rounded="(0.67, 0.33) ¦ [.667 .333] ¦ 66.7%, 33.3% ¦ (2/3, 0.33) ¦ dry 67%, rainy 33%",
-        wrong="(1/3, 2/3) ¦ (2, 1) ¦ (1/2, 1/2) ¦ (0.66, 0.34) ¦ (0.7, 0.3) ¦ 2/3 ¦ (2/3, 1/3, 0) ¦ dry: 1/3, rainy: 2/3 ¦ dry: 2/3",
+        wrong="(1/3, 2/3) ¦ (2, 1) ¦ (1/2, 1/2) ¦ (0.66, 0.34) ¦ (0.7, 0.3) ¦ 2/3 ¦ (2/3, 1/3, 0) ¦ "
+        "dry: 1/3, rainy: 2/3 ¦ dry: 2/3",
         unreadable="(2/3, ) + ¦ (0,67, 0,33) ¦ dry: 2/3, snowy: 1/3 ¦ dry: 2/3, dry: 1/3 ¦ (2/3, 1/3",
     ),
     *group(
@@ -228,9 +235,11 @@ TABLE = [
     ),
     *group(
         sc.explain(SPLIT.stationary_distribution),
-        exact="(2/3, 1/3, 0, 0) ¦ (0, 0, 0, 1) ¦ (1/3, 1/6, 0, 1/2) ¦ (2a/3, a/3, 0, 1-a) ¦ not unique ¦ (0.4, 0.2, 0, 0.4)",
+        exact="(2/3, 1/3, 0, 0) ¦ (0, 0, 0, 1) ¦ (1/3, 1/6, 0, 1/2) ¦ (2a/3, a/3, 0, 1-a) ¦ not unique ¦ "
+        "(0.4, 0.2, 0, 0.4)",
         rounded="(0.67, 0.33, 0, 0) ¦ (0.33, 0.17, 0, 0.50)",
-        wrong="(1/4, 1/4, 1/4, 1/4) ¦ (2/3, 1/3, 0, 1) ¦ (4/3, 2/3, 0, -1) ¦ (1/3, 2/3, 0, 0) ¦ (0, 0, 0, 0) ¦ does not exist",
+        wrong="(1/4, 1/4, 1/4, 1/4) ¦ (2/3, 1/3, 0, 1) ¦ (4/3, 2/3, 0, -1) ¦ (1/3, 2/3, 0, 0) ¦ (0, 0, 0, 0) ¦ "
+        "does not exist",
     ),
     *group(
         sc.explain(CYCLE.limiting_distribution, 0),
@@ -249,12 +258,21 @@ TABLE = [
     ),
     *group(
         sc.explain(SPLIT.communicating_classes),
-        exact=r"{1,2}, {3}, {4} ¦ {{4}, {3}, {2, 1}} ¦ \{1,2\},\{3\},\{4\} ¦ [[1,2],[3],[4]] ¦ {1,2} closed, {3} open, {4} closed",
+        exact=r"{1,2}, {3}, {4} ¦ {{4}, {3}, {2, 1}} ¦ \{1,2\},\{3\},\{4\} ¦ [[1,2],[3],[4]] ¦ "
+        r"{1,2} closed, {3} open, {4} closed",
         wrong="{1,2}, {3,4} ¦ {1,2}, {4} ¦ {1}, {2}, {3}, {4} ¦ {1,2,3}, {4}",
     ),
     *group(SPLIT.recurrent_classes(), exact="{4} and {1, 2} ¦ C1 = {1,2}, C2 = {4}", wrong="{1,2} ¦ {1,2}, {3}, {4}"),
     *group(sc.explain(SPLIT.transient_states), exact="3 ¦ {3} ¦ state 3 ¦ [3]", wrong="{3, 4} ¦ none ¦ 4"),
     *group({"A", "B"}, exact="{B, A} ¦ A and B ¦ a, b", wrong="{A} ¦ {A, B, C} ¦ ∅"),
+    *group("{1,2},{3}", exact="{3}, {1, 2}", wrong="{1}, {2, 3}"),
+    *group("{{1,2},{3}}", exact="{3}, {1, 2}"),
+    *group("{dry, rainy}", exact="rainy, dry", wrong="dry"),
+    *group("dry: 2/3, rainy: 1/3", exact="rainy: 1/3, dry: 2/3", wrong="(1/3, 2/3)"),
+    *group("[p 1-p; 1 0]", exact="[[p, 1-p], [1, 0]]", wrong="[p 1; 1-p 0]"),
+    *group(sc.explain(WEATHER.distribution, 2, "dry", entry="rainy"), exact="5/16", wrong="11/16"),
+    *group("1 - exp(-t)", exact="Integral(e^(-u), (u, 0, t))", wrong="Integral(e^(-u), (u, 0, 2t))"),
+    *group("0.19", wrong="0.25*0.75 ¦ 0.44^2"),
     *group([0, 4, 6], exact="(0, 4, 6) ¦ 0 4 6", wrong="(0, 6, 4) ¦ (0, 4, 7)"),
     *group(
         LAZY.eigenvalues(),
@@ -268,7 +286,8 @@ TABLE = [
         p > 0.5: transient; p = 0.5: null recurrent; p < 0.5: positive recurrent
         Transient for p > 1/2, null-recurrent for p = 1/2, and positive recurrent otherwise
         """,
-        wrong="transient ¦ recurrent if p ≤ 1/2, transient if p > 1/2 ¦ positive recurrent if p ≤ 1/2, transient otherwise",
+        wrong="transient ¦ recurrent if p ≤ 1/2, transient if p > 1/2 ¦ "
+        "positive recurrent if p ≤ 1/2, transient otherwise",
     ),
     *group({"transient": True}, exact="transient ¦ The chain is transient.", wrong="recurrent ¦ null recurrent"),
     *group(

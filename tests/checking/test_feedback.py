@@ -6,6 +6,7 @@ from tests.checking.table import COIN, MACHINE, RETRY, THREE, WEATHER
 
 RUIN = sc.models.gamblers_ruin(4, "p")
 BIASED = sc.models.gamblers_ruin(4, "2/5")
+FAIR = RUIN.subs(p="1/2")
 JUMPS = sc.ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]])
 LAW = sc.explain(THREE.stationary_distribution)
 TIME = sc.explain(THREE.mean_hitting_time, 3, start=1)
@@ -32,6 +33,11 @@ SLIPS = [
     ("1/8", TIME, "reciprocal"),
     ("12", TIME, "equation"),
     ("(8, 5, 0)", TIMES, "equation"),
+    ("[3/4 1/4; 1/2 1/4]", WEATHER, "equation"),
+    ("[3/2 1 1/2; 1 2 1; 1/2 1 2]", sc.explain(FAIR.fundamental_matrix), "equation"),
+    ("[3/4 1/4; 1/3 2/3; 1/4 3/4]", sc.explain(FAIR.absorption_probabilities), "equation"),
+    ("[3/2 4; 5 3]", sc.explain(WEATHER.mean_first_passage_times), "equation"),
+    ("1", sc.explain(sc.BranchingProcess({0: "1/4", 2: "3/4"}).extinction_probability), "wrong-root"),
     ("(1 - p)/p", sc.explain(RETRY.mean_hitting_time, "done", start="try"), "off-by-one"),
     ("(1-p)^3/(p^2 + (1-p)^2)", sc.explain(RUIN.hitting_probability, 4, start=1), "swapped"),
     ("27/65", sc.explain(BIASED.hitting_probability, 4, start=1), "swapped"),
@@ -71,6 +77,10 @@ def test_a_hint_has_no_trace_of_the_key(answer):
     told = sc.check(answer, "2/3", hint=True).explanation
     assert "2/3" not in told
     assert "0.667" not in told
+
+
+def test_a_hint_leaves_out_an_equation_that_is_the_answer():
+    assert "1/λ" not in sc.check("7/9", sc.explain(MACHINE.expected_reward, {"up": 1}, "down", "up"), hint=True).message
 
 
 def test_a_students_matrix_is_checked_against_the_model():

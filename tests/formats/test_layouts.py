@@ -33,7 +33,8 @@ WITH_NAMES = {
     "comments": "# made by hand\n" + CLEAN + "# end\n",
     "dashes for zero": CLEAN.replace(",0,", ",-,").replace(",0\n", ",–\n"),
     "formulas": CLEAN.replace("0.25", "=1/4"),
-    "totals": "x,sun,cloud,rain,Total\nsun,25%,75%,,100%\ncloud,,50%,50%,100%\nrain,100%,,,100%\nTotal,125%,125%,50%,300%",
+    "totals": "x,sun,cloud,rain,Total\nsun,25%,75%,,100%\ncloud,,50%,50%,100%\nrain,100%,,,100%\n"
+    "Total,125%,125%,50%,300%",
     "remarks": "x,sun,cloud,rain,note\nsun,.25,.75,0,guessed\ncloud,0,.5,.5,\nrain,1,0,0,always clears",
     "quoted decimal commas": ',sun,cloud,rain\nsun,"0,25","0,75",0\ncloud,0,"0,5","0,5"\nrain,1,0,0',
     "tabs and decimal commas": CLEAN.replace(",", "\t").replace(".", ","),
@@ -53,7 +54,8 @@ WITH_NAMES = {
     "MATLAB writetable": CLEAN.replace(",sun,c", "Row,sun,c"),
     "moves in other words": "von,nach,Wahrscheinlichkeit\n" + MOVES,
     "moves in mixed case": "FROM,TO,P\n" + MOVES.replace(",cloud,", ",Cloud,"),
-    "moves in per cent": "From;To;Probability (%)\nsun;sun;25\nsun;cloud;75\ncloud;cloud;50\ncloud;rain;50\nrain;sun;100",
+    "moves in per cent": "From;To;Probability (%)\nsun;sun;25\nsun;cloud;75\ncloud;cloud;50\ncloud;rain;50\n"
+    "rain;sun;100",
     "moves with spaces": MOVES.replace(",", " "),
     "LaTeX printed": sc.latex(NAMED),
     "LaTeX bordered": r"$P = \bordermatrix{~ & sun & cloud & rain \cr sun & \frac14 & \frac{3}{4} & 0 \cr "
@@ -68,12 +70,15 @@ WITHOUT_NAMES = {
     "NumPy repr": repr(FRAME.to_numpy(dtype="float32")),
     "NumPy with a remark": "# transition matrix of the weather\n0.25 0.75 0\n0 0.5 0.5\n1 0 0\n",
     "R without names": '"V1","V2","V3"\n0.25,0.75,0\n0,0.5,0.5\n1,0,0\n',
-    "MATLAB ascii": "   2.5000000e-01   7.5000000e-01   0.0000000e+00\n   0.0000000e+00   5.0000000e-01   5.0000000e-01\n"
+    "MATLAB ascii": "   2.5000000e-01   7.5000000e-01   0.0000000e+00\n"
+    "   0.0000000e+00   5.0000000e-01   5.0000000e-01\n"
     "   1.0000000e+00   0.0000000e+00   0.0000000e+00\n",
-    "MATLAB printed": "P =\n\n    0.2500    0.7500         0\n         0    0.5000    0.5000\n    1.0000         0         0\n",
+    "MATLAB printed": "P =\n\n    0.2500    0.7500         0\n         0    0.5000    0.5000\n"
+    "    1.0000         0         0\n",
     "MATLAB with a factor": "P =\n\n   1.0e-01 *\n\n    2.5    7.5    0\n    0    5    5\n    10    0    0\n",
     "MATLAB script": "% weather\nP = [0.25 0.75 ...\n 0; % sun\n 0 .5 .5\n 1 0 0];\n",
-    "Octave": "# Created by Octave 8.4.0\n# name: P\n# type: matrix\n# rows: 3\n# columns: 3\n 0.25 0.75 0\n 0 0.5 0.5\n 1 0 0\n",
+    "Octave": "# Created by Octave 8.4.0\n# name: P\n# type: matrix\n# rows: 3\n# columns: 3\n 0.25 0.75 0\n"
+    " 0 0.5 0.5\n 1 0 0\n",
     "LaTeX document": "\\documentclass{article}\n\\begin{document}\nLet % x = 1\n\\[ P = \\frac{1}{4}\n"
     "\\begin{bmatrix} 1 & 3 & 0 \\\\ 0 & 2 & 2 \\\\ 4 & 0 & 0 \\end{bmatrix}. \\]\n\\end{document}",
 }
@@ -180,10 +185,23 @@ SAMPLES = [*WITH_NAMES.values(), *WITHOUT_NAMES.values(), *NUMBERED.values()]
 SAMPLES += [
     '{"version": 1, "states": [[0], "a"], "labels": {"x": [0]}, "rewards": {"r": {"1": 2}}, "assume": ["p < 1/2"],'
     ' "transitions": [[0, 1, "1"], [1, 0, "p"], [1, 1, "1 - p"]]}',
-    'version = 1\nclock = "continuous"\nparameters = ["ab"]\n[matrix.a]\nb = "ab"\n[matrix.b]\na = 1.5\n[labels]\nx = [1]',
+    'version = 1\nclock = "continuous"\nparameters = ["ab"]\n[matrix.a]\nb = "ab"\n[matrix.b]\na = 1.5\n[labels]\n'
+    "x = [1]",
     "# assume: p < 1/2\n# label x: 0\n# reward r: 0 = 2; 1 = p\n% states: [1, 2]\n1 - p,p\n1,0",
 ]
-PIECES = [*"\n,;\t \"'[]{}()=:#%&\\-./019ap\0é²", "", "", "null", "true", "1e999", "Total", "[]", "{}", "1979-05-27", "nan"]
+PIECES = [
+    *"\n,;\t \"'[]{}()=:#%&\\-./019ap\0é²",
+    "",
+    "",
+    "null",
+    "true",
+    "1e999",
+    "Total",
+    "[]",
+    "{}",
+    "1979-05-27",
+    "nan",
+]
 edits = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 4), st.sampled_from(PIECES)), min_size=1, max_size=3)
 
 

@@ -77,7 +77,8 @@ EXPORTS = {
     "forms": "Timestamp,Email Address,Score,Your name,Find the long-run share of dry and of rainy days.,"
     "How long does a dry spell last on average?,Give the value of this constant.,"
     f"Points - Give the value of this constant.\n1/2/2026 9:00,a@b.org,0 / 3,Ada King,{ROW},0",
-    "course site": "Last name,First name,Grade/10.00,Question 1,Response 1,Right answer 1,Question 2,Response 2,Response 3\n"
+    "course site": "Last name,First name,Grade/10.00,Question 1,Response 1,Right answer 1,Question 2,Response 2,"
+    "Response 3\n"
     'King,Ada,-,Find,"<p>(2/3, 1/3)</p>",x,How,4,0.50\nOverall average,,-,,,,,,',
     "scores beside": 'name,1a,1a [Score],1b,1b points,2\nAda King,"(2/3, 1/3)",0,4,0,0.50',
 }
