@@ -51,7 +51,8 @@ def by_minors(rows: Sequence[Row]) -> Solution:
     size, sides = len(rows), sides_of(rows)
     places = {j: j for j in range(size)} | {side: size + place for place, side in enumerate(sides)}
     minors = {0: rows[0][0] ** 0}
-    for row in rows:
+    last_row = {j: i for i, row in enumerate(rows) for j in row if j >= 0}
+    for i, row in enumerate(rows):
         grown: dict[int, Integral] = {}
         for mask, minor in minors.items():
             for j, entry in row.items():
@@ -59,7 +60,8 @@ def by_minors(rows: Sequence[Row]) -> Solution:
                     term = minor * (-entry if (mask >> places[j]).bit_count() % 2 else entry)
                     wider = mask | 1 << places[j]
                     grown[wider] = grown[wider] + term if wider in grown else term
-        minors = grown
+        over = sum(1 << j for j, last in last_row.items() if last <= i)  # a numerator lacks only one column
+        minors = {mask: minor for mask, minor in grown.items() if (over & ~mask).bit_count() <= 1}
     everything = (1 << size) - 1
 
     def numerators(i: int) -> Row:

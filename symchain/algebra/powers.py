@@ -47,11 +47,9 @@ def _advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Value
     size = len(rows)
     squaring_work = steps.bit_length() * size * size * (1 + size / 100 if field.has_matrices else size)
     if steps * len(vectors) * sum(map(len, rows)) <= 4 * squaring_work:
-        for done in range(1, steps + 1):
-            result = times(result, rows, field)
-            if done & (done - 1) == 0:
-                _check_growth(result, done, steps, field)
-        return result
+        return _stepped(result, rows, steps, steps, field)
+    if size > 30 and field is RATIONALS:  # a few cheap steps show whether the squares would be too large
+        _stepped(result[:1], rows, min(steps, size, 128), steps, field)
     for bit in range(steps.bit_length()):
         if bit:
             rows = times(rows, rows, field)
@@ -59,6 +57,14 @@ def _advanced(vectors: Rows, rows: Rows, steps: int, field: Field) -> list[Value
         if steps >> bit & 1:
             result = times(result, rows, field)
     return result
+
+
+def _stepped(vectors: list[Values], rows: Rows, count: int, steps: int, field: Field) -> list[Values]:
+    for done in range(1, count + 1):
+        vectors = times(vectors, rows, field)
+        if done & (done - 1) == 0:
+            _check_growth(vectors, done, steps, field)
+    return vectors
 
 
 def _check_growth(vectors: Iterable[Mapping[int, Element]], done: int, steps: int, field: Field) -> None:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import sympy
-from flint import fmpz_mat
+from flint import fmpz, fmpz_mat, nmod_mat
 
 from symchain import limits
 from symchain.algebra import univariate
@@ -22,6 +22,7 @@ from symchain.algebra.regions import Region
 
 X, TIME = sympy.Dummy("x"), sympy.Dummy("t")
 Rows = Sequence[Mapping[int, Element]]
+_MOST_BY_BAREISS = 4
 
 
 class Workspace:
@@ -40,14 +41,18 @@ class Workspace:
     def lifted(self, element: Element) -> RationalFunction:
         return self.field.embed(element, self.base.field)
 
+    def cleared(self, elements: Collection[Element]) -> tuple[list[Integral], Integral]:
+        """Numerators over a common denominator: integers if the model has only numbers, else polynomials here."""
+        if self.base.field is RATIONALS:
+            return RATIONALS.integral(elements)
+        return self.field.integral(list(map(self.lifted, elements)))
+
     def polynomial(self, members: Sequence[Integral]) -> Polynomial:
-        """The polynomial in x whose rising coefficients are in the ring of the model's field."""
-        total = self.field.zero.numerator
-        for member in reversed(members):
-            total = total * self.x.numerator + (
-                self.lifted(whole(member)).numerator if self.base.field.generators else member
-            )
-        return total
+        """The polynomial in x with these rising coefficients, of the kind that `cleared` gives."""
+        if len(members) <= 1:
+            return self.field.zero.numerator + sum(members)
+        half = len(members) // 2
+        return self.polynomial(members[:half]) + self.polynomial(members[half:]) * self.x.numerator**half
 
     def degree(self, polynomial: Polynomial) -> int:
         return int(polynomial.degrees()[self.index])
@@ -111,32 +116,29 @@ class Resolvent:
         self.discrete = discrete
         self._field: Field = region.field
         self._graph = Graph(rows)
-        # All work is on the whole multiple A = scale * M, which needs no gcd.
-        members, self._scale = self._field.integral([entry for row in rows for entry in row.values()])
-        taken = iter(members)
-        self._rows = [dict(zip(row, taken)) for row in rows]
+        # M is D^-1 N, with D diagonal and both whole. All work is on those, and needs no gcd.
+        self._rows: list[dict[int, Integral]] = []
+        self._scales: list[Integral] = []
+        for row in rows:
+            members, scale = self.space.cleared(row.values())
+            self._rows.append(dict(zip(row, members)))
+            self._scales.append(scale)
         self._blocks: dict[int, Polynomial] = {}
 
-    def _rescaled(self, polynomial: Polynomial) -> Polynomial:
-        variables = list(self.space.field.ring.gens())
-        variables[self.space.index] *= self.space.polynomial([self._scale])
-        return polynomial.compose(*variables)
-
     def _block(self, component: list[int]) -> Polynomial:
-        """det(xI - A) on one strong component."""
+        """det(xD - N) on one strong component."""
         if (key := min(component)) not in self._blocks:
-            space = self.space
             limits.check("spectral_states", len(component), "The size of a class whose eigenvalues are asked for")
-            if self._field is RATIONALS:
-                matrix = fmpz_mat([[self._rows[i].get(j, 0) for j in component] for i in component])
-                self._blocks[key] = space.polynomial(matrix.charpoly().coeffs())
+            place = {i: position for position, i in enumerate(sorted(component))}
+            scales = [self._scales[i] for i in place]
+            if self._field is RATIONALS and len(place) > _MOST_BY_BAREISS:
+                matrix = fmpz_mat([[self._rows[i].get(j, 0) for j in place] for i in place])
+                self._blocks[key] = self.space.polynomial(_characteristic(matrix, scales))
             else:
-                place = {i: position for position, i in enumerate(sorted(component))}
-                rows = [
-                    {place[j]: space.polynomial([-a]) for j, a in self._rows[i].items() if j in place} for i in place
-                ]
-                for position, row in enumerate(rows):
-                    row[position] = row.get(position, 0) + space.x.numerator
+                x = self.space.x.numerator
+                rows = [{place[j]: x * 0 - a for j, a in self._rows[i].items() if j in place} for i in place]
+                for position, (row, scale) in enumerate(zip(rows, scales)):
+                    row[position] = row.get(position, 0) + x * scale
                 bareiss(rows, list(range(len(rows))))
                 self._blocks[key] = rows[-1][len(rows) - 1]
         return self._blocks[key]
@@ -145,7 +147,7 @@ class Resolvent:
         """The irreducible factors of the characteristic polynomial, with their multiplicities."""
         found: dict[str, tuple[Polynomial, int]] = {}
         for component in self._graph.components():
-            for factor, count in self.space.factors(self._rescaled(self._block(component))):
+            for factor, count in self.space.factors(self._block(component)):
                 found[str(factor)] = factor, count + found.get(str(factor), (factor, 0))[1]
         return list(found.values())
 
@@ -153,38 +155,58 @@ class Resolvent:
         return Source(self, start)
 
 
+def _characteristic(matrix: fmpz_mat, scales: Sequence[fmpz]) -> list[int]:
+    """The rising coefficients of det(xD - N), from residues. One common denominator would make them far longer."""
+    size, leading = len(scales), math.prod(map(int, scales))
+    bound = math.prod(int(scale + sum(map(abs, row))) for scale, row in zip(scales, matrix.tolist()))
+    found, modulus, prime = [0] * (size + 1), 1, 2**62 + 1
+    while modulus <= 2 * bound:
+        prime -= 2
+        if not fmpz(prime).is_prime() or leading % prime == 0:
+            continue
+        inverse = nmod_mat(size, size, prime)
+        for i, scale in enumerate(scales):
+            inverse[i, i] = pow(int(scale), -1, prime)
+        residues = ((inverse * nmod_mat(matrix, prime)).charpoly() * (leading % prime)).coeffs()
+        unit = pow(modulus, -1, prime)
+        found = [known + modulus * ((int(residue) - known) * unit % prime) for known, residue in zip(found, residues)]
+        modulus *= prime
+    return [value - modulus if 2 * value > modulus else value for value in found]
+
+
 class Source:
     """The transforms from one starting vector u. Only the states that it reaches take part."""
 
     def __init__(self, resolvent: Resolvent, start: Mapping[int, Element]) -> None:
+        """u (xI - M)^-1 det(xD - N) is a polynomial, whose coefficients follow one from another by Horner's rule."""
         self._resolvent = resolvent
-        space, rows = resolvent.space, resolvent._rows
+        space, rows, scales = resolvent.space, resolvent._rows, resolvent._scales
         components = resolvent._graph.components(start)
-        self.reached = sorted(i for component in components for i in component)
-        limits.check("spectral_states", len(self.reached), "The number of states in reach", "Give numeric() a time")
+        reached = sorted(i for component in components for i in component)
+        limits.check("spectral_states", len(reached), "The number of states in reach", "Give numeric() a time")
         self._bottom = math.prod(map(resolvent._block, components), start=space.field.one.numerator)
-        members, self._below = resolvent._field.integral(list(start.values()))
-        self._steps = [dict(zip(start, members))]  # u A^k
-        if resolvent._field is RATIONALS and self.reached:
-            matrix = fmpz_mat([[rows[i].get(j, 0) for j in self.reached] for i in self.reached])
-            vector = fmpz_mat([[self._steps[0].get(i, 0) for i in self.reached]])
-            for _ in self.reached[1:]:
-                vector *= matrix
-                self._steps.append(dict(zip(self.reached, vector.entries())))
-        while len(self._steps) < len(self.reached):
-            self._steps.append(weighted_sum((value, rows[i]) for i, value in self._steps[-1].items()))
-
-    @cached_property
-    def _denominator(self) -> Polynomial:
-        return self._resolvent._rescaled(self._bottom)
+        members, self._below = space.cleared(start.values())
+        first = dict(zip(start, members))
+        falling: list[Integral] = coefficients(self._bottom, space.index)[:0:-1]
+        matrix = None
+        if resolvent._field is RATIONALS:
+            falling = [part.leading_coefficient() for part in falling]
+            if sum(len(rows[i]) for i in reached) > 8 * len(reached):
+                matrix = fmpz_mat([[rows[i].get(j, 0) for j in reached] for i in reached])
+        self._steps: list[dict[int, Integral]] = []
+        step: dict[int, Integral] = {}
+        for coefficient in falling:
+            if matrix is None:
+                step = weighted_sum((value / scales[i], rows[i]) for i, value in step.items() if value)
+            else:
+                step = dict(
+                    zip(reached, (fmpz_mat([[step.get(i, 0) // scales[i] for i in reached]]) * matrix).entries())
+                )
+            self._steps.append(step := weighted_sum([(coefficient, first)], step))
 
     def transform(self, end: Mapping[int, Element]) -> Transform:
-        """The numerator is the polynomial part of det(xI - A) times the series of u A^k v."""
-        resolvent, space = self._resolvent, self._resolvent.space
-        members, below = resolvent._field.integral(list(end.values()))
-        zero = self._below * 0
-        terms = [sum((step[j] * value for j, value in zip(end, members) if j in step), zero) for step in self._steps]
-        top = space.polynomial(terms[::-1]) * self._bottom // space.x.numerator ** len(terms)
-        top = resolvent._rescaled(top) * space.polynomial([resolvent._scale])
-        value = quotient(top, self._denominator * space.polynomial([below * self._below]))
-        return Transform(space, value, resolvent.discrete)
+        space = self._resolvent.space
+        members, below = space.cleared(end.values())
+        terms = [sum(step[j] * value for j, value in zip(end, members) if j in step) for step in reversed(self._steps)]
+        value = quotient(space.polynomial(terms), self._bottom * (below * self._below))
+        return Transform(space, value, self._resolvent.discrete)

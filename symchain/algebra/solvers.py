@@ -11,7 +11,7 @@ from flint import fmpz_poly
 
 from symchain.algebra import elimination
 from symchain.algebra.fields import RATIONALS, Field, Integral, RationalFunctions, Ring
-from symchain.algebra.functions import Polynomial
+from symchain.algebra.functions import Polynomial, variables
 from symchain.algebra.plans import Plan
 from symchain.algebra.systems import Row, Solution
 
@@ -22,7 +22,7 @@ _DENSE_TO_LIFT = 150
 _SPARSE_TO_LIFT = 500
 _SECONDS_BEFORE_PLANNING = 0.02
 _SECONDS_TO_START_INTERPOLATING = 0.05
-_MOST_FOR_MINORS = 12
+_MOST_FOR_MINORS = 16
 _FEWEST_FOR_ONE_VARIABLE = 20
 
 
@@ -61,7 +61,11 @@ def _is_thin(rows: Sequence[Row]) -> bool:
 def _polynomial(
     field: RationalFunctions, rows: list[Row], wanted: Collection[int] | None, method: Method, is_dense: bool
 ) -> Solution:
-    if method == "auto" and is_dense and len(rows) <= min(_MOST_FOR_MINORS, len(field.generators)):
+    if (
+        method == "auto"
+        and 2 < len(rows) <= min(_MOST_FOR_MINORS, _symbols_in(rows))
+        and (is_dense or not _is_thin(rows))
+    ):
         return elimination.by_minors(rows)
     eliminate = (
         elimination.fraction_free if method == "dense" or (method == "auto" and is_dense) else elimination.sparse
@@ -76,6 +80,11 @@ def _polynomial(
     from symchain.algebra.interpolation import Interpolated
 
     return Interpolated(race.plan)
+
+
+def _symbols_in(rows: Sequence[Row]) -> int:
+    entries = (entry for row in rows[:_MOST_FOR_MINORS] for j, entry in row.items() if j >= 0)
+    return len(set().union(*map(variables, entries)))
 
 
 class _Overtaken(Exception):

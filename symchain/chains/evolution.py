@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import sympy
@@ -60,6 +61,8 @@ def is_direct(kernel: Kernel, time: sympy.Expr) -> bool:
 
 def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
     """The laws at a time for which `is_direct` holds."""
+    if kernel.discrete and isinstance(kernel, BallKernel):
+        return _resumed(kernel, laws, int(time))
     if kernel.discrete or time == 0:
         return advanced(laws, kernel.rows, int(time), kernel.field)
     assert isinstance(kernel, BallKernel)
@@ -72,6 +75,16 @@ def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
         kernel.exponentials[time] = balls.exponential(dense(kernel.rows, kernel.size), time)
     rows = (kernel.field.matrix(dense(laws, kernel.size)) * kernel.exponentials[time]).tolist()
     return [{j: row[j] for j in kernel.laplacian.graph.descendants(law)} for law, row in zip(laws, rows)]
+
+
+def _resumed(kernel: BallKernel, laws: Sequence[Law], steps: int) -> list[Law]:
+    """A search asks about many times. The last answer is kept, with the one that it went on from."""
+    key = [{i: (mass.mid(), mass.rad()) for i, mass in law.items()} for law in laws]
+    earlier = [stage for known, stage in kernel.stages if known == key and stage[0] <= steps]
+    done, laws = max(earlier, key=itemgetter(0), default=(0, laws))
+    later = advanced(laws, kernel.rows, steps - done, kernel.field)
+    kernel.stages = [(key, (done, laws)), (key, (steps, later))]
+    return later
 
 
 def _is_few_steps(kernel: Kernel, laws: int, time: sympy.Expr) -> bool:

@@ -17,6 +17,7 @@ from symchain.algebra.extremes import negated
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.resolvents import Transform, X
+from symchain.algebra.roots import Root
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import closed_form
 from symchain.algebra.textbook import textbook, tidy
@@ -161,7 +162,9 @@ class PassageTime(Distribution):
         return slowest(space, poles, self.discrete) if poles else None
 
     def _converging(self, value: sympy.Expr, condition: Condition) -> sympy.Expr:
-        holds = restricted(condition.to_sympy(), self._kernel.region)
+        holds = condition.to_sympy()
+        if not holds.has(Root) or not condition.difference.free_symbols:  # nothing is known of a root with parameters
+            holds = restricted(holds, self._kernel.region)
         return sympy.Piecewise((value, holds), (sympy.oo, True))
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:
