@@ -108,7 +108,7 @@ def product(expression: sympy.Expr) -> Product:
 def trailing(parts: Product) -> tuple[Product, list[sympy.Expr]]:
     """What varies with time follows the fraction, as in λ/(λ + μ)·exp(-t), unless the denominator has some too."""
     late = [factor for factor in parts.above if _is_late(factor)]
-    if not parts.below or any(map(_is_late, parts.below)) or not late:
+    if not late or not parts.below or any(_is_late(x) or isinstance(x, sympy.factorial) for x in parts.below):
         return parts, []
     early = [factor for factor in parts.above if not _is_late(factor)]
     if not early and any(factor.is_Add for factor in late) and not all(factor.is_number for factor in parts.below):

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from symchain.algebra.regions import Region
-from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
+from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError
 from symchain.modelling import Model
 from symchain.render.blocks import Display, mathematics
 from symchain.render.formulas import equation
@@ -124,7 +124,7 @@ def explain(query: Callable[..., Any], /, *args: Any, entry: Any = None, **kwarg
     try:
         try:
             work.result = (getattr(exact, query.__name__) if digits else query)(*bound.args, **bound.kwargs)
-        except NoClosedFormError:
+        except (NoClosedFormError, LimitError):
             if not digits:
                 raise
             work.result = query(*bound.args, **bound.kwargs)

@@ -113,7 +113,9 @@ def _labels(
             cost += _OVERLAP * sum(map(box.meets, (*nodes, *placed.values())))
             cost += 0.5 * sum(box.meets(other, margin=0.9) for other in placed.values())  # lest two read as one
             cost += sum(
-                2 * any(box.holds(p, 0.1 if inline else 0.5) for p in trace) for m, trace in enumerate(traces) if m != k
+                (2 if inline else 6) * any(box.holds(p, 0.1 if inline else 0.5) for p in trace)
+                for m, trace in enumerate(traces)
+                if m != k
             )
             best = (cost, box) if best is None or cost < best[0] else best
             if cost < 0.2:
