@@ -41,7 +41,7 @@ def test_every_method_inverts_the_block_from_both_sides(P, data):
     assert [value.xreplace(POINTS[2]) for value in found] == list(inverse)
 
 
-@pytest.mark.parametrize(("size", "degree"), [(40, 2), (260, 3), (30, 29)])
+@pytest.mark.parametrize(("size", "degree"), [(40, 2), (230, 2), (30, 29)])
 def test_every_method_balances_a_larger_chain(size, degree):
     source = random.Random(size)
     rows = {

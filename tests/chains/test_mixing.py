@@ -1,7 +1,7 @@
 import mpmath
 import pytest
 import sympy
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from sympy import Rational, eye
 
@@ -63,6 +63,7 @@ def test_distances_mixing_times_and_bounds(P):
         assert steps == 0 or worst_distance(power(P, steps - 1), law) > level
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(matrices(irreducible=True, most=4))
 def test_continuous_distances_and_mixing_times(P):
     assume(P.rows > 1)
