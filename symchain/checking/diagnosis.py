@@ -14,7 +14,7 @@ from symchain.checking.equations import System, gives_away, sides_at, system_of
 from symchain.checking.glances import roughly
 from symchain.checking.points import at, differ, is_undefined
 from symchain.checking.rounding import NEAR_MISSES
-from symchain.checking.scalars import compare, shown
+from symchain.checking.scalars import compare, key_at, shown
 from symchain.checking.settings import Setting
 from symchain.checking.shapes import Entries, Rows, Shape, Value
 from symchain.checking.slips import Slip, slips_of
@@ -123,18 +123,17 @@ class Diagnosis:
 
     def _by_equations(self, entries: Sequence[Verdict], verdict: Verdict) -> Verdict | None:
         """An entry that is right, or nearly, counts with its exact value, so that rounding breaks nothing."""
-        equations, names, values = self._system
-        faulty: dict[Any, Any] = {
-            name: entry.value
-            for name, entry in zip(names, entries)
-            if not entry.correct and entry.reason not in NEAR_MISSES
+        equations, stand_ins = self._system
+        faulty = {
+            x: entry for x, entry in zip(stand_ins, entries) if not entry.correct and entry.reason not in NEAR_MISSES
         }
-        if None in faulty or len(names) != len(entries):
+        if not equations or None in faulty or len(stand_ins) != len(entries):
             return None
         point = {**self._setting.whole.sample(1)[0], **(verdict.counterexample or {})}
-        known, tested = {**values, **faulty}, False
-        for equation in equations:
-            mine, true = (sides_at(equation, given, point) for given in (known, values))
+        right = point | {x: key_at(value, tuple(point.items())) for x, value in zip(stand_ins, self._shape.values())}
+        typed, tested = right | {x: at(entry.value, point) for x, entry in faulty.items()}, False
+        for equation, first, last in equations:
+            mine, true = (sides_at(first, last, given) for given in (typed, right))
             if mine and true and mine != true and compare(*true, self._setting).correct:
                 if compare(*mine, self._setting).kind == "wrong":
                     return None if _is_rounding(entries, mine) else _broken(verdict, equation, mine)

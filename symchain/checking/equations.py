@@ -1,6 +1,6 @@
 """The equations that define an answer, and the first that a wrong one breaks."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sympy
@@ -17,19 +17,19 @@ _LAWS = ("distribution", "transition_matrix", "limiting_distribution", "limiting
 
 
 class System(NamedTuple):
-    equations: Sequence[Equation]
-    names: Sequence[Name | None]
-    """That of each value of the key."""
-    values: Mapping[Any, Any]
+    equations: Sequence[tuple[Equation, sympy.Expr, sympy.Expr]]
+    """Each with its first and last side."""
+    stand_ins: Sequence[sympy.Symbol | None]
+    """The symbol, in those sides, for each value of the key. Any other unknown has its true value."""
 
 
 def system_of(shape: Shape, solution: Derivation | None) -> System:
     """The derivation's own if it names every entry; else those of a first step, or that a law sums to 1."""
     places = _places(shape)
     if solution and solution.equations and (any(place in solution.unknowns for place in places)):
-        return System(solution.equations, [solution.unknowns.get(place) for place in places], solution.values)
+        return _in_stand_ins(solution.equations, [solution.unknowns.get(place) for place in places], solution.values)
     if not isinstance(shape, Rows | Entries) or len(places) != len(shape.values()):
-        return System([], [], {})
+        return System([], [])
     query = solution.query if solution else ""
     letter = Letter(_FIRST_STEP_LETTERS.get(query, "x"))
     names = {place: letter.at(*place) if isinstance(shape, Rows) else letter[place] for place in places}
@@ -39,7 +39,7 @@ def system_of(shape: Shape, solution: Derivation | None) -> System:
         equations = _first_steps(solution.model, names, values, query == "mean_first_passage_times")
     elif query in _LAWS:
         equations = _totals(names, isinstance(shape, Rows))
-    return System(list(equations), list(names.values()), values)
+    return _in_stand_ins(equations, list(names.values()), values)
 
 
 def _places(shape: Shape) -> list[Any]:
@@ -68,13 +68,20 @@ def _totals(names: Mapping[Any, Name], by_row: bool) -> Iterator[Equation]:
         yield from (equation(plus(*row), total) for row in rows.values() if len(row) > 1)
 
 
-def sides_at(stated: Equation, known: Mapping[Any, Any], point: Point) -> tuple[sympy.Expr, sympy.Expr] | None:
-    """The first and the last side at a point, if they are numbers there."""
-    if set(stated.relations) != {"="}:
-        return None
-    left, right = (value_of(side, known) for side in (stated.sides[0], stated.sides[-1]))
-    if isinstance(left, sympy.MatrixBase) or isinstance(right, sympy.MatrixBase):
-        return None
+def _in_stand_ins(equations: Iterable[Equation], names: Sequence[Name | None], values: Mapping[Any, Any]) -> System:
+    stand_ins = [None if name is None else sympy.Dummy() for name in names]
+    known = {**values, **{name: x for name, x in zip(names, stand_ins) if name is not None}}
+    found = []
+    for stated in equations:
+        if set(stated.relations) == {"="}:
+            left, right = (value_of(side, known) for side in (stated.sides[0], stated.sides[-1]))
+            if not (left.is_Matrix or right.is_Matrix) and sympy.Tuple(left, right).free_symbols & set(stand_ins):
+                found.append((stated, left, right))
+    return System(found, stand_ins)
+
+
+def sides_at(left: sympy.Expr, right: sympy.Expr, point: Point) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """None unless both are numbers there."""
     left, right = at(left, point), at(right, point)
     return (left, right) if left.is_number and right.is_number and not is_undefined(left - right) else None
 

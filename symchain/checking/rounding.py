@@ -24,7 +24,7 @@ NEAR_MISSES = ("too-few-digits", "truncated", "last-digit")
 
 _MOST_COEFFICIENTS, _MOST_STEPS = 16, 40
 # What a program prints for a double is off in its last digit or two.
-_DOUBLE_DIGITS, _DOUBLE_ERROR = range(15, 20), sympy.Rational(5, 10**15)
+_DOUBLE_DIGITS, _DOUBLE_ERROR = range(16, 20), sympy.Rational(1, 10**15)
 _BITS, _STEP_BITS, _FIT_BITS = 512, 200, 120
 _UNFITTED = Verdict("undecided", "unfitted", "Yours is near the answer, but its decimals could not be matched with it.")
 

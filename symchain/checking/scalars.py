@@ -34,6 +34,9 @@ from symchain.results.domain import assignments
 _FIRST_POINTS, _MOST_SLOW_POINTS = 2, 8
 _LONGEST_SHOWN = 60
 _UNSEEN = sympy.Rational(1, 10**5)  # a relative difference that the digits shown would hide
+_MOST_STEPS_LEFT_OUT = 3
+_LEFT_OUT = {"special": "", "absent": ", where no answer exists", "support": ", where the answer is 0"}
+_LEFT_OUT |= {"infinite": ", where it is infinite"}
 _AS_PRECISE = Verdict("rounded", "numeric-key", "Correct, to the precision to which the answer is known.")
 
 
@@ -241,11 +244,16 @@ def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
     whole_support = len(matched) > 1 and all(excuse != "special" for _, excuse, _ in left_out)
     if excused and not (whole_support or any(not part.isolated for part in matched)):
         return found if found.kind == "undecided" else min(excused, key=lambda verdict: verdict.kind != "wrong")
+    steps = [
+        v
+        for part, excuse, v in left_out
+        if excuse == "special" and len(part.fixed & part.counts) == len(part.fixed) > 0
+    ]
+    if len(steps) > _MOST_STEPS_LEFT_OUT and len(setting.counts) == 1:
+        return steps[-1]
     if not left_out or not found.correct:
         return found
-    return Verdict(found.kind, "special-case", found.explanation)._remarking(
-        *(_remark(*x[:2], setting) for x in left_out)
-    )
+    return Verdict(found.kind, "special-case", found.explanation)._remarking(*_remarks(left_out, setting))
 
 
 def _in_part(
@@ -292,13 +300,10 @@ def where(part: Part, setting: Setting) -> str:
     return as_text(sympy.And(*conditions, *(sympy.Eq(zero, 0) for zero in part.zeros)))
 
 
-def _remark(part: Part, excuse: str, setting: Setting) -> str:
-    told = {
-        "absent": ", where no answer exists",
-        "support": ", where the answer is 0",
-        "infinite": ", where it is infinite",
-    }
-    return f"Yours leaves out the case {where(part, setting)}{told.get(excuse, '')}."
+def _remarks(left_out: list[tuple[Part, str, Verdict]], setting: Setting) -> Iterator[str]:
+    for excuse, words in _LEFT_OUT.items():
+        if places := list(dict.fromkeys(where(part, setting) for part, reason, _ in left_out if reason == excuse)):
+            yield f"Yours leaves out the case{'s' * (len(places) > 1)} {'; '.join(places)}{words}."
 
 
 def _explained(verdict: Verdict, answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:

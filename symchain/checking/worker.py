@@ -1,6 +1,7 @@
 """The process in which `batches` checks answers. It reads them from standard input, and writes verdicts."""
 
 import faulthandler
+import gc
 import pickle
 import sys
 from itertools import islice
@@ -20,6 +21,7 @@ def main() -> None:
     except (AttributeError, ImportError) as error:  # a state of a class that only the caller's script has
         return _send(str(error))
     vars(limits).update(settings)
+    gc.freeze()  # the collector need not walk through SymPy's modules
     _send("")
     for key, answer in jobs:
         key.ready()  # not on the student's time

@@ -10,10 +10,12 @@ from symchain.syntax.tokens import plain_letters
 _SPACING = re.compile(r"(?<!\\)(?:\\[,;:! ]|\\q?quad\b|\\displaystyle\b|\\[()\[\]]|\$)|[\u200b\ufeff\u00a0\u202f]")
 _SIZING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*(?=[()\[\]]|\\[lr]angle)")
 _OPENING = re.compile(
-    r"^(?:(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|[=≈~≃]|\\approx\b"
+    r"^(?:\\text\{\s*(?:answer|so|hence)\W*\}|the (?:(?!not )[a-z-]{3,} ){1,4}is\b(?! not)"
+    r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|[=≈~≃]|\\approx\b"
     r"|about\b|approx(?:imately\b|\.|\b)|roughly\b|'(?=[^']*$))\s*",
     re.IGNORECASE,
 )
+_QUOTED = re.compile(r'^(\*\*|`|")((?:(?!\1).)+)\1$')
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*(?=\{)")
 _STOP = re.compile(r"(?<![.\d])(?<!\\right)\.$|[,;]$|(?<=\d)\.$(?<!^\d\.)")
 _EQUALS = re.compile(r"(?<![<>!=/])(?:==?|≈|≃|≅|\\approx\b|\\simeq\b)(?![=>])")
@@ -39,7 +41,7 @@ def unwrapped(text: str) -> str:
     """Without dollar signs, a box, opening words and a full stop."""
     text = plain_letters(text).replace("\r", "")
     text = _SIZING.sub("", _SPACING.sub(" ", text)).strip()
-    while (shorter := _STOP.sub("", _OPENING.sub("", _unboxed(text))).strip()) != text:
+    while (shorter := _STOP.sub("", _OPENING.sub("", _QUOTED.sub(r"\2", _unboxed(text)))).strip()) != text:
         text = shorter
     return text
 
@@ -119,6 +121,7 @@ class Listed(NamedTuple):
 def listed(text: str) -> Listed:
     """The entries of a list, in brackets or not, with commas or blanks, perhaps with a factor before or after it."""
     text = _TRANSPOSED.sub("", text)
+    text = opened(text) if _ANGLED.fullmatch(text) else text
     while len(found := items(text)) == 1 and (inside := opened(text)) != text:
         text = inside
     if len(found) != 1:
@@ -130,6 +133,7 @@ def listed(text: str) -> Listed:
     *_, last = split_outside(text, _FACTOR_FIRST)
     if (before := text[: len(text) - len(last)]) and len(inner := _entries(last)) > 1:
         factor = re.sub(r"(?:\s|[*×·]|\\times|\\cdot)+$", "", before)
+        factor = "-1" if factor == "-" else factor
         if len(split_outside(factor, re.compile("(?<=.)[-+]"))) == 1:
             return Listed(inner, f"({_literal(factor)})*({{}})")
     first, *after = split_outside(text, _FACTOR_LAST, 1)

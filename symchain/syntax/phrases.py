@@ -35,6 +35,11 @@ def _repeating(found: re.Match[str]) -> str:
 _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("{,}", r"(?<=\d)\{,\}(?=\d)", "."),
     ("line bar dot .(", r"(\d*)\.(\d*)(?:\\(?:overline|bar|dot)\{(\d+)\}|(?<=\.)\((\d+)\))", _repeating),
+    (
+        "%",
+        r"^\s*(?:(\d+) )?(\d+/\d+)\s*\\?%\s*$",
+        lambda found: f"({found[1] or 0} + {found[2]})%".replace("(0 + ", "("),
+    ),
     ("/", r"^\s*(\d+) (\d+/\d+)\s*$", r"\1 + \2"),
     ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
     ("Z", rf"(?:\bPr?|\\mathbb\{{P\}})\s*\(\s*Z\s*(?:(<=?|≤|\\leq?\b)|>=?|≥|\\geq?\b){_END}\)", _standard_normal),

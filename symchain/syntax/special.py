@@ -76,6 +76,7 @@ SPECIAL: Functions = {
     **{f"log{gap}{base}": (lambda x, b=base: sympy.log(x, b), 1, 1) for base in (2, 10) for gap in ("", "_")},
     "log_e": FUNCTIONS["ln"],
     "ceil": FUNCTIONS["ceiling"],
+    "rational": (lambda a, b: a / b, 2, 2),
     "pow": (power, 2, 2),
     "atan2": (sympy.atan2, 2, 2),
     "mod": (sympy.Mod, 2, 2),

@@ -272,6 +272,15 @@ TABLE = [
     *group("[p 1-p; 1 0]", exact="[[p, 1-p], [1, 0]]", wrong="[p 1; 1-p 0]"),
     *group(sc.explain(WEATHER.distribution, 2, "dry", entry="rainy"), exact="5/16", wrong="11/16"),
     *group("1 - exp(-t)", exact="Integral(e^(-u), (u, 0, t))", wrong="Integral(e^(-u), (u, 0, 2t))"),
+    *group(
+        "1/3",
+        exact='33 1/3% ¦ 100/3 % ¦ **1/3** ¦ "1/3" ¦ The probability is 1/3 ¦ Rational(1, 3) ¦ １/３',
+        wrong="1/3% ¦ -0.33 ¦ 1/3 = 2/3 = 1/3",
+        unreadable="not 1/3 ¦ The answer is not 1/3 ¦ x > 1/3 ¦ x ≠ 1/3 ¦ ±1/3",
+    ),
+    *group("1/2", wrong="0.500000000000001 ¦ 1/2 + 1e-400"),
+    *group("2*p/3", rounded="0.67p", wrong="0.7p ¦ 0.66p ¦ 0.67p + 0.00010 ¦ 0.67p^1.1"),
+    *group("(1/2)^n", exact="2^-n for n ≥ 1", wrong="2^-n + max(0, 5 - n) for n ≥ 10 ¦ 2^-n + max(0, n - 100)"),
     *group("0.19", wrong="0.25*0.75 ¦ 0.44^2"),
     *group([0, 4, 6], exact="(0, 4, 6) ¦ 0 4 6", wrong="(0, 6, 4) ¦ (0, 4, 7)"),
     *group(
