@@ -12,7 +12,7 @@ nesting = 100
 """Depth of the brackets, powers and functions in one typed value."""
 
 exponent = 10_000
-"""A decimal exponent, the argument of a factorial, or the degree of a typed power."""
+"""A decimal exponent, the argument of a factorial, the degree of a typed power, or the bits under a root."""
 
 number_bits = 10_000_000
 """Bits in one exact number that a power produces."""

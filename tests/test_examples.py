@@ -22,7 +22,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def examples():
-    names = {"sc": sc, "sympy": sympy} | {name: getattr(sc, name, None) for name in sc.__all__}
+    names = {"sc": sc, "sympy": sympy} | {name: getattr(sc, name) for name in sc.__all__}
     for module in MODULES:
         yield from (test for test in doctest.DocTestFinder().find(module, extraglobs=names) if test.examples)
     for page in PAGES:

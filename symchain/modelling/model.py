@@ -137,7 +137,7 @@ class Model(ABC):
             raise ModelError(f"At {assignments(given)}: {error}") from None
 
     def numeric(self, digits: int = 30) -> Self:
-        """The same model, answering in `sympy.Float`s that are right to this many digits.
+        """The same model, answering in SymPy floats that are right to this many digits.
 
         >>> ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]]).numeric(10).mixing_time("1/100")
         2.488752921

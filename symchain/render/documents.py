@@ -15,9 +15,7 @@ from symchain.render.markup import Html, Latex, Markdown
 from symchain.render.plaintext import plain_text
 from symchain.render.rewriting import in_decimals, rewritten
 
-__all__ = ["FORMATS", "Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table"]
-
-FORMATS = ("text", "markdown", "html", "latex", "pdf")
+__all__ = ["Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table"]
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=1in]{geometry}
@@ -79,7 +77,7 @@ class Document:
         return replace(self, blocks=[rewritten(block, in_decimals) for block in self.blocks])
 
     def rendered(self, form: str) -> bytes:
-        """The content of a file in one of `FORMATS`."""
+        """The content of a file in a format: text, markdown, html, latex or pdf."""
         if form == "pdf":
             return self.pdf()
         return (

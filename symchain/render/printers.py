@@ -312,8 +312,9 @@ class _Latex(_Textbook, LatexPrinter):
 
     _print_Dummy = _print_Symbol
 
-    def _print_NaN(self, _: sympy.Expr) -> str:
-        return r"\text{undefined}"
+    def _print(self, expression: Any, **options: Any) -> str:
+        """SymPy's NaN prints itself, before any method here is tried."""
+        return r"\text{undefined}" if expression is sympy.nan else super()._print(expression, **options)
 
     def _print_factorial(self, call: sympy.Expr, exp: object = None) -> str:
         return f"{self.base(call.args[0])}!"

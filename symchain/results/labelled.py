@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, Self
 
 import sympy
@@ -21,7 +22,7 @@ from symchain.results.domain import Domain
 
 MOST_ROWS_SHOWN = 40
 MOST_COLUMNS_SHOWN = 20
-_MOST_OPERATIONS_TO_DRAW_OUT = 4_000
+_MOST_NODES_TO_DRAW_OUT = 10_000
 _ENDLESS = frozenset([sympy.oo, -sympy.oo, sympy.nan])
 
 
@@ -223,7 +224,8 @@ def _chosen(value: sympy.Expr, given: Mapping[sympy.Symbol, sympy.Expr]) -> symp
 def _drawn_out(region: Region, cells: list[sympy.Expr]) -> tuple[dict[sympy.Expr, sympy.Expr], sympy.Expr]:
     """Each entry's numerator over the common denominator, unless they share too little for that to be shorter."""
     values = list(set(cells))
-    if sum(sympy.count_ops(value) for value in values if not value.is_Rational) <= _MOST_OPERATIONS_TO_DRAW_OUT:
+    nodes = (node for value in values if not value.is_Rational for node in sympy.preorder_traversal(value))
+    if next(islice(nodes, _MOST_NODES_TO_DRAW_OUT, None), None) is None:
         numerators, denominator = common_denominator(region, values)
         scaled = dict(zip(values, numerators))
         length = {value: len(as_text(value)) for value in {*values, *numerators}}

@@ -17,7 +17,7 @@ from symchain.results.vector import Vector
 
 
 class Matrix(Labelled):
-    """A read-only matrix indexed by label, as `m[i, j]`. Iteration gives the rows, as `Vector`s.
+    """A read-only matrix indexed by label, as `m[i, j]`. Iteration gives each row as a `Vector`.
 
     >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix["b", "a"]
     1/2

@@ -11,6 +11,7 @@ LAWS = {
     "listed": lambda: sc.BranchingProcess(["1/4", "1/4", "1/2"]).generation(2),
     "poisson": lambda: sc.PoissonProcess("p").count(0, 2),
     "normal": lambda: sc.BrownianMotion(drift=1).at(2),
+    "uniform": lambda: sc.PoissonProcess(2).arrival_time(2, given={(0, 3): 4}),
     "numeric": lambda: sc.MarkovChain([["2/3", "1/3"], [0, 1]]).numeric(8).first_passage(1, 0),
 }
 QUESTIONS = [("mean",), ("variance",), ("std",), ("moment", 3), ("pmf", 2), ("pdf", 2), ("cdf", 2), ("sf", 2)]

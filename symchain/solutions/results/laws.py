@@ -54,11 +54,14 @@ def _by_transform(work: Work, law: Distribution, highest: int) -> Callable[[int]
     s = next(x for x in sympy.symbols("s z u v") if x.name not in map(str, law._parameters()))
     place = int(law.discrete)
     try:
-        function = law.pgf(s) if law.discrete else law.mgf(s)
+        whole = function = law.pgf(s) if law.discrete else law.mgf(s)
     except SymchainError:
         return None
-    if isinstance(function, sympy.Piecewise):
-        function = next((x for x, where in function.args if where.xreplace({s: sympy.Integer(place)}) == True), None)  # noqa: E712
+    note: list[Any] = []
+    if isinstance(whole, sympy.Piecewise):  # the first line serves if it holds all round the point
+        (function, where), near = whole.args[0], sympy.Rational(1, 10**9)
+        around = [where.xreplace({s: place + step}) for step in (-near, near)]
+        function, note = function if around == [True, True] else None, ["for ", where]
     if function is None or function.has(sympy.Sum, sympy.Integral, sympy.Piecewise) or sympy.count_ops(function) > 80:
         return None
     values = [_derivative(function, s, order, place) for order in range(highest + 1)]
@@ -66,7 +69,9 @@ def _by_transform(work: Work, law: Distribution, highest: int) -> Callable[[int]
         return None
     letter, meaning = ("G", "E[#0^X]") if law.discrete else ("M", "E[e^{#0X}]")
     work.add(f"Its {'probability' if law.discrete else 'moment'} generating function is")
-    work.show(equation(work.let(name(f"{letter}(#0)", s), function), work.let(name(meaning, s), function), function))
+    work.show(
+        equation(work.let(name(f"{letter}(#0)", s), function), work.let(name(meaning, s), whole), function, note=note)
+    )
 
     def derivative(order: int) -> Any:
         marks = "'" * order if order < 4 else f"^{{({order})}}"
@@ -139,11 +144,18 @@ def point(work: Work, law: Distribution, **argument: Any) -> None:
 def tail(work: Work, law: Distribution, x: Any) -> None:
     _begun(work, law)
     x = law._read(x)
-    _recall(work, law)
+    if law.discrete or x.is_Symbol:
+        _recall(work, law)
     below = name(r"P(X \le #0)", x)
     work.let(below, law.cdf(x))
     total = [plus(*table.values())] if x.is_Integer and (table := _listed(law, x)) else []
-    lead = "Adding up the probabilities," if law.discrete else "Integrating,"
+    lead = "Adding up the probabilities," if law.discrete else "Integrating," if x.is_Symbol else ["At ", x, ","]
+    if not law.discrete and not x.is_Symbol:
+        free, _ = law._formula()
+        general = law.cdf(free) if work.query == "cdf" else law.sf(free)
+        subject = name(r"P(X \le #0)" if work.query == "cdf" else "P(X > #0)", free)
+        work.add("Then")
+        work.show(equation(work.let(subject, general), general))
     if work.query == "cdf":
         work.conclude(below, *total, lead=lead)
     else:
