@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -12,9 +12,11 @@ from symchain.algebra.cases import Case
 from symchain.algebra.conditions import cases_of
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.quadrature import Area
 from symchain.algebra.regions import Region
 from symchain.algebra.searches import bounded, integrated
+from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, factors_on, is_rational, polynomial, varies
 from symchain.errors import NoClosedFormError
 
@@ -159,6 +161,8 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
     if terms and not low.is_infinite and all((n.is_Integer and n >= 0) or (b == 1 and n > -1) for n, b in terms):
         parts = [_term(case, c, n, neat(case.region, logarithm(b)), low, high) for (n, b), c in terms.items()]
         return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
+    if not low.is_infinite and (found := _power_of_a_line(case, value, x, low, high)) is not None:
+        return found
     outside, inside = value.as_independent(x, as_Add=False)
     if high is sympy.oo and not low.is_infinite and _lasts(case.region, inside, x):
         return sympy.oo
@@ -171,6 +175,45 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
     if inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
         raise NoClosedFormError("Cannot integrate a formula with floor, ceiling or Mod. Write it as a Piecewise.")
     return outside * Area.over(inside, x, low, high)
+
+
+def _power_of_a_line(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
+    """For a polynomial times a power of a + b·x, which rises and is not negative on the range."""
+    factors = [_as_power(part) for factor in sympy.Mul.make_args(value) for part in _exponentials_apart(factor)]
+    odd = [(base, n) for base, n in factors if varies(base, x) and not (n.is_Integer and n > 0)]
+    if len({base for base, _ in odd}) != 1 or any(varies(n, x) for _, n in factors):
+        return None
+    line, u = odd[0][0], sympy.Dummy("u")
+    slope, first = line.diff(x), at(line, x, low)
+    rest = sympy.Mul(*(base**n for base, n in factors if (base, n) not in odd))
+    if (
+        varies(slope, x)
+        or not is_polynomial(rest, x)
+        or case.signs(slope) != Sign.POSITIVE
+        or Sign.NEGATIVE in case.signs(first)
+    ):
+        return None
+    last, total = high if high is sympy.oo else at(line, x, high), sympy.S.Zero
+    for (n, _), c in (exponential_terms(at(rest, x, (u - at(line, x, 0)) / slope), u) or {}).items():
+        power = neat(case.region, n + 1 + sum(exponent for _, exponent in odd))
+        if (last is sympy.oo and case.holds(power, ">=")) or (first == 0 and case.holds(power, "<=")):
+            return sympy.oo
+        ends = (sympy.S.Zero if end in (0, sympy.oo) else end**power for end in (last, first))
+        total += c * (sympy.log(last / first) if case.is_zero(power) else (next(ends) - next(ends)) / power)
+    return total / slope
+
+
+def _exponentials_apart(factor: sympy.Expr) -> list[sympy.Expr]:
+    if not isinstance(factor, sympy.exp):
+        return [factor]
+    return [sympy.exp(term, evaluate=False) for term in sympy.Add.make_args(sympy.expand_mul(factor.exp))]
+
+
+def _as_power(factor: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+    """With exp(c·ln u) as the power c of u."""
+    base, exponent = factor.args if factor.is_Pow else factor.as_base_exp()
+    logs = [part for part in sympy.Mul.make_args(exponent) if isinstance(part, sympy.log)]
+    return (logs[0].args[0], exponent / logs[0]) if base is sympy.E and len(logs) == 1 else (base, exponent)
 
 
 @lru_cache(maxsize=256)

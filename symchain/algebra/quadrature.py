@@ -89,8 +89,8 @@ class FadingSeries(OpenSum):
             limits.check("series_terms", 20 * (place - low), "The work for the terms of a sum")
             value = term(acb(place))
             total += value
-            slight = abs(total).upper() * arb(2) ** -balls.working_bits()
-            quiet = quiet + 1 if abs(value).upper() < slight or 0 in value else 0
+            slight = abs(total).upper() * arb(2) ** (8 - balls.working_bits())
+            quiet = quiet + 1 if abs(value).upper() < slight else 0
             if place == high or quiet == _QUIET_TERMS:
                 return total + arb(0, 2**16 * slight)
 
@@ -101,8 +101,8 @@ def _area(area: Area, bits: int) -> Any:
     if bits > _MOST_BITS:
         raise NoClosedFormError("An integral in this answer cannot be found to so many digits. Ask for fewer.")
     with balls.precision(2 * bits):
-        ends = (float(end) if end.is_infinite else balls.ball(end) for end in (low, high))
-        return _Quadrature(compiled(area.function, [x]), bits).over(*ends)
+        first, last = (float(end) if end.is_infinite else balls.ball(end) for end in (low, high))
+        return _Quadrature(compiled(area.function, [x]), bits).over(first, last)
 
 
 def _running(area: Area, variables: Sequence[sympy.Symbol]) -> Callable[..., Any]:
@@ -164,11 +164,12 @@ class _Quadrature:
         parts, near = [], start
         for power in range(-4, 12):
             far = start + direction * self._context.mpf(4) ** power
-            parts.append(self._part(*sorted([near, far]), method))
+            parts.append(self._part(min(near, far), max(near, far), method))
             near, size = far, sum(abs(part.value) for part in parts)
-            if abs(self._height(far) * (far - start)) < size * self._tolerance**2:
+            if sum(abs(part.value) for part in parts[-2:]) < size * self._tolerance:
                 return parts
-        return [*parts, self._part(*sorted([near, direction * self._context.inf]), method)]
+        far = direction * self._context.inf
+        return [*parts, self._part(min(near, far), max(near, far), method)]
 
     def over(self, low: Any, high: Any, method: str = "tanh-sinh") -> Any:
         """The worst part of the range is halved until mpmath's estimates of the error are small beside the whole."""

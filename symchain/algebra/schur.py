@@ -9,6 +9,7 @@ from symchain.algebra.balls import Imprecise
 from symchain.algebra.fields import Element
 
 Rows = list[list[Element]]
+_SMALL_BLOCK = 130
 
 
 class NegativePivot(Exception):
@@ -32,12 +33,18 @@ def eliminated(rows: Rows, count: int, is_pivot: Callable[[list[Element]], bool]
 
 def complement(rows: Rows, count: int) -> Rows:
     """The same for whole rows of balls. The leading block is proved positive definite on the way, by halves."""
+    while count > _SMALL_BLOCK:  # a solve costs the cube of its size, but each one widens the balls
+        rows, count = _after_block(rows, count // 2), count - count // 2
+    return _after_block(rows, count)
+
+
+def _after_block(rows: Rows, count: int) -> Rows:
     if not count:
         return rows
     lead, rest = [row[:count] for row in rows[:count]], [row[count:] for row in rows[:count]]
     if count > 1:
         half = count // 2
-        complement(complement(lead, half), count - half)
+        _after_block(_after_block(lead, half), count - half)
     elif not lead[0][0] > 0:
         raise NegativePivot if lead[0][0] < 0 else Imprecise
     if len(rows) == count:

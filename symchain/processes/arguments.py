@@ -88,6 +88,12 @@ class Definition:
         self.positive(1 - value, f"1 minus {what.lower()}")
 
 
+def _not_negative(value: sympy.Expr, known: set[sympy.Symbol]) -> list[Condition]:
+    """In s + t, each new symbol is itself a time. In t - h, nothing is said of h."""
+    fresh = sorted(value.free_symbols - known, key=str)
+    return [Condition(x, ">=") for x in fresh if not value.diff(x).could_extract_minus_sign()]
+
+
 class Reading:
     """Reads the arguments of one question. `case` gathers what they take for granted, such as t ≥ 0."""
 
@@ -115,16 +121,15 @@ class Reading:
         known = set(self.case.region.symbols)
         value = self.value(item, infinite)
         complaint = f"The time {as_text(value)} is negative. The process starts at time 0."
-        if value.is_Add or value.is_Mul:  # s + t, or t/2
-            self.case = self.case.assuming(*(Condition(x, ">=") for x in sorted(value.free_symbols - known, key=str)))
+        if value.is_Add or value.is_Mul:
+            self.case = self.case.assuming(*_not_negative(value, known))
         self.require(value, ">=", complaint)
         return value
 
     def count(self, item: Any, what: str, least: int = 0) -> sympy.Expr:
         known = set(self.case.region.symbols)
         value = self.value(item)
-        fresh = (Condition(x, ">=") for x in sorted(value.free_symbols - known, key=str))
-        self.case = self.case.assuming(*fresh, whole=value.free_symbols)
+        self.case = self.case.assuming(*_not_negative(value, known), whole=value.free_symbols)
         complaint = f"{what} must be a whole number, {least} or more, but it is {as_text(value)}."
         if not self.case.is_whole(sympy.expand(value)):
             raise ModelError(complaint)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -89,6 +90,8 @@ class _Reader:
 
     def formula(self, item: Any, named: bool = True) -> sympy.Expr:
         """With `named`, the letters x and n or t are the state and the time."""
+        if isinstance(item, str) and re.search(r"(Phi|Φ)\s*(\\left)?\(", item):
+            raise ModelError("In a formula Φ is a parameter. For the normal law write (1 + erf(z/sqrt(2)))/2.")
         if isinstance(item, bool):
             return sympy.Integer(item)
         names = {symbol.name for symbol in read_value(item, self.definition.scope).free_symbols if not symbol.is_Dummy}
@@ -143,7 +146,7 @@ class _Reader:
 
 def _by_time(values: Sequence[sympy.Expr]) -> sympy.Expr:
     *early, last = values
-    return sympy.Piecewise(*((value, TIME <= n) for n, value in enumerate(early)), (last, True))
+    return sympy.Piecewise(*((value, sympy.Le(TIME, n)) for n, value in enumerate(early)), (last, True))
 
 
 def _on_states(reader: _Reader, chain: Any, f: Any, horizon: sympy.Expr) -> list[sympy.Expr]:

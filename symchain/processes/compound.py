@@ -56,7 +56,7 @@ class CompoundProcess(Process):
 
         >>> batches = sc.PoissonProcess(2).compound({1: "1/2", 2: "1/2"}).at(1)
         >>> batches.mean(), batches.pmf(2), batches.pgf("z")
-        (3, 3*exp(-2)/2, exp(-(1 - z)*(z + 2)))
+        (3, 3*exp(-2)/2, exp(z**2 + z - 2))
         """
         reading = self._reading(t, since)
         window = self._arrivals._window(reading, (since, t))

@@ -16,7 +16,7 @@ from symchain import limits
 from symchain.algebra import balls, schur
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case
-from symchain.algebra.fields import Element
+from symchain.algebra.fields import Element, RationalFunctions
 from symchain.algebra.generators import find_generators, powers
 from symchain.algebra.integrals import in_order
 from symchain.algebra.quadrature import compiled
@@ -109,7 +109,8 @@ class _Exact:
         if self._region.field.generators:
             degrees = zip(*(part.degrees() for row in rows for x in row for part in (x.numerator, x.denominator)))
             terms = min(math.factorial(min(count, 20)), math.prod(count * int(max(own)) + 1 for own in degrees))
-            limits.check("conditioning_bits", 64 * terms, "The size of the exact answer", "Call numeric() first")
+            mend = "Call numeric() first, with some noise if the observations fix one another"
+            limits.check("conditioning_bits", 64 * terms, "The size of the exact answer", mend)
 
     def element(self, value: sympy.Expr) -> Element:
         return self._region.element(value.xreplace(self._letters) if self._letters else value)
@@ -125,7 +126,7 @@ class _Exact:
         """With `split`, a rational function that may be zero on an edge makes a case of that edge."""
         field = self._region.field
 
-        if not field.generators or not element:
+        if not isinstance(field, RationalFunctions) or not element:
             return Sign.of(element) if element else Sign.ZERO
         value = field.expression(field.reduced(element)).xreplace({x: a for a, x in self._letters.items()})
         if value.is_number:

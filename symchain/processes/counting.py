@@ -121,8 +121,8 @@ class Counting(Process):
         A count is a number, a set of numbers, or a bound such as ">= 2". A lone time t is the window (0, t).
 
         >>> N = sc.PoissonProcess(3)
-        >>> N.probability({(0, 1): 1}, given={(0, 2): 1}), N.probability({(0, 1): ">= 1", (1, 2): 0})
-        (1/2, (1 - exp(-3))*exp(-3))
+        >>> N.probability({(0, 1): 1}, given={(0, 2): 1}), N.probability({(0, 1): ">= 2"})
+        (1/2, 1 - 4*exp(-3))
         """
         case, events, conditions = self._asked(event, given)
         return by_cases(case, lambda part: conditional(part, self._stream, both(*events), both(*conditions)))

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +14,7 @@ from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generators import PIECEWISE
-from symchain.algebra.integrals import between, exponential_terms, logarithm, stretches
+from symchain.algebra.integrals import exponential_terms, logarithm, stretches
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, is_rational, pieces, varies
@@ -26,7 +27,7 @@ from symchain.processes.brownian import BrownianBridge, BrownianMotion
 from symchain.processes.compound import CompoundProcess
 from symchain.processes.gaussian import Gaussian
 from symchain.processes.geometric import GeometricProcess
-from symchain.processes.identities import Samples, is_identically_zero
+from symchain.processes.identities import Samples, Span, holds_throughout, is_identically_zero, some_of, tests_both
 from symchain.processes.poisson import PoissonProcess
 from symchain.processes.products import IndependentProduct
 from symchain.processes.sums import partitions, within
@@ -34,8 +35,6 @@ from symchain.processes.urns import PolyaUrn
 from symchain.results.laws import InCase, Law
 
 ZERO, ONE, oo = sympy.S.Zero, sympy.S.One, sympy.oo
-Span = tuple[sympy.Expr, sympy.Expr]
-_MOST_VALUES_TRIED = 500
 _ROUGH = (sympy.floor, sympy.ceiling, sympy.Mod)
 
 
@@ -48,38 +47,6 @@ def unless_kinked(test: Callable[[], bool]) -> bool:
         return test()
     except Kink:
         return False
-
-
-def parts_of(
-    case: Case, value: sympy.Expr, x: sympy.Symbol, span: Span, whole: bool
-) -> Iterator[tuple[sympy.Expr, list[sympy.Expr]]]:
-    """The formulas that the value has as x runs over the span, each with a few x. Few whole x are each put in."""
-    if not varies(value, x):
-        yield value, []
-        return
-    atoms = {atom: sympy.Dummy() for atom in value.atoms(*PIECEWISE) if not varies(atom, x)}
-    if any(len(atom.free_symbols & {VALUE, TIME}) > 1 and _tests_both(atom) for atom in value.atoms(*PIECEWISE)):
-        raise NoClosedFormError("The cases of f compare the state with the time. Give f in cases of one of them.")
-    shown = {letter: atom for atom, letter in atoms.items()}
-    for low, high, formula in (pieces if whole else stretches)(case, value.xreplace(atoms), x, *span):
-        formula, length = formula.xreplace(shown), high - low
-        if whole and length.is_Integer and length < _MOST_VALUES_TRIED:
-            yield from ((at(formula, x, low + step), []) for step in range(length + 1))
-        elif not whole or low.is_infinite or high.is_infinite or case.holds(low, "<=", high):
-            yield formula, _samples(low, high, whole)
-
-
-def _tests_both(atom: sympy.Expr) -> bool:
-    tests = [condition for _, condition in atom.args] if isinstance(atom, sympy.Piecewise) else [atom]
-    return any(test.free_symbols >= {VALUE, TIME} for test in tests)
-
-
-def _samples(low: sympy.Expr, high: sympy.Expr, whole: bool) -> list[sympy.Expr]:
-    if whole:
-        first = low if not low.is_infinite else ZERO if high.is_infinite else high - 3
-        return [first + step for step in range(4)]
-    middle = between(low, high)
-    return [middle, between(middle, high), between(between(middle, high), high), between(low, middle)]
 
 
 @dataclass(frozen=True)
@@ -108,7 +75,7 @@ class Dynamics:
             return f.diff(x)
         other = VALUE if x == TIME else TIME
         atoms = {atom: sympy.Dummy() for atom in f.atoms(*PIECEWISE) if not varies(atom, x)}
-        mixed = any(isinstance(atom, _ROUGH) or _tests_both(atom) for atom in rough)
+        mixed = any(isinstance(atom, _ROUGH) or tests_both(atom) for atom in rough)
         parts = (
             []
             if mixed
@@ -119,7 +86,7 @@ class Dynamics:
         parts = [part._replace(formula=part.formula.xreplace({y: atom for atom, y in atoms.items()})) for part in parts]
         for before, after in pairwise(parts):
             gap = at(before.formula - after.formula, x, after.low)
-            if not is_identically_zero(case, gap, {other: _samples(ZERO, oo, True)}):
+            if not is_identically_zero(case, gap, {other: some_of(ZERO, oo, True)}):
                 raise Kink(f"f has a jump or a corner at {x.name} = {after.low}, so it has no drift there.")
         return sympy.Piecewise(*((formula.diff(x), True if high is oo else x <= high) for _, high, formula in parts))
 
@@ -129,14 +96,17 @@ class Dynamics:
             case, whole=case.whole | {x for x, whole in ((VALUE, self.whole), (TIME, not self.continuous)) if whole}
         )
         times = ZERO, self.horizon if self.continuous else self.horizon - 1
-        for formula, states in parts_of(case, case.applied(value), VALUE, span or self.support, self.whole):
+
+        def at_states(formula: sympy.Expr, states: list[sympy.Expr]) -> bool:
             if states and not self.whole and self.support[0] == 0:  # powers and logarithms are simpler in ln x
                 formula, states = at(formula, VALUE, sympy.exp(VALUE)), list(map(logarithm, states))
-            samples: Samples = {VALUE: states}
-            for part, moments in parts_of(case, formula, TIME, times, not self.continuous):
-                if not is_identically_zero(case, part, samples | {TIME: moments}):
-                    return False
-        return True
+
+            def at_times(part: sympy.Expr, moments: list[sympy.Expr]) -> bool:
+                return is_identically_zero(case, part, {VALUE: states, TIME: moments})
+
+            return holds_throughout(case, formula, TIME, times, at_times)
+
+        return holds_throughout(case, case.applied(value), VALUE, span or self.support, at_states)
 
     def is_driftless(self, case: Case, f: sympy.Expr, span: Span | None = None) -> bool:
         return unless_kinked(lambda: self.vanishes(case, self.drift(case, f), span))
@@ -239,7 +209,7 @@ def expected(law: InCase, value: sympy.Expr, y: sympy.Symbol) -> sympy.Expr:
             raise NoClosedFormError(
                 "Cannot find the mean of f after one step. Give it in powers and exponentials of x."
             )
-        return sympy.Add(*(c * law.expectation(lambda point, rest=rest: at(rest, y, point)) for c, rest in parts))
+        return sympy.Add(*(c * law.expectation(partial(at, rest, y)) for c, rest in parts))
     means = {key: _weighted(law, *key) for key in terms}
     return oo if any(map(is_undefined, means.values())) else sympy.Add(*(c * means[key] for key, c in terms.items()))
 

@@ -116,13 +116,13 @@ class OnLine(Journey):
 
 
 class Diffusing(OnLine):
-    def _relative(self, levels: Sequence[sympy.Expr]) -> tuple[Any, ...]:
+    def _relative(self, levels: Sequence[sympy.Expr]) -> tuple[Case, sympy.Expr, sympy.Expr, sympy.Tuple]:
         motion = self.process._motion if self.is_scaled else self.process
         gaps = (logarithm(level / self.start) if self.is_scaled else level - self.start for level in levels)
         return self.case, self.case.applied(motion.drift), self.case.applied(motion.variance), sympy.Tuple(*gaps)
 
     def chance(self, exits: Sequence[Any]) -> sympy.Expr:
-        others = self._relative([level for level in self.exits if level not in exits])[-1]
+        others = self._relative([level for level in self.exits if level not in exits])[3]
         return self.case.resolved(extremes.hitting_chance(*self._relative(exits), others))
 
     def mean_time(self) -> sympy.Expr:

@@ -1,4 +1,4 @@
-"""Gaussian processes: any mean and kernel, and the questions that Brownian motion and its linear relatives share."""
+"""The questions that all Gaussian processes share, and the integral of one."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import math
 import random
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -15,16 +14,15 @@ from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.integrals import definite
 from symchain.algebra.signs import Sign
-from symchain.algebra.terms import varies
 from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.modelling import query
 from symchain.processes.arguments import EARLIER, TIME, Definition, Reading, comparison, table
-from symchain.processes.base import Path, Process, plainly
+from symchain.processes.base import Path, Process
 from symchain.processes.conditioning import (
     Pairs,
     Posterior,
@@ -35,8 +33,6 @@ from symchain.processes.conditioning import (
     conditioned,
     in_floats,
     kernel_at,
-    no_covariance,
-    refute,
 )
 from symchain.processes.normal import normal
 from symchain.processes.orthants import Bound, conditional_orthant
@@ -50,7 +46,6 @@ if TYPE_CHECKING:
 
 _FEW_POINTS = 3  # up to which a numeric model conditions exactly
 _GUARD_DIGITS = 20
-_PROBES = [sympy.Rational(k, 8) for k in (1, 2, 4, 5, 7)]
 STEPS = 200
 
 
@@ -208,21 +203,19 @@ class Gaussian(Process):
 
         return GeometricProcess(self)
 
-    def _on_grid(self, low: Any, high: Any, steps: int, given: Any) -> tuple[list[float], Posterior, Pairs]:
-        """In floats."""
+    def _on_grid(self, low: Any, high: Any, steps: int, given: Any) -> tuple[Prior, tuple[Any, ...], tuple[Any, ...]]:
+        """The prior, equally spaced times and the observations, all without parameters."""
         self._ready(high)
+        limits.check("points", steps, "The number of steps")
         reading = self._reading(low, high, given)
         times = plots.spaced(self._time(reading, low), self._time(reading, high), steps)
         observed = self._observed(reading, given)
         if not all(x.is_number for pair in (times, *observed) for x in pair):
             raise ModelError("A plot or a simulation needs numbers for its times and values.")
-        prior = self._region.applied(self._prior)
-        return list(map(plots.as_float, times)), _in_floats(prior, tuple(times), tuple(observed)), observed
+        return self._region.applied(self._prior), tuple(times), tuple(observed)
 
     def _paths(self, end: Any, steps: int, given: Any) -> Callable[[random.Random], Path]:
-        times, (means, covariance), _ = self._on_grid(0, end, steps, given)
-        draw = correlated(covariance)
-        return lambda source: [(time, mean + x) for time, mean, x in zip(times, means, draw(source))]
+        return _sampler(*self._on_grid(0, end, steps, given))
 
     def _path(self, end: float, source: random.Random) -> Path:
         return self._paths(end, STEPS, None)(source)
@@ -243,7 +236,8 @@ class Gaussian(Process):
         >>> sc.GaussianProcess(0, "exp(-(s - t)^2)").plot_band(0, 3, given={1: 2}).get_xlabel()
         'time'
         """
-        times, (means, covariance), observed = self._on_grid(low, high, 120, given)
+        prior, grid, observed = self._on_grid(low, high, 120, given)
+        times, (means, covariance) = list(map(plots.as_float, grid)), in_floats(prior, grid, observed)
         reach = [2 * math.sqrt(max(row[i], 0)) for i, row in enumerate(covariance)]
         ax = plots.axes(ax, "time", "value")
         (line,) = ax.plot(times, means, label="mean")
@@ -261,9 +255,10 @@ def _posterior(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: Pai
 
 
 @lru_cache(maxsize=4)
-def _in_floats(prior: Prior, times: tuple[sympy.Expr, ...], given: tuple[Any, ...]) -> Posterior:
-    limits.check("points", len(times), "The number of steps")
-    return in_floats(prior, times, given)
+def _sampler(prior: Prior, times: tuple[Any, ...], given: tuple[Any, ...]) -> Callable[[random.Random], Path]:
+    means, covariance = in_floats(prior, times, given)
+    draw, moments = correlated(covariance), list(map(plots.as_float, times))
+    return lambda source: [(time, mean + x) for time, mean, x in zip(moments, means, draw(source))]
 
 
 def _bounds(reading: Reading, time: sympy.Expr, value: Any) -> list[Bound]:
@@ -274,62 +269,6 @@ def _bounds(reading: Reading, time: sympy.Expr, value: Any) -> list[Bound]:
     if relation == "==":
         raise ModelError(f"An exact value such as {value} has probability zero. Give a bound, as in '> 0', or a pair.")
     return [Bound(time, relation, reading.value(level))]
-
-
-class GaussianProcess(Gaussian):
-    """The Gaussian process with this `mean` in `t`, and this covariance `kernel` in `s` and `t`. Times may be negative.
-
-    Each observation has independent normal noise of variance `noise`. Regression is exact for a few observations,
-    and `numeric()` takes hundreds.
-
-    >>> smooth = GaussianProcess(0, "exp(-(s - t)^2/2)")
-    >>> smooth.at("x", given={0: 2}).mean()
-    2*exp(-x**2/2)
-    >>> smooth.numeric(6).at("1/2", given={k: k % 3 for k in range(40)}).variance()
-    0.00966651
-    """
-
-    def __init__(self, mean: Any, kernel: Any, noise: Any = 0, assume: Any = None) -> None:
-        definition = Definition([mean, kernel, noise, "s", "t"], assume)
-        mean, kernel = definition.value(mean, t=TIME), definition.value(kernel, s=EARLIER, t=TIME)
-        if any(symbol.name == "s" for symbol in mean.free_symbols):
-            raise ModelError("The mean is a formula in t, and s is the kernel's other time. Use another letter.")
-        definition.positive(noise := definition.constant(noise, "The noise"), "The variance of the noise")
-        scale, _ = kernel.as_independent(EARLIER, TIME, as_Add=False)
-        for value in (scale, kernel_at(kernel, TIME, TIME)):
-            if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
-                definition.positive(value, "The variance")
-        self._define(definition, mean=mean, kernel=kernel, noise=noise)
-        self._prior = Prior(mean, kernel, noise, sympy.false)
-        self._check_kernel()
-
-    def _check_kernel(self) -> None:
-        """At a few times. Each question checks it again at its own."""
-        region, kernel = self._region, self._region.applied(self._prior.args[1])
-        for s, t in combinations(_PROBES[::2], 2):
-            gap = kernel_at(kernel, s, t) - kernel_at(kernel, t, s)
-            if gap != 0 and not is_undefined(gap) and region.sign_of(gap) != Sign.ZERO:
-                raise ModelError(f"The kernel is no covariance: it changes when s = {s} and t = {t} are swapped.")
-        variances = {t: kernel_at(kernel, t, t) for t in _PROBES}
-        signs = {t: region.sign_of(x) for t, x in variances.items() if not is_undefined(x) and not x.has(sympy.I)}
-        usable = [t for t, sign in signs.items() if sign != Sign.NEGATIVE]
-        if signs and not usable:
-            raise no_covariance(_PROBES[:1])
-        if not kernel.free_symbols - {EARLIER, TIME}:
-            refute(Prior(sympy.S.Zero, kernel, sympy.S.Zero, sympy.false), usable)
-
-    def _time(self, reading: Reading, item: Any) -> sympy.Expr:
-        time = reading.value(item)
-        variance = kernel_at(self._prior.args[1], time, time)
-        if variance.is_number and not is_undefined(variance) and variance.is_negative:
-            raise no_covariance([time])
-        if not variance.is_number and variance.is_rational_function():
-            reading.require(variance, ">=", str(no_covariance([time])))
-        return time
-
-    def _described(self) -> list[Any]:
-        mean, kernel, noise, _ = plainly(self._prior).args
-        return ["Gaussian process with mean ", mean, " and kernel ", kernel, *[", noise ", noise] * (noise != 0)]
 
 
 class IntegratedProcess(Gaussian):

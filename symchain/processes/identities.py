@@ -1,6 +1,6 @@
 """Whether a formula in the state and the time is zero for all of them, in one case of the parameters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 import sympy
@@ -10,14 +10,20 @@ from symchain.algebra.cases import Case
 from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.functions import irreducible_factors
-from symchain.algebra.integrals import exponential_terms, logarithm
+from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.integrals import between, exponential_terms, logarithm, stretches
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
-from symchain.algebra.terms import at, varies
+from symchain.algebra.terms import at, pieces, varies
 from symchain.errors import NoClosedFormError
+from symchain.processes.arguments import TIME, VALUE
 
 Samples = dict[sympy.Symbol, Sequence[sympy.Expr]]
 """Each variable, with some of the infinitely many values that it takes."""
+Span = tuple[sympy.Expr, sympy.Expr]
+ZERO, oo = sympy.S.Zero, sympy.oo
+_MOST_VALUES_TRIED = 500
+_SHORTEST_GENERAL_RANGE = 6
 
 
 def is_nil(case: Case, value: sympy.Expr) -> bool:
@@ -96,3 +102,46 @@ def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
 
 def _simplifies(case: Case, value: sympy.Expr) -> bool:
     return bool(bounded(sympy.simplify, sympy.expand_func(sympy.expand_trig(case.applied(value)))) == 0)
+
+
+def holds_throughout(
+    case: Case, value: sympy.Expr, x: sympy.Symbol, span: Span, test: Callable[[sympy.Expr, list[sympy.Expr]], bool]
+) -> bool:
+    """Whether each formula that the value has on the span passes the test, which also gets a few x.
+
+    If x is whole and has few values, each is put in instead.
+    """
+    if not varies(value, x) and not sympy.Tuple(*span).free_symbols:
+        return test(value, [])
+    if any(map(tests_both, value.atoms(*PIECEWISE))):
+        raise NoClosedFormError("The cases of f compare the state with the time. Give f in cases of one of them.")
+    whole, atoms = x in case.whole, {atom: sympy.Dummy() for atom in value.atoms(*PIECEWISE) if not varies(atom, x)}
+
+    def on_part(low: sympy.Expr, high: sympy.Expr, hidden: sympy.Expr) -> bool:
+        formula, length = hidden.xreplace({letter: atom for atom, letter in atoms.items()}), high - low
+        if whole and length.is_Integer and length < _MOST_VALUES_TRIED:
+            return all(test(at(formula, x, low + step), []) for step in range(length + 1))
+        if test(formula, some_of(low, high, whole)):
+            return True
+        # A range with symbolic ends may still be too short to hold a point at which the test fails.
+        for step in range(_SHORTEST_GENERAL_RANGE) if whole and not length.has(oo, -oo) else ():
+            if case.holds(length, "<", step):
+                return True
+            if not test(at(formula, x, low + step), []):
+                break
+        return False
+
+    return all(on_part(*part) for part in (pieces if whole else stretches)(case, value.xreplace(atoms), x, *span))
+
+
+def tests_both(atom: sympy.Expr) -> bool:
+    tests = [condition for _, condition in atom.args] if isinstance(atom, sympy.Piecewise) else [atom]
+    return any(test.free_symbols >= {VALUE, TIME} for test in tests)
+
+
+def some_of(low: sympy.Expr, high: sympy.Expr, whole: bool) -> list[sympy.Expr]:
+    if whole:
+        first = low if not low.is_infinite else ZERO if high.is_infinite else high - 3
+        return [first + step for step in range(4)]
+    middle = between(low, high)
+    return [middle, between(middle, high), between(between(middle, high), high), between(low, middle)]

@@ -118,7 +118,7 @@ def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formul
     """The law of shift + side·X, for a continuous X and a side of ±1."""
     if law.low == law.high:
         return point_mass(case, shift + side * law.low)
-    own = InCase(case, law, False)
+    own, inverse = InCase(case, law, False), law.quantile
     below, above = _tails(law)[::side]
     low, high = [shift + side * law.low, shift + side * law.high][::side]
 
@@ -140,7 +140,7 @@ def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formul
         mgf=lambda s: _scaled(sympy.exp(s * shift), own.mgf(side * s)),
         moment=moment,
         variance=law.variance,
-        quantile=law.quantile and (lambda level: shift + side * law.quantile(level if side > 0 else 1 - level)),
+        quantile=inverse and (lambda level: shift + side * inverse(level if side > 0 else 1 - level)),
         mass=law.mass,
     )
 

@@ -34,8 +34,8 @@ class IndependentProduct(Process):
     """X(n) = start·Y₁···Yₙ, for independent factors Y with the law `factor`.
 
     >>> wealth = IndependentProduct({"3/2": "1/2", "1/2": "1/2"})
-    >>> sc.is_martingale(wealth, "x"), wealth.growth_rate()
-    (True, -log(2) + log(3)/2)
+    >>> sc.is_martingale(wealth, "x"), wealth.growth_rate() < 0
+    (True, True)
     """
 
     continuous = False

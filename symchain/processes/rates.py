@@ -40,6 +40,9 @@ def assume_not_negative(definition: Definition, rate: sympy.Expr, what: str) -> 
     if not varies(rate, TIME):
         definition.positive(rate, what)
         return
+    for power in rate.atoms(sympy.Pow):
+        if power.base == TIME and power.exp.free_symbols and power in sympy.Mul.make_args(rate):
+            definition.positive(power.exp + 1, "1 more than the power of t in the rate", strictly=True)
     for cut in _cuts(rate):
         definition.positive(cut, f"A time at which {what.lower()} changes")
     parts = explored(Case.of(definition.region), lambda case: stretches(case, rate, TIME, sympy.S.Zero, sympy.oo))

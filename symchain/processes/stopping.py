@@ -28,6 +28,7 @@ from symchain.render.printers import as_latex, as_text
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 T = name("T")
+_MEAN = name("E[#0]", T)
 Terms = dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr]
 
 
@@ -36,7 +37,7 @@ class Ground(Enum):
 
     BOUNDED = "the martingale is bounded until T, and T is almost surely finite"
     INCREMENTS = "T has a finite mean, and the increments of the martingale are bounded until T"
-    DOMINATED = "until T the martingale is dominated by a polynomial in T, all of whose moments are finite"
+    DOMINATED = "the martingale is dominated by a polynomial in T and the distance covered, which have all moments"
     FATOU = "until T the martingale is dominated by a multiple of its value at T, whose mean is finite by Fatou's lemma"
     CONVERGENT = "the martingale is bounded until T, and has a known limit if T is infinite"
 
@@ -72,7 +73,7 @@ class Stopping:
         r"""The equation and its solution, for maths mode.
 
         >>> print(sc.optional_stopping(sc.PoissonProcess(2), "x - 2t", 0, {5}).latex())
-        5 - 2\, E[T] = 0 \implies E[T] = \frac{5}{2}
+        5 - 2 \, E[T] = 0 \implies E[T] = \frac{5}{2}
         """
         solved = "" if self._is_bare else rf" \implies {as_latex(self.unknown)} = {as_latex(self.value)}"
         return self._written.written(latex=True) + solved
@@ -228,15 +229,14 @@ def balance(argument: Argument) -> Balance:
 
 def _plan(found: Balance, case: Case) -> tuple[Name | None, list[Name]]:
     """The unknown, and what the process has to supply for it."""
-    mean = name("E[#0]", T)
-    others = [quantity for quantity in found.timings if quantity != mean]
+    others = [quantity for quantity in found.timings if quantity != _MEAN]
     unknowns = others or found.timings or list(found.chances)
     if len(unknowns) != 1 or found.slope(case, unknowns[0]) == 0:
         return None, []
     return unknowns[0], [x for x in (*found.chances, *found.timings) if x not in unknowns]
 
 
-def supplied(way: Journey, found: Balance, quantity: Name) -> sympy.Expr:
+def _supplied(way: Journey, found: Balance, quantity: Name) -> sympy.Expr:
     return way.chance(found.chances[quantity]) if quantity in found.chances else way.mean_time()
 
 
@@ -254,6 +254,9 @@ class Problem(NamedTuple):
 
     def way(self, case: Case) -> Journey:
         return journey(self.candidate, case, self.start, self.stop)
+
+    def supplied(self, found: Balance, quantity: Name) -> sympy.Expr:
+        return by_cases(self.case, lambda case: _supplied(self.way(case), found, quantity))
 
     def argument(self) -> Argument:
         """That of the widest case, if there is one in every case and they all stop alike."""
@@ -288,17 +291,18 @@ def optional_stopping(process: Any, f: Any, start: Any, stop: Any, assume: Any =
     argument = problem.argument()
     found = balance(argument)
     unknown, needed = _plan(found, problem.case)
-    known = {x: by_cases(problem.case, lambda case, x=x: supplied(problem.way(case), found, x)) for x in needed}
+    known = {x: problem.supplied(found, x) for x in needed}
 
     def solved(case: Case) -> sympy.Expr:
         """Where f is constant, as (q/p)**x is at p = q, the equation is empty and the process's own answer stands."""
         assert unknown is not None
-        slope, suppliable = found.slope(case, unknown), unknown in found.chances or unknown == name("E[#0]", T)
-        own = supplied(problem.way(case), found, unknown) if suppliable and slope.free_symbols else None
-        if slope == 0 or (own is not None and slope.is_rational_function() and is_nil(case, slope)):
-            return own if own is not None else supplied(problem.way(case), found, unknown) if suppliable else sympy.nan
-        rest = at(found.gap, unknown, 0).xreplace({quantity: case.resolved(value) for quantity, value in known.items()})
-        return -rest / slope
+        slope = found.slope(case, unknown)
+        if (unknown in found.chances or unknown == _MEAN) and not (slope.is_number and slope != 0):
+            own = _supplied(problem.way(case), found, unknown)  # which opens the cases that matter
+            if slope == 0 or (slope.is_rational_function() and is_nil(case, slope)):
+                return own
+        rest = at(found.gap, unknown, 0).xreplace({quantity: case.resolved(x) for quantity, x in known.items()})
+        return -rest / slope if slope != 0 else sympy.nan
 
     value = None if unknown is None else by_cases(problem.case, solved)
     if digits := process._digits:

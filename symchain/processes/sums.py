@@ -16,7 +16,7 @@ from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import neat
 from symchain.algebra.generating import derivative_at
 from symchain.algebra.integrals import definite, exponential_terms
-from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
+from symchain.algebra.powerseries import divides, is_polynomial, polynomial_coefficients
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
@@ -156,12 +156,17 @@ def discrete_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
             raise NoClosedFormError(f"This sum moves in steps of {span}, so a formula in {x} has gaps. Give a number.")
         return x / span
 
+    def density(x: sympy.Expr) -> sympy.Expr:
+        if span.is_Integer and span != 1 and not x.is_number and case.holds(x, ">=", low) and high is sympy.oo:
+            return whole.formula(x / span) * divides(int(span), x)
+        return whole.density(place(x))
+
     def quantile(level: sympy.Expr) -> sympy.Expr:
         return span * quantile_of(whole, level, None)
 
     return replace(
         known,
-        density=lambda x: whole.density(place(x)),
+        density=density,
         below=lambda x: whole.below(place(x)),
         pgf=None if whole.given.pgf is None else at(whole.given.pgf, S, S**span),
         quantile=quantile,

@@ -205,7 +205,7 @@ class Cells:
 
     def ways(self) -> list[tuple[Counts, sympy.Expr]]:
         """Each possible filling, with its probability."""
-        weighed = ((counts, self.weight(counts)) for counts, _ in self._ways(None))
+        weighed = ((counts, self.weight(counts)) for counts, _ in list(self._ways(None)))
         return [(counts, weight) for counts, weight in weighed if weight != 0]
 
     def posterior(self) -> list[tuple[Counts, sympy.Expr]]:
@@ -217,7 +217,7 @@ class Cells:
 
     def probability(self) -> sympy.Expr:
         j = sympy.Dummy("j")
-        terms = ((self.weight(counts), span) for counts, span in self._ways(j))
+        terms = ((self.weight(counts), span) for counts, span in list(self._ways(j)))
         return sympy.Add(*(summed(self.case, term, j, *span) if span else term for term, span in terms))
 
 

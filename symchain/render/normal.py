@@ -8,7 +8,7 @@ import sympy
 from symchain.algebra.forms import size
 from symchain.render.names import name
 
-_ERROR_FUNCTIONS = (sympy.erf, sympy.erfc, sympy.erfinv)
+_ERROR_FUNCTIONS = (sympy.erf, sympy.erfc)
 ONE = sympy.S.One
 
 
@@ -26,7 +26,8 @@ def in_phi(value: Any) -> Any:
 
 
 def _is_normal(value: sympy.Basic) -> bool:
-    return value.has(*_ERROR_FUNCTIONS) or (value.has(sympy.pi) and any(map(_is_root_of_pi, value.atoms(sympy.Pow))))
+    bells = value.has(sympy.pi) and any(map(_is_root_of_pi, value.atoms(sympy.Pow)))
+    return bells or value.has(*_ERROR_FUNCTIONS, sympy.erfinv)
 
 
 def _is_root_of_pi(value: sympy.Basic) -> bool:

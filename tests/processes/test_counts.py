@@ -2,6 +2,7 @@ import itertools
 import math
 import pickle
 from fractions import Fraction
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symchain as sc
+from symchain.algebra.quadrature import Area
 from tests.processes.support import agrees, assert_consistent, close, number
 
 R, oo = sympy.Rational, sympy.oo
@@ -146,6 +148,19 @@ def test_an_integral_without_a_closed_form_stays_exact():
         mean = mpmath.quad(lambda t: mpmath.exp(mpmath.sin(t)), [0, 3])
         assert abs(law.numeric(30).pmf(1) - mean * mpmath.exp(-mean)) < 1e-30
     assert close(sc.PoissonProcess("abs(sin(t))").at(7).mean(), 5 - math.cos(7))
+
+
+def test_an_infinite_integral_is_not_cut_off_where_the_rate_touches_zero():
+    u = sympy.Symbol("u")
+    area = Area.over((1 + sympy.cos(sympy.pi * u)) * sympy.exp(-u), u, sympy.S.Zero, oo)
+    assert close(area, 1 + 1 / (1 + math.pi**2))
+
+
+def test_the_example_sheet_is_marked():
+    paper = sc.read_sheet(Path(__file__).parents[2] / "examples" / "poisson_brownian.toml").paper()
+    typed = "5e^(-2); 8e^(-6); 0.4; 20/27; 40; 1 - Phi(1/sqrt(3)); 0.778; e/(1 + e); p = 1/3; 21".split("; ")
+    for answer, question in zip(typed, paper.questions, strict=True):
+        assert sc.check(answer, question.answer, assume=question.assumptions).correct and question.derivations, answer
 
 
 def test_simulation():

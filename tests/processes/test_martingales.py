@@ -96,6 +96,11 @@ def test_a_continuous_drift_is_the_rate_of_change_of_the_mean():
         assert close(number(sc.martingale_drift(process, "x^3"), x=process.at(0).mean(), t=0), rate)
 
 
+def test_a_symbolic_range_may_be_too_short_for_a_drift():
+    assert sc.is_martingale(FAIR, "x^2", horizon="N").subs("N", 0)
+    assert not sc.is_martingale(FAIR, "x^2", horizon="N").subs("N", 1)
+
+
 def test_a_local_martingale_is_not_called_a_martingale():
     for process, f in [(sc.BirthDeath("n^3", "n^3"), "x"), (W, "exp(-x^2/(2 - 2t))/sqrt(1 - t)")]:
         with pytest.raises(sc.NoClosedFormError, match="local martingale"):

@@ -72,6 +72,15 @@ def test_continuous_jumps_against_simulation(jump):
     assert close(law.pdf(1), (law.cdf(1 + step) - law.cdf(1 - step)) / (2 * step), 1e-8)
 
 
+def test_a_series_is_not_cut_off_before_its_hump():
+    law = sc.PoissonProcess(300).compound(sympy.stats.Normal("Y", 1, 1)).at(1)
+    terms = (
+        mpmath.exp(-300) * mpmath.mpf(300) ** n / mpmath.factorial(n) * mpmath.ncdf(310, n, n**0.5)
+        for n in range(1, 600)
+    )
+    assert close(law.cdf(310), sum(terms))
+
+
 def test_other_laws_of_a_jump():
     process, t = sc.PoissonProcess(3), sympy.Symbol("t")
     assert process.compound(sympy.stats.Uniform("Y", 0, 1)).covariance(t, 2 * t) == t

@@ -147,7 +147,9 @@ def merge(work: Work, process: PoissonProcess, other: PoissonProcess) -> None:
 @explains(PoissonProcess.thin, PoissonProcess.split)
 def thin(work: Work, process: PoissonProcess, **_: Any) -> None:
     found = work.result
-    parts = [found] if isinstance(found, PoissonProcess) else list(found.values() if isinstance(found, dict) else found)
+    parts: list[Any] = (
+        [found] if isinstance(found, PoissonProcess) else list(found.values() if isinstance(found, dict) else found)
+    )
     work.say("Each arrival is sorted independently of all else. By the thinning theorem, those of each kind form a ")
     work.add("Poisson process, independent of the other kinds, whose rate is the whole rate times their share:")
     names = [
@@ -158,7 +160,7 @@ def thin(work: Work, process: PoissonProcess, **_: Any) -> None:
             equation(work.let(x, part.rate), times(process.rate, plainly(part._share)), part.rate)
             for x, part in zip(names, parts)
         )
-    )  # type: ignore[attr-defined]
+    )
     if len(parts) == 1 and isinstance(found, PoissonProcess):
         conclude_process(work)
 

@@ -229,7 +229,7 @@ def probability(work: Work, process: Gaussian, event: Any, given: Any) -> None:
         work.add(*prose(r"For standard normal $Y$ and $Z$ with correlation $\rho$, Sheppard's formula is"))
         integral = r"\frac{1}{2\pi} \int_0^{\operatorname{asin} \rho} e^{-(h^2 + k^2 - 2hk \sin u)/(2 \cos^2 u)} \, du"
         work.show(name(rf"P(Y \le h, Z \le k) = \Phi(h) \Phi(k) + {integral}"))
-    sides = [asked, [*known, *((time, "==", value) for time, value in observed[:3])]]
+    sides: list[list[Any]] = [asked, [*known, *((time, "==", value) for time, value in observed[:3])]]
     stated = [joined([name(f"X(#0) {RELATIONS[r]} #1", t, x) for t, r, x in side]) for side in sides if side]
     work.conclude(name(["P(#0)", r"P(#0 \mid #1)"][len(stated) - 1], *stated) if stated else name("P"))
 

@@ -61,7 +61,7 @@ def first_case(work: Work, case: Case, compute: Callable[[Case], Outcome]) -> tu
     if len(parts) > 1:
         where = sympy.And(*(condition_of(*item).to_sympy() for item in part.path.items()))
         work.say("We work through the case ", where, ". The others go the same way, or are its limits. ")
-    return part, found  # type: ignore[return-value]
+    return part, found
 
 
 def variable(work: Work, law: Distribution, letters: str) -> sympy.Symbol:

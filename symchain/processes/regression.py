@@ -1,0 +1,80 @@
+"""The Gaussian process with any mean and kernel."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import Any
+
+import sympy
+
+from symchain.algebra.forms import is_undefined
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import varies
+from symchain.errors import ModelError
+from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
+from symchain.processes.base import plainly
+from symchain.processes.conditioning import (
+    Prior,
+    kernel_at,
+    no_covariance,
+    refute,
+)
+from symchain.processes.gaussian import Gaussian
+
+_PROBES = [sympy.Rational(k, 8) for k in (1, 2, 4, 5, 7)]
+
+
+class GaussianProcess(Gaussian):
+    """The Gaussian process with this `mean` in `t`, and this covariance `kernel` in `s` and `t`. Times may be negative.
+
+    Each observation has independent normal noise of variance `noise`. Regression is exact for a few observations,
+    and `numeric()` takes hundreds.
+
+    >>> smooth = GaussianProcess(0, "exp(-(s - t)^2/2)")
+    >>> smooth.at("x", given={0: 2}).mean()
+    2*exp(-x**2/2)
+    >>> smooth.numeric(6).at("1/2", given={k: k % 3 for k in range(40)}).variance()
+    0.0135232
+    """
+
+    def __init__(self, mean: Any, kernel: Any, noise: Any = 0, assume: Any = None) -> None:
+        definition = Definition([mean, kernel, noise, "s", "t"], assume)
+        mean, kernel = definition.value(mean, t=TIME), definition.value(kernel, s=EARLIER, t=TIME)
+        if any(symbol.name == "s" for symbol in mean.free_symbols):
+            raise ModelError("The mean is a formula in t, and s is the kernel's other time. Use another letter.")
+        definition.positive(noise := definition.constant(noise, "The noise"), "The variance of the noise")
+        scale, _ = kernel.as_independent(EARLIER, TIME, as_Add=False)
+        for value in (scale, kernel_at(kernel, TIME, TIME)):
+            if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
+                definition.positive(value, "The variance")
+        self._define(definition, mean=mean, kernel=kernel, noise=noise)
+        self._prior = Prior(mean, kernel, noise, sympy.false)
+        self._check_kernel()
+
+    def _check_kernel(self) -> None:
+        """At a few times. Each question checks it again at its own."""
+        region, kernel = self._region, self._region.applied(self._prior.args[1])
+        for s, t in combinations(_PROBES[::2], 2):
+            gap = kernel_at(kernel, s, t) - kernel_at(kernel, t, s)
+            if gap != 0 and not is_undefined(gap) and region.sign_of(gap) != Sign.ZERO:
+                raise ModelError(f"The kernel is no covariance: it changes when s = {s} and t = {t} are swapped.")
+        variances = {t: kernel_at(kernel, t, t) for t in _PROBES}
+        signs = {t: region.sign_of(x) for t, x in variances.items() if not is_undefined(x) and not x.has(sympy.I)}
+        usable = [t for t, sign in signs.items() if sign != Sign.NEGATIVE]
+        if signs and not usable:
+            raise no_covariance(_PROBES[:1])
+        if not kernel.free_symbols - {EARLIER, TIME}:
+            refute(Prior(sympy.S.Zero, kernel, sympy.S.Zero, sympy.false), usable)
+
+    def _time(self, reading: Reading, item: Any) -> sympy.Expr:
+        time = reading.value(item)
+        variance = kernel_at(self._prior.args[1], time, time)
+        if variance.is_number and not is_undefined(variance) and variance.is_negative:
+            raise no_covariance([time])
+        if not variance.is_number and variance.is_rational_function():
+            reading.require(variance, ">=", str(no_covariance([time])))
+        return time
+
+    def _described(self) -> list[Any]:
+        mean, kernel, noise, _ = plainly(self._prior).args
+        return ["Gaussian process with mean ", mean, " and kernel ", kernel, *[", noise ", noise] * (noise != 0)]
