@@ -155,6 +155,12 @@ def test_irrational_emissions_are_decoded_exactly():
     assert tuple(model.numeric().viterbi(obs).path) == max(paths, key=lambda path: paths[path].evalf())
 
 
+def test_paths_that_differ_beyond_the_reach_of_floats_do_not_tie():
+    tiny, half = Rational(1, 10**60), Rational(1, 2)
+    model = H(sympy.eye(2), [[half, half], [half + tiny, half - tiny]], [half, half]).numeric(5)
+    assert [(found.path[0], found.count) for found in map(model.viterbi, ([0, 1], [0, 1, 0]))] == [(0, 1), (1, 1)]
+
+
 def test_laws_over_time_index_as_a_list_does():
     laws = UMBRELLA.filter("U N U")
     assert (laws[-1], laws[1:], laws[1, 0]) == (list(laws)[2], list(laws)[1:], laws[1][0])

@@ -1,6 +1,6 @@
 """What a hidden Markov model answers with."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import index
 from typing import Any, NamedTuple
@@ -13,8 +13,8 @@ from symchain.render.grids import Grid
 from symchain.render.labels import label_text
 from symchain.results import Matrix
 
-Pointers = Sequence[Sequence[Sequence[int]]]
-"""For each time and state, the best states before it. A last entry has the best final states."""
+Pointers = Sequence[Mapping[int, Sequence[int]]]
+"""For each time from 1 and state on a best path, the best states before it. Last come the final states, under 0."""
 
 _MOST_STATES_SHOWN = 60
 

@@ -73,6 +73,11 @@ class Trellis:
         return len(self.moves.rows)
 
     @cached_property
+    def columns(self) -> list[Law]:
+        """The moves into each state."""
+        return transpose(self.moves.rows, self.size)
+
+    @cached_property
     def evidence(self) -> list[Column]:
         """By the code of a symbol; `MISSING` picks the last."""
         return [*map(self.column, self.emissions.rows), [self.emissions.scale] * self.size]
@@ -104,7 +109,7 @@ class Trellis:
 
     def backward(self, codes: Sequence[int]) -> list[Column]:
         """For each time, the probability of the later observations given each state."""
-        step, evidence = _product(self.field, transpose(self.moves.rows, self.size)), self.evidence
+        step, evidence = _product(self.field, self.columns), self.evidence
         columns = [[self.field.one] * self.size]
         for done, code in enumerate(reversed(codes[1:])):
             columns.append(step(list(map(mul, columns[-1], evidence[code]))))

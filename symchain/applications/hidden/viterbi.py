@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from operator import mul
+from operator import add
+from typing import Any
 
 from symchain import limits
 from symchain.algebra.fields import RATIONALS, Element
-from symchain.algebra.linear import transpose
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import textbook
@@ -15,38 +15,66 @@ from symchain.applications.hidden.trellis import Trellis
 from symchain.errors import NoAnswerError
 from symchain.render.printers import as_text
 
+_UNITS = 2**24
+_SHORT_BITS = 256
 _MOST_RIVALS = 40
 _WAY_OUT = "Narrow the assumptions, or call subs."
 
 
-def _in_integers(trellis: Trellis, codes: Sequence[int]) -> Pointers:
-    """The best paths to all states soon share their beginning. Its factor is divided out, and the scores stay short."""
-    columns = [
-        (tuple(column), list(map(int, column.values()))) for column in transpose(trellis.moves.rows, trellis.size)
-    ]
-    evidence = [list(map(int, column)) for column in trellis.evidence]
-    scores = list(map(mul, map(int, trellis.column(trellis.initial.rows[0])), evidence[codes[0]]))
-    alone, pointers, longest, spent = [(i,) for i in range(trellis.size)], [], 256, 0
-    for done, code in enumerate(codes[1:], 1):
-        ahead: list[int] = []
-        back: list[Sequence[int]] = []
-        for (sources, weights), chance in zip(columns, evidence[code]):
-            known = scores if len(sources) == len(scores) else map(scores.__getitem__, sources)
-            options = list(map(mul, known, weights)) if chance and sources else [0]
-            ahead.append((top := max(options)) * chance)
-            if top and options.count(top) == 1:
-                back.append(alone[sources[options.index(top)]])
-            else:
-                back.append(tuple(i for i, x in zip(sources, options) if x == top) if top else ())
-        scores = ahead
+def _logarithm(value: Element) -> float:
+    """A whole number of small units, within one of the truth."""
+    return round(math.log(int(value)) * _UNITS) if value else -math.inf
+
+
+def _candidates(trellis: Trellis, codes: Sequence[int]) -> Pointers:
+    """The paths that rounded logarithms cannot tell from the best. All the best are among them."""
+    columns = [(tuple(column), list(map(_logarithm, column.values()))) for column in trellis.columns]
+    evidence = [list(map(_logarithm, column)) for column in trellis.evidence]
+    table = [list(map(add, map(_logarithm, trellis.column(trellis.initial.rows[0])), evidence[codes[0]]))]
+    for code in codes[1:]:
+        scores = table[-1]
+        arriving = [
+            max(map(add, scores if len(at) == len(scores) else map(scores.__getitem__, at), weights), default=-math.inf)
+            for at, weights in columns
+        ]
+        table.append(list(map(add, arriving, evidence[code])))
+    slack, top = 4 * len(codes), max(table[-1])  # two scores, each with two rounded terms a step
+    live: Any = [i for i, score in enumerate(table[-1]) if score >= top - slack and score > -math.inf]
+    pointers = [{0: live}]
+    for time in range(len(codes) - 1, 0, -1):
+        before, back = table[time - 1], {}
+        for j in live:
+            least = table[time][j] - evidence[codes[time]][j] - slack
+            back[j] = [i for i, weight in zip(*columns[j]) if before[i] + weight >= least]
         pointers.append(back)
-        if max(scores).bit_length() > longest:
-            shared = math.gcd(*scores)
-            scores = [score // shared for score in scores]
-            longest = max(2 * (spent := max(scores).bit_length()), 256)
-            limits.check("number_bits", spent * len(codes) // done * (done > 1000), "The size in bits of a score")
-    top = max(scores)
-    return [*pointers, [tuple(i for i, score in enumerate(scores) if score == top and top)]]
+        live = set().union(*back.values())
+    return pointers[::-1]
+
+
+def _in_integers(trellis: Trellis, codes: Sequence[int]) -> Pointers:
+    """The candidates, compared exactly. What their scores share is divided out, so that these stay short."""
+    *steps, last = _candidates(trellis, codes)
+    first = trellis.column(trellis.initial.rows[0])
+    scores = {i: int(x * chance) for i, (x, chance) in enumerate(zip(first, trellis.evidence[codes[0]]))}
+
+    def best(options: Mapping[int, int]) -> tuple[int, list[int]]:
+        top = max(options.values(), default=0)
+        return top, [i for i, score in options.items() if score == top]
+
+    pointers, longest = [], _SHORT_BITS
+    for back, code in zip(steps, codes[1:]):
+        if len(back) == 1 == len(*back.values()):
+            scores = dict.fromkeys(back, 1)
+            pointers.append(back)
+            continue
+        found = {j: best({i: scores[i] * int(trellis.moves.rows[i][j]) for i in back[j]}) for j in back}
+        scores = {j: top * int(trellis.evidence[code][j]) for j, (top, _) in found.items()}
+        if max(scores.values()).bit_length() > longest:
+            shared = math.gcd(*scores.values())
+            scores = {j: score // shared for j, score in scores.items()}
+            longest = 2 * max(scores.values()).bit_length() + _SHORT_BITS
+        pointers.append({j: sources for j, (_, sources) in found.items()})
+    return [*pointers, {0: best({i: scores[i] for i in last[0]})[1]}]
 
 
 def _unbeaten(region: Region, scores: Sequence[Element]) -> list[Element]:
@@ -62,7 +90,7 @@ def _unbeaten(region: Region, scores: Sequence[Element]) -> list[Element]:
 
 def _in_formulas(trellis: Trellis, region: Region, codes: Sequence[int]) -> Pointers:
     """A state keeps every score that may be its best, since the paths that end best may not pass through it."""
-    columns, evidence = transpose(trellis.moves.rows, trellis.size), trellis.evidence
+    columns, evidence = trellis.columns, trellis.evidence
     table: list[list[list[Element]]] = []
     units: list[Element] = []  # by which each time's scores are divided, to keep them short
     for code in codes:
@@ -84,12 +112,12 @@ def _in_formulas(trellis: Trellis, region: Region, codes: Sequence[int]) -> Poin
         return {i: x for i, factor in factors.items() for x in table[time][i] if region.is_zero(x * factor - score)}
 
     live = reaching(-1, dict.fromkeys(range(trellis.size), 1), *rivals or [0])
-    pointers: list[Sequence[Sequence[int]]] = [[tuple(live)]]
+    pointers = [{0: list(live)}]
     for time in range(len(codes) - 1, 0, -1):
         before = {
             j: reaching(time - 1, columns[j], x * units[time] / evidence[codes[time]][j]) for j, x in live.items()
         }
-        pointers.append([tuple(before.get(j, ())) for j in range(trellis.size)])
+        pointers.append({j: list(found) for j, found in before.items()})
         live = {i: x for found in before.values() for i, x in found.items()}
     return pointers[::-1]
 

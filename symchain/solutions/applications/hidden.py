@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from symchain.algebra.extremes import largest
+from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count, read_values
 from symchain.applications import HiddenMarkovModel
@@ -240,52 +241,46 @@ def smooth(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
         _conclude_rows(work, name(r"\gamma"))
 
 
-def _predicted(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> Name | None:
-    page = Page(work, model, obs)
-    alpha = page.forward()
+def _predicted(page: Page, steps: Any) -> bool:
+    work, model, alpha = page.work, page.model, page.forward()
     if page.is_refused():
-        return None
+        return False
     _filtered(page, alpha, [page.last])
     (count,) = read_values([steps])
     work.say("With no more evidence, the law moves on by the chain alone: that of ", name("X_{#0}", page.last + count))
     work.add(" is ", name("f_{#0} P" if count == 1 else "f_{#0} P^{#1}", page.last, count), ".")
-    law = known(work, model.predict(obs, steps), "g")
-    if count.is_number and len(page.states) <= _MOST_STATES and 0 < read_count(steps, "steps") <= 4:
-        now, matrix = model.predict(obs, 0), model.chain.matrix
+    if count.is_number and 1 < len(page.states) <= _MOST_STATES and 0 < count <= 4 and len(page.codes) <= _MOST_TIMES:
         work.add(" Step by step,")
-        laws = [now, *(model.predict(obs, k) for k in range(1, int(count) + 1))]
-        work.show(
-            *(equation(times(shown(a), matrix), shown(b)) for a, b in pairwise(laws) if len(a) > 1)
-            if len(now) > 1
-            else [law]
-        )
-    return law
+        laws = (shown(model.predict(page.obs, k)) for k in range(count + 1))
+        work.show(*(equation(times(now, model.chain.matrix), then) for now, then in pairwise(laws)))
+    return True
 
 
 @explains(HiddenMarkovModel.predict)
 def predict(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
-    if _predicted(work, model, obs, steps) is not None:
-        time = len(read_observations(model._symbols, obs)) - 1 + read_values([steps])[0]
-        work.conclude(name(r"P(X_{#0} = \cdot \mid y)", time), lead=["Hence, over the states in their order,"])
+    if _predicted(page := Page(work, model, obs), steps):
+        quantity = name(r"P(X_{#0} = \cdot \mid y)", page.last + read_values([steps])[0])
+        conclude_table(work, quantity, work.result, "Hence, over the states in their order,")
 
 
 def _mixed(work: Work, model: HiddenMarkovModel, law: Any, template: str) -> None:
-    emissions, names = model.emissions, []
+    emissions, names, figures = model.emissions, [], Figures(())
     lines = []
     for symbol in model.symbols:
         names.append(known(work, work.result[symbol], template, symbol))
         terms = [times(law[label], emissions[label, symbol]) for label in model.states[:12]]
-        lines.append(equation(names[-1], *[plus(*terms)] * (len(model.states) <= 12), work.result[symbol]))
+        worked = [plus(*terms)] * (len(model.states) <= 12 and all(map(figures.is_short, law)))
+        lines.append(equation(names[-1], *worked, *figures.ending(work.result[symbol])))
     work.say("Each state emits by its own law, so by total probability")
     work.show(*abridged(lines))
     work.unknowns |= dict(zip(model.symbols, names))
-    work.conclude(named_row(names, name(template, name(r"\cdot"))))
+    conclude_table(work, named_row(names, name(template, name(r"\cdot"))), work.result)
 
 
 @explains(HiddenMarkovModel.predict_emission)
 def predict_emission(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
-    if _predicted(work, model, obs, steps) is not None:
-        _mixed(work, model, model.predict(obs, steps), r"P(Y = #0 \mid y)")
+    if _predicted(page := Page(work, model, obs), steps):
+        _mixed(work, model, page.model.predict(obs, steps), r"P(Y = #0 \mid y)")
 
 
 @explains(HiddenMarkovModel.long_run_emissions)
@@ -357,11 +352,16 @@ def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
         options = [times(page.put(DELTA, delta, time - 1, i), page.move(i, j)) for i in page.states if j in moves[i]]
         return times(page.emitted(time, j), maximum(options)) if 0 < len(options) <= 9 else delta(time, j)
 
+    def is_best(time: int, i: int, j: int) -> bool:
+        reached = delta(time - 1, i) * page.value(moves[i][j])
+        rivals = (delta(time - 1, k) * page.value(row[j]) for k, row in enumerate(moves) if j in row)
+        return delta(time, j) != 0 and all(model._region.sign_of(reached - x) in Sign.NONNEGATIVE for x in rivals)
+
     decoding = work.result
     path = list(map(model._kernel.states.position, decoding.path))
     work.add("So")
     page.worked(DELTA, delta, range(len(table)), side)
-    page.trellis(delta, lambda time, i, j: i in decoding._pointers[time - 1][j], path)
+    page.trellis(delta, is_best, path)
     shown_path = [x if x is ... else state(x) for x in abridged(decoding.path)]
     work.say(
         "The largest value at the last time belongs to ",
