@@ -69,7 +69,7 @@ def _in_integers(trellis: Trellis, codes: Sequence[int]) -> Pointers:
             continue
         found = {j: best({i: scores[i] * int(trellis.moves.rows[i][j]) for i in back[j]}) for j in back}
         scores = {j: top * int(trellis.evidence[code][j]) for j, (top, _) in found.items()}
-        if max(scores.values()).bit_length() > longest:
+        if max(scores.values(), default=0).bit_length() > longest:
             shared = math.gcd(*scores.values())
             scores = {j: score // shared for j, score in scores.items()}
             longest = 2 * max(scores.values()).bit_length() + _SHORT_BITS
