@@ -19,7 +19,7 @@ from symchain.results import Vector
 
 
 def total_variation(a: Any, b: Any) -> sympy.Expr:
-    """Half the sum of |a - b| over all states.
+    """Half the sum of `|a - b|` over all states.
 
     A law is a `Vector`, a mapping, a finite `sympy.stats` variable or a list. Beside a `Vector` a list follows its
     states, and else it is indexed from 0.

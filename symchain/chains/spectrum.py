@@ -77,7 +77,7 @@ class Spectrum(ChainBase):
 
     @query
     def spectral_gap(self) -> sympy.Expr:
-        """1 less the second largest modulus of an eigenvalue; in continuous time, the second least |real part|.
+        """1 less the second largest modulus of an eigenvalue; for rates, the second least absolute real part.
 
         >>> ContinuousChain({"up": {"down": "lambda"}, "down": {"up": "mu"}}).spectral_gap()
         lambda + mu

@@ -3,12 +3,11 @@
 import os
 import random
 import re
-from importlib import import_module
 from pathlib import Path
 
 import click
 
-from tests.benchmarks import growth, machine, workloads
+from tests.benchmarks import applications, growth, machine, marking, processes, workloads
 from tests.benchmarks.timing import Run, run
 
 OWN_LIMIT = 120
@@ -106,12 +105,7 @@ def main(seed, scale, limit, only, tables, models):
     if not tables or "peers" in tables:
         files = [file for path in models for file in (sorted(path.glob("*.drn")) if path.is_dir() else [path])]
         comparisons = [*workloads.generated(scale), *map(workloads.published, files)]
-        for name in ("applications", "marking"):
-            comparisons += (
-                import_module(f"tests.benchmarks.{name}").COMPARISONS
-                if Path(__file__).with_name(f"{name}.py").exists()
-                else []
-            )
+        comparisons += [*applications.COMPARISONS, *processes.COMPARISONS, *marking.COMPARISONS]
         compare([comparison for comparison in comparisons if re.search(only, comparison.name)], seed, limit)
     if not tables or "growth" in tables:
         click.echo("\n| Query | Size | Seconds | At ten times the size | Growth |\n|---|---|---|---|---|")

@@ -91,7 +91,7 @@ def square(problem):
 
 
 def sympy_way(solve, problem):
-    require(not problem.digits and not problem.textbook)
+    require(not problem.digits and not problem.textbook and (solve is by_domain or len(problem.rows) < 200))
     equations, wanted = linear_system(problem)
     rows = in_sympy(equations)
     seconds, answer = timed(lambda: solve(sympy.Matrix(rows), wanted))
@@ -183,6 +183,8 @@ def storm_file(problem, folder):
 
 def storm(solver, problem):
     require(problem.question in LINEAR and not problem.digits and not problem.textbook)
+    # The default solver splits a model into components, and generated ones have only one.
+    require(solver or problem.file or len(problem.rows) < 10)
     try:
         import stormpy
     except ImportError:
