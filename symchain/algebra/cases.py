@@ -22,7 +22,7 @@ from symchain import limits
 from symchain.algebra.conditions import Condition
 from symchain.algebra.covers import Cube, Sides, condition_of, cover, sides_of
 from symchain.algebra.equalities import EmptyRegion, Unsolved
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import is_undefined, neat, size
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.signs import Sign
@@ -38,6 +38,9 @@ SIGNS = {
     ">=": Sign.NONNEGATIVE,
     ">": Sign.POSITIVE,
 }
+_UNBOUNDED = Region()
+_MOST_SIZE_COMPARED = 80
+_MARGIN = sympy.Rational(1, 16)
 _OPPOSITE = {SIGNS[a]: SIGNS[b] for a, b in (("<", ">"), (">", "<"), ("<=", ">="), (">=", "<="))}
 
 
@@ -80,7 +83,7 @@ class Case:
             Condition(c.difference - 1, ">=") if c.relation == ">" and case.is_whole(c.difference) else c
             for c in conditions
         )
-        return replace(case, region=_narrowed(self.region, tuple(tight)))
+        return replace(case, region=self.region.narrowed(c for c in tight if not _is_trivial(c)))
 
     def is_whole(self, value: sympy.Expr) -> bool:
         if value.is_Add or value.is_Mul:
@@ -95,7 +98,20 @@ class Case:
         if value.is_Number:
             return Sign.of(value)
         known = self._settled.get(value, Sign.ANY) & _turned(self._settled.get(-value, Sign.ANY))
-        return known & _sign(self.region, value) or known
+        return known & self._signs(value) or known
+
+    def _signs(self, value: sympy.Expr) -> Sign:
+        if not self.whole or (loose := _loose(self.region, self.whole)) is None:
+            return _sign(self.region, value)
+        if not (self.is_whole(value) and all(t.as_coeff_Mul()[1].is_Atom for t in sympy.Add.make_args(value))):
+            found = _sign(loose, value) if not is_undefined(loose.applied(value)) else Sign.ANY
+            return found if found in (Sign.POSITIVE, Sign.NEGATIVE, Sign.ZERO) else _sign(self.region, value)
+        above, below = (_sign(loose, value + side * sympy.S.Half) for side in (-1, 1))
+        signs = Sign.ZERO if above != Sign.POSITIVE and below != Sign.NEGATIVE else Sign(0)
+        signs |= Sign.POSITIVE if above != Sign.NEGATIVE else Sign(0)
+        signs |= Sign.NEGATIVE if below != Sign.POSITIVE else Sign(0)
+        apart = (c.left for c in self.region.remaining if c.relation == "!=")
+        return signs & Sign.NONZERO if {self.applied(value), -self.applied(value)}.intersection(apart) else signs
 
     def holds(self, left: Any, relation: str, right: Any = 0) -> bool:
         """Whether `left relation right`, for one of < <= == != >= >. Either side may be infinite."""
@@ -171,12 +187,19 @@ class Case:
                     case = case.assuming(condition)
                 yield case
 
+    def _loosened(self, condition: Condition) -> Condition:
+        """A strict bound that the same whole numbers satisfy. It has no face, and faces are what a region costs."""
+        if condition.relation not in (">", ">=") or not self.is_whole(condition.difference):
+            return condition
+        return Condition(condition.difference + _MARGIN - int(condition.relation == ">"), ">")
+
     def meets(self, cube: Cube) -> bool:
         """False only if no point of the case satisfies all the comparisons."""
         if any(not signs & self.path.get(sides, Sign.ANY) for sides, signs in cube.items()):
             return False
+        conditions = [*self.region.conditions, *(condition_of(sides, signs) for sides, signs in cube.items())]
         try:
-            self.assuming(*(condition_of(sides, signs) for sides, signs in cube.items()))
+            _UNBOUNDED.narrowed(c for c in map(self._loosened, conditions) if not _is_trivial(c))
         except (EmptyRegion, Unsolved) as error:
             return isinstance(error, Unsolved)
         return True
@@ -189,8 +212,11 @@ def _sign(region: Region, value: sympy.Expr) -> Sign:
 
 
 @lru_cache(maxsize=512)
-def _narrowed(region: Region, conditions: tuple[Condition, ...]) -> Region:
-    return region.narrowed(condition for condition in conditions if not _is_trivial(condition))
+def _loose(region: Region, whole: frozenset[sympy.Symbol]) -> Region | None:
+    loosened = map(Case(region, whole)._loosened, region.conditions)
+    with suppress(EmptyRegion, Unsolved):
+        return _UNBOUNDED.including(region.symbols).narrowed(c for c in loosened if not _is_trivial(c))
+    return None
 
 
 def _is_trivial(condition: Condition) -> bool:
@@ -257,9 +283,18 @@ def by_cases(case: Case, compute: Callable[[Case], Any]) -> sympy.Expr:
     """One formula in textbook form, or a Piecewise of them. It is `nan` where `compute` raises `NoAnswerError`."""
 
     def finished(part: Case) -> sympy.Expr:
-        return neat(part.region, part.resolved(sympy.sympify(compute(part), strict=True)))
+        value = neat(part.region, part.resolved(sympy.sympify(compute(part), strict=True)))
+        return _with_own_indices(value, {symbol.name for symbol in (*case.region.symbols, *value.free_symbols)})
 
     return joined(case, [(p, sympy.nan if isinstance(v, NoAnswerError) else v) for p, v in explored(case, finished)])
+
+
+def _with_own_indices(value: sympy.Expr, taken: set[str]) -> sympy.Expr:
+    """The index of a sum must not print like a parameter."""
+    indices = {part.limits[0][0] for part in value.atoms(sympy.Sum, sympy.Product)}
+    free = (letter for letter in "jimlrhuvw" if letter not in taken | {index.name for index in indices})
+    clashing = sorted((index for index in indices if index.name in taken), key=str)
+    return value.xreplace({index: sympy.Symbol(letter, integer=True) for index, letter in zip(clashing, free)})
 
 
 def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
@@ -311,6 +346,8 @@ def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:
     there = case.applied(formula)
     if formula == value or there == formula or is_undefined(there) or is_undefined(value):
         return bool(formula == value)
+    if there != value and size(there) + size(value) > _MOST_SIZE_COMPARED * (1 + bool(case.region.solved)):
+        return False
     try:
         return bool(there == value or neat(case.region, there - value) == 0) and _is_defined(case, formula, value)
     except ZeroDivisionError:
@@ -320,15 +357,14 @@ def _agree(case: Case, formula: sympy.Expr, value: sympy.Expr) -> bool:
 def _is_defined(case: Case, value: sympy.Expr, known: sympy.Expr) -> bool:
     """Whether no part is singular anywhere in the case. A factor 0 would hide that, but not from a substitution.
 
-    Any part of the formula `known` is not.
+    What the formula `known` divides by is not zero.
     """
-    if known.has(case.applied(value)) and not case.applied(value).is_Number:
-        return True
     if hasattr(value, "limits") or value.is_Atom or not all(isinstance(part, sympy.Expr) for part in value.args):
         return True
     parts = [case.applied(part) for part in value.args]
     if value.is_Pow and Sign.NEGATIVE in case.signs(parts[1]) and not _is_nonzero(case, parts[0]):
-        return False
+        if not any(power.base == parts[0] and power.exp.is_negative for power in known.atoms(sympy.Pow)):
+            return False
     if isinstance(value, sympy.factorial | sympy.harmonic) and Sign.NEGATIVE in case.signs(parts[0]):
         return False
     if isinstance(value, sympy.log) and case.signs(parts[0]) != Sign.POSITIVE:

@@ -1,6 +1,6 @@
 """Assumed equations, solved so that each removes one parameter."""
 
-from collections.abc import Iterable
+from functools import lru_cache
 
 import sympy
 
@@ -32,7 +32,8 @@ def linear_parameters(
     return sorted(found, key=lambda choice: not choice[2].is_constant())
 
 
-def solve_equalities(equations: Iterable[Condition]) -> tuple[dict[sympy.Symbol, sympy.Expr], list[Condition]]:
+@lru_cache(maxsize=1024)
+def solve_equalities(equations: tuple[Condition, ...]) -> tuple[dict[sympy.Symbol, sympy.Expr], list[Condition]]:
     """The parameters that the equations fix, and the conditions under which their formulas make sense."""
     solved: dict[sympy.Symbol, sympy.Expr] = {}
     provisos: list[Condition] = []

@@ -19,6 +19,7 @@ from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
 
 _MOST_LETTERS = 12
+_MOST_SUMS = 2
 _MOST_SIZE_TO_SPREAD = 120
 _LETTERS = [sympy.Dummy(f"z{place:02}") for place in range(_MOST_LETTERS)]
 _COUNTING = (sympy.binomial, sympy.RisingFactorial, sympy.factorial, sympy.gamma, sympy.lowergamma)
@@ -62,6 +63,8 @@ def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
     if _is_plain(value):
         return _without_leading_minus(tidy(region, value))
     kept = _as_assembled(region, value)
+    if len(kept.atoms(sympy.Sum)) > _MOST_SUMS:  # one fraction would repeat them
+        return kept
     if not _has_mixed_sum(kept):
         return min([(size(kept), kept), *_in_the_base_alone(region, kept)], key=lambda pair: pair[0])[1]
     try:

@@ -195,6 +195,13 @@ class Oracle:
         possible = Sign.of(scale * signs.pop()) if len(signs) == 1 else Sign.NONZERO
         return possible | Sign.ZERO if any(self.may_vanish(factor) for factor, _ in top) else possible
 
+    def keeps_sign(self, factor: Polynomial) -> bool:
+        """Whether it is proved never to take both signs. That needs no look at the faces, unlike its zeros."""
+        used = self._field.used(whole(factor))
+        if all(g.is_constant for g in used) or any(g.expression.has(*PIECEWISE) for g in used):
+            return bool(self.sign(whole(factor)).direction)
+        return len(self._product_signs([factor])) == 1
+
     def _product_signs(self, factors: list[Polynomial]) -> set[int]:
         surds = [self._surd_sign(factor).direction for factor in factors]
         rest = self.open_set.signs([factor for factor, sign in zip(factors, surds) if not sign])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import sympy
@@ -49,7 +49,7 @@ class Region:
         region.symbols = tuple(sorted((*self.symbols, *fresh), key=lambda symbol: symbol.name))
         region.conditions = tuple(dict.fromkeys((*self.conditions, *conditions, *own_conditions(fresh))))
         region._values = self._values | values | set(fresh)
-        region.solved, provisos = solve_equalities(c for c in region.conditions if c.relation == "==")
+        region.solved, provisos = solve_equalities(tuple(c for c in region.conditions if c.relation == "=="))
         rest = [c for c in region.conditions if c.relation != "=="] + provisos
         region.remaining = tuple(Condition(region.applied(c.difference), c.relation) for c in rest)
         held = [*map(region.applied, region._values), *(condition.left for condition in region.remaining)]
@@ -59,16 +59,25 @@ class Region:
 
     def including(self, values: Iterable[sympy.Expr]) -> Region:
         """The same region with a field that also holds `values`. New parameters are free."""
-        values = [value for value in values if not value.is_Rational and value not in self._values]
+        values = [value for value in values if value not in self._values and not self._is_in_parameters(value)]
         if not values:
             return self
         region = self._changed((), values)
         return self if region.field is self.field and region.symbols == self.symbols else region
 
+    def _is_in_parameters(self, value: sympy.Expr) -> bool:
+        """Whether the value is a rational function of parameters that the field holds as they are."""
+        if value.is_Add or value.is_Mul:
+            return all(map(self._is_in_parameters, value.args))
+        if value.is_Pow:
+            return bool(value.exp.is_Integer and self._is_in_parameters(value.base))
+        return bool(value.is_Rational or (value.is_Symbol and value in self._values))
+
     def narrowed(self, conditions: Iterable[Condition]) -> Region:
-        conditions = [condition for condition in conditions if condition not in self.conditions]
-        if not conditions:
-            return self
+        fresh = tuple(condition for condition in conditions if condition not in self.conditions)
+        return _narrowed(self, fresh) if fresh else self
+
+    def _narrowed(self, conditions: tuple[Condition, ...]) -> Region:
         region = self._changed(conditions, ())
         if not region.oracle.is_flat():
             cased = [condition.left for condition in region.remaining if condition.left.has(*PIECEWISE)]
@@ -164,6 +173,20 @@ class Region:
                 return symbol
         known = f"The parameters are {', '.join(map(str, self.symbols))}" if self.symbols else "There are no parameters"
         raise ModelError(f"There is no parameter called {name}. {known}.")
+
+
+def _narrowed(region: Region, conditions: tuple[Condition, ...]) -> Region:
+    if (found := _outcome(region, conditions)) is None:
+        raise EmptyRegion("The assumptions contradict each other.")
+    return found
+
+
+@lru_cache(maxsize=2048)
+def _outcome(region: Region, conditions: tuple[Condition, ...]) -> Region | None:
+    """The faces of a region are visited again for each sign that is asked of it."""
+    with suppress(EmptyRegion):
+        return region._narrowed(conditions)
+    return None
 
 
 def _rebuilt(conditions: tuple[Condition, ...], values: frozenset[sympy.Expr]) -> Region:

@@ -8,7 +8,7 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.aliases import Aliases
 from symchain.algebra.fields import Element, RationalFunctions
-from symchain.algebra.functions import Polynomial, factored, whole
+from symchain.algebra.functions import Polynomial, factored
 from symchain.algebra.regions import Region
 
 _MOST_TERMS_TO_FACTOR = 250  # nobody reads more, and factoring can cost more than the solve
@@ -28,7 +28,7 @@ def textbook(region: Region, element: Element) -> sympy.Expr:
     coefficient, factors = numbers.Rational(above, below), top + [(factor, -count) for factor, count in bottom]
     if coefficient < 0:  # 2p - 1 rather than -(1 - 2p), where neither keeps its sign
         for place, (factor, count) in enumerate(factors):
-            if count % 2 and 1 < len(factor) < 20 and not region.sign(whole(factor)).direction:
+            if count % 2 and 1 < len(factor) < 20 and not region.oracle.keeps_sign(factor):
                 coefficient, factors[place] = -coefficient, (-factor, count)
                 break
     return sympy.Mul(numbers.to_sympy(coefficient), *(aliases.expression(factor) ** count for factor, count in factors))

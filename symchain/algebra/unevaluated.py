@@ -60,9 +60,10 @@ class Ranging:
 
     def _eval_evalf(self, bits: int) -> Any:
         digits = math.ceil(bits * math.log10(2)) + 1
-        for working in () if self.free_symbols else balls.rising_precisions(digits, 16 * bits + 2_000):
-            with balls.precision(working), suppress(balls.Imprecise):
-                return balls.to_float(self.ball(), digits)
+        with suppress(NoClosedFormError):  # SymPy also evaluates the cases of a Piecewise that do not hold
+            for working in () if self.free_symbols else balls.rising_precisions(digits, 16 * bits + 2_000):
+                with balls.precision(working), suppress(balls.Imprecise):
+                    return balls.to_float(self.ball(), digits)
         return None
 
     def _eval_simplify(self, **_: Any) -> Any:

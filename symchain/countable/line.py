@@ -11,6 +11,7 @@ import sympy
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.products import multiplied
+from symchain.algebra.signs import Sign
 from symchain.algebra.terms import Piece, at, converges, pieces
 from symchain.countable.rates import Run, rate_at, zero_runs
 from symchain.results.laws import X
@@ -97,6 +98,11 @@ def running_products(case: Case, ratio: sympy.Expr, low: sympy.Expr, high: sympy
     found: list[Piece] = []
     carried, k = sympy.S.One, sympy.Dummy("k")
     for start, end, step in pieces(case, ratio, X, low, high - 1):
+        may_vanish = any(
+            Sign.ZERO in case.signs(part) for part in (at(side, X, start) for side in sympy.fraction(step))
+        )
+        if may_vanish and not case.holds(start, "<=", end):  # an empty piece, whose formula means nothing
+            continue
         if found:  # from the piece's own first state, as in a**c/c!·ρ**(n - c)
             carried, start = carried * at(step, X, start), start + 1
         formula = neat(case.region, carried * multiplied(case, at(step, X, k), k, start, X - 1))

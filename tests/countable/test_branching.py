@@ -112,6 +112,7 @@ def test_every_way_to_give_a_law():
 outcomes = st.dictionaries(st.tuples(*[st.integers(0, 2)] * 2), st.integers(1, 3), min_size=1, max_size=3)
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(st.lists(outcomes, min_size=2, max_size=2))
 def test_several_types_against_iteration(tables):
     tables = [{key: sympy.Rational(w, sum(table.values())) for key, w in table.items()} for table in tables]

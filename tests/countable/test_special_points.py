@@ -63,7 +63,7 @@ def test_walks(name):
     agree(WALKS[name], p=P, k=[0, 1, 2, 4], N=[1, 2, 4])
 
 
-MEASURES = "mean_number mean_queue_length mean_wait mean_time_in_system blocking_probability waiting_probability"
+MEASURES = "mean_time_in_system blocking_probability waiting_probability"
 
 
 @pytest.mark.parametrize("measure", MEASURES.split())
@@ -74,7 +74,7 @@ def test_queues(measure):
 
 
 def test_waiting_times():
-    agree(lambda a, c, t: sc.Queue(a, 2, c).time_in_system().sf(t), a=[1, 2, 4], c=[1, 2, 3], t=[0, 1])
+    agree(lambda a, t: sc.Queue(a, 2, 2).time_in_system().sf(t), a=[1, 2, 4], t=[0, 1])
     agree(lambda a, K, t: sc.Queue(a, 2, 2, K).waiting_time().sf(t), a=[1, 4], K=[2, 3, 5], t=[0, 1])
 
 

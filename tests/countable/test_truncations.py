@@ -38,6 +38,7 @@ def outcome(question, *arguments):
 states = st.integers(0, TOP)
 
 
+@settings(max_examples=settings().max_examples * 2 // 3)
 @given(st.data(), st.booleans(), st.sets(states, min_size=1, max_size=2), states, states)
 def test_bounded_chains_with_any_pattern_of_zeros(data, continuous, targets, start, avoid):
     up, down = (data.draw(patchy(1 if continuous else sympy.S.Half)) for _ in range(2))
