@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import Any, Literal
 
 import sympy
@@ -12,9 +11,9 @@ from symchain.display import as_blocks, as_part
 from symchain.errors import ModelError
 from symchain.render.diagrams import Diagram
 from symchain.render.documents import Block, Display, Document, Figure, Heading, Line, PageBreak
-from symchain.render.formulas import Equation, equation
-from symchain.render.grids import Grid
+from symchain.render.formulas import equation
 from symchain.render.names import name
+from symchain.sheets.joining import Joiner
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Paper, Problem, Question
 from symchain.solutions.derivation import roughly
@@ -61,23 +60,7 @@ def _answer(question: Question) -> list[Block]:
     return blocks
 
 
-def _derived(question: Question, found: dict[str, str]) -> Iterator[Block]:
-    """What an earlier question on the same model has established is quoted. `found` tells which one that was."""
-    steps = [step for derivation in question.derivations for step in derivation.steps]
-    for finding, run in groupby(steps, lambda step: step.finding):
-        source = question.name if finding is None else found.setdefault(f"{question.values}{finding}", question.name)
-        if source != question.name:
-            *lead, last = finding or ()
-            tall = isinstance(last, Equation) and isinstance(last.sides[-1], Grid)
-            yield Line(f"As found for Question {source}, ", *lead, *[last, "."] * (not tall))
-            yield from [Display([last])] * tall
-            continue
-        for step in run:
-            final = step is steps[-1] and question.derivation is not None  # only the answer itself stands in a box
-            yield from (replace(x, boxed=x.boxed and final) if isinstance(x, Display) else x for x in step.blocks)
-
-
-def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterator[Block]:
+def _question(question: Question, depth: Depth, joiner: Joiner) -> Iterator[Block]:
     yield Heading(f"Question {question.name} ({_points(question.points)})", level=3)
     yield from question.wording or [Line(f"Find: {question.ask.replace('_', ' ')}.")] * bool(question.ask)
     answer = _answer(question)  # for a handout too: what cannot be answered should not be handed out
@@ -86,7 +69,7 @@ def _question(question: Question, depth: Depth, found: dict[str, str]) -> Iterat
         yield from question.solution
         yield from answer * (getattr(question.answer, "blocks", None) != question.solution)
     elif depth == "steps" and question.derivations:
-        yield from (Heading("Solution", level=4), *_derived(question, found))
+        yield from (Heading("Solution", level=4), *joiner.solution(question))
         yield from answer * (question.derivation is None)
     elif depth != "questions":
         yield from answer
@@ -108,9 +91,9 @@ def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
             if len(paper.problems) > 1 or problem.title:
                 blocks.append(Heading(". ".join(filter(None, [f"Problem {problem.name}", problem.title]))))
             blocks += [*problem.wording, *_numerals(_shown(problem), problem.decimals)]
-            found: dict[str, str] = {}
+            joiner = Joiner()
             for question in problem.questions:
-                blocks += _numerals(_question(question, depth, found), question.decimals)
+                blocks += _numerals(_question(question, depth, joiner), question.decimals)
     return Document(blocks)
 
 

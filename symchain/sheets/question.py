@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -11,7 +12,8 @@ import sympy
 
 from symchain.errors import ModelError, NoAnswerError, ParseError
 from symchain.render.documents import Document
-from symchain.results import Matrix, Vector
+from symchain.render.rewriting import names_in
+from symchain.results import Distribution, Matrix, Vector
 from symchain.sheets.calls import Call, as_state, label, question_call
 from symchain.sheets.drawn import at, check_used, filled_table, has_decimals
 from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
@@ -75,8 +77,7 @@ class Question:
             subject = at(general, self.values) if subject is None else subject
             if (digits := self._own.get("digits", problem.digits)) is not None:
                 subject = subject.numeric(digits) if hasattr(subject, "numeric") else subject.evalf(digits)
-            is_answer = not hasattr(subject, "parameters")  # a ranking or a fit
-            return self._asked_of(subject, [call] * is_answer)
+            return self._asked_of(subject, [call])
 
     def _typed(self, model: Any) -> _Solved:
         if self.ask:
@@ -94,7 +95,7 @@ class Question:
         states = _states(subject)
         entry = filled_table({"entry": self._own.get("entry", [])}, self.values, states)["entry"]
         entry = [label(x) if isinstance(x, str) else x for x in (entry if isinstance(entry, list) else [entry])]
-        for table in self._tables(needed=not calls):
+        for table in self._tables(needed=hasattr(subject, "parameters")):  # a ranking or a fit is itself an answer
             table = filled_table(table, self.values, _states(subject))
             calls.append(question_call(subject, table, self.problem.folder, _KEYS))
             try:
@@ -141,11 +142,8 @@ class Question:
         found: list[Derivation | None] = []
         for call in calls:
             with located(f"Question {self.name}"):
-                try:
-                    focus = entry if call is calls[-1] else None
-                    found.append(explain(call.function, *call.leading, entry=focus, **call.arguments))
-                except (NoDerivation, NoAnswerError):
-                    found.append(None)
+                wanted = inspect.isroutine(call.function) and not _is_known(call, self.answer, found)
+                found.append(_derivation(call, entry if call is calls[-1] else None) if wanted else None)
         return found
 
     @property
@@ -158,6 +156,22 @@ class Question:
         """That which ends in the answer itself, if there is one."""
         direct = self._solved.whole or self._solved.entry is not None
         return self._explained[-1] if direct and self._explained else None
+
+
+def _derivation(call: Call, entry: Any) -> Derivation | None:
+    try:
+        return explain(call.function, *call.leading, entry=entry, **call.arguments)
+    except (NoDerivation, NoAnswerError):
+        return None
+
+
+def _is_known(call: Call, answer: Any, earlier: list[Derivation | None]) -> bool:
+    """Whether the derivation of a law has already shown the mean or the variance that is now asked of it."""
+    stem = {"mean": "E[", "variance": r"\operatorname{Var}"}.get(call.function.__name__)
+    if not (stem and earlier and (before := earlier[-1]) and isinstance(before.result, Distribution)):
+        return False
+    shown = (side for step in before.steps for x in step.equations for side in names_in(x))
+    return any(x.template.startswith(stem) and before.values.get(x) == answer for x in shown)
 
 
 def _states(subject: Any) -> list[Any]:

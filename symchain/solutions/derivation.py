@@ -94,7 +94,7 @@ class Work:
 
     @contextmanager
     def establishing(self, *finding: Any) -> Iterator[None]:
-        """Marks the steps written within as the proof of this clause."""
+        """Marks the steps written within as the proof of this clause; with none, as restating what was given."""
         first = len(self.pages)
         yield
         self.findings = dict.fromkeys(range(first, len(self.pages)), Line(*finding)) | self.findings

@@ -157,6 +157,13 @@ def test_a_key_quotes_what_an_earlier_question_found(sheet):
     assert (text.count("The balance equations"), text.count("As found for Question 1a")) == (2, 1)
 
 
+def test_a_key_does_not_begin_two_solutions_alike(sheet):
+    model = 'model = "Queue"\narrival = 4\nservice = 4\nservers = 2\ncapacity = 5\n'
+    asked = '[[question]]\nask = "blocking_probability"\n[[question]]\nask = "mean_wait"'
+    text = pages.document([sheet(model + asked).paper()], "steps").text()
+    assert (text.count("irreducible"), text.count("The first steps are those of Question 1a.")) == (1, 1)
+
+
 def test_the_questions_alone_give_nothing_away():
     handout = pages.document([sc.read_sheet(EXAMPLES / "two_heads.toml").paper()], "questions")
     assert "absorbing" not in handout.html()

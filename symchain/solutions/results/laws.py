@@ -29,8 +29,9 @@ def _point(law: Distribution, x: Any) -> Any:
 def _recall(work: Work, law: Distribution) -> None:
     x, density = law._formula()
     if density is not None:
-        work.add("It has" if law.discrete else "Its density is")
-        work.show(equation(work.let(_point(law, x), density), density))
+        with work.establishing():
+            work.say("It has" if law.discrete else "Its density is")
+            work.show(equation(work.let(_point(law, x), density), density))
 
 
 def _listed(law: Distribution, last: sympy.Expr = sympy.oo) -> dict[sympy.Expr, sympy.Expr]:
@@ -91,7 +92,7 @@ def _workings(work: Work, law: Distribution, orders: list[int]) -> list[list[Any
         return [[plus(derivative(order), *[derivative(1)] * (law.discrete and order == 2))] for order in orders]
     _recall(work, law)
     rule = r"E[X^r] = \sum_k k^r P(X = k)" if law.discrete else r"E[X^r] = \int x^r f(x) \, dx"
-    work.add("By definition ", name(rule))
+    work.say("By definition ", name(rule))
     work.add("" if law.cdf(sympy.oo) == 1 else ", or is infinite if the law is defective", ". Here ")
     return [[] for _ in orders]
 
@@ -154,8 +155,9 @@ def tail(work: Work, law: Distribution, x: Any) -> None:
         free, _ = law._formula()
         general = law.cdf(free) if work.query == "cdf" else law.sf(free)
         subject = name(r"P(X \le #0)" if work.query == "cdf" else "P(X > #0)", free)
-        work.add("Then")
-        work.show(equation(work.let(subject, general), general))
+        with work.establishing():
+            work.say("Then")
+            work.show(equation(work.let(subject, general), general))
     if work.query == "cdf":
         work.conclude(below, *total, lead=lead)
     else:
