@@ -10,6 +10,7 @@ from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.generators import find_generators
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.algebra.witnesses import seen_signs
 
 _OPAQUE = (
     sympy.re,
@@ -25,7 +26,8 @@ _MOST_TO_COMPARE = 12
 _COMPARISON_BITS = 512
 
 
-def _sign(region: Region, value: sympy.Expr) -> Sign:
+def _sign(region: Region, value: sympy.Expr, hopeless: Sign = Sign.NONZERO) -> Sign:
+    """ANY at once if the `hopeless` signs are all seen at some points, since the caller then needs no proof."""
     if value.is_Rational:
         return Sign.of(value)
     if isinstance(value, sympy.exp) or isinstance(value.as_base_exp()[0], sympy.Abs):
@@ -36,7 +38,7 @@ def _sign(region: Region, value: sympy.Expr) -> Sign:
         return Sign.ANY
     if sum(g.is_root and not g.is_constant for g in find_generators([value])) > _MOST_RADICALS:
         return Sign.ANY
-    return region.sign_of(value)
+    return Sign.ANY if hopeless in seen_signs(region, value) else region.sign_of(value)
 
 
 def absolute(region: Region, value: sympy.Expr) -> sympy.Expr:
@@ -67,7 +69,9 @@ def largest(region: Region, values: Iterable[sympy.Expr]) -> sympy.Expr:
         sympy.Mul(*(f for f in sympy.Mul.make_args(value) if f not in shared)) if shared else value for value in kept
     ]
     for value in kept[::-1] if len(kept) <= _MOST_TO_COMPARE else ():
-        if any(other is not value and _sign(region, other - value) in Sign.NONNEGATIVE for other in kept):
+        if any(
+            other is not value and _sign(region, other - value, Sign.NEGATIVE) in Sign.NONNEGATIVE for other in kept
+        ):
             kept.remove(value)
     return sympy.Mul(*shared, kept[0] if len(kept) == 1 else sympy.Max(*kept, evaluate=False))
 

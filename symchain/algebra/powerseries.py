@@ -1,5 +1,6 @@
 """The coefficients of a generating function."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 import sympy
@@ -66,9 +67,8 @@ def _expansion(value: sympy.Expr, s: sympy.Symbol, count: int) -> tuple[sympy.Ex
     return (at(value, s, 0), *(part / (n + 1) for n, part in enumerate(slope)))
 
 
-def _total(terms: object) -> sympy.Expr:
-    total = sympy.Add(*terms)  # type: ignore[misc]
-    return total if total.is_Rational else sympy.expand_mul(total, deep=False)
+def _total(terms: Iterable[sympy.Expr]) -> sympy.Expr:
+    return sympy.Add(*(term if term.is_Rational else sympy.expand_mul(term, deep=False) for term in terms))
 
 
 def coefficient(

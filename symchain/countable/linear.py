@@ -7,8 +7,8 @@ import sympy
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
-from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
+from symchain.algebra.unevaluated import OpenSum
 from symchain.chains import ContinuousChain
 from symchain.countable.rates import rate_at
 from symchain.errors import NoClosedFormError
@@ -56,7 +56,9 @@ def linear_law(
         mean, variance = start + immigration * time, 2 * start * birth * time + immigration * time * (1 + birth * time)
     else:
         growth, drift = sympy.exp((birth - death) * time), birth - death
-        lost, spread = (neat(case.region, rate * (growth - 1) / (birth * growth - death)) for rate in (death, birth))
+        side = case.signs(drift).direction or 1  # so that both are positive
+        above, below = side * (growth - 1), side * (birth * growth - death)
+        lost, spread = (neat(case.region, rate * (above / below)) for rate in (death, birth))
         mean = start * growth + immigration * (growth - 1) / drift
         own, immigrants = start * (birth + death) * growth / drift, immigration * (birth * growth - death) / drift**2
         variance = (own + immigrants) * (growth - 1)
@@ -83,12 +85,12 @@ def geometric_families(
 
     def density(k: sympy.Expr) -> sympy.Expr:
         j, first = sympy.Dummy("j"), sympy.Integer(extra == 0)
-        if k.is_Integer or (count.is_Integer and count <= _MOST_TERMS):
-            last = min(bound for bound in (k, count) if bound.is_Integer)
+        last = min((bound for bound in (k, count) if bound.is_Integer), default=sympy.oo)
+        if last <= _MOST_TERMS:
             counts = map(sympy.Integer, range(first, last + 1))
             terms = [sympy.Piecewise((given_survivors(i, k), k >= i), (0, True)) for i in counts]
         else:
-            terms = [summed(case, given_survivors(j, k), j, first, case.least(k, count))]
+            terms = [OpenSum.over(given_survivors(j, k), j, first, case.least(k, count))]
         return sympy.Piecewise((lost**count, k < first), (sympy.Add(*terms), True))
 
     family = neat(case.region, lost + kept * ends * S / (1 - spread * S))

@@ -12,7 +12,6 @@ signs, and raise `NoAnswerError` where the law does not exist. What a recipe lea
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -33,12 +32,14 @@ from symchain.algebra.relations import Truth
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import check_powers, pieces
+from symchain.algebra.unevaluated import OpenSum
 from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError
 from symchain.render.printers import as_text
 from symchain.results.distribution import Distribution, check_variable
 from symchain.results.domain import Domain, assignments
 from symchain.results.quantiles import quantile_of
 
+_FEW_TERMS = 30
 _LARGE = 20_000
 Formula = Callable[[sympy.Expr], sympy.Expr]
 X, S = sympy.Dummy("x", dummy_index=-1), sympy.Dummy("s", dummy_index=-2)
@@ -286,18 +287,33 @@ class InCase:
         x = sympy.Dummy("x")
         if not self.discrete:
             return definite(self.case, weight(x) * self.formula(x), x, low, high)
-        if (high - low).is_Integer and (high - low < 30 or not self._has_general_term()):
-            limits.check("series_terms", high - low, "The number of terms in a sum")
-            values = (low + step for step in range(high - low, -1, -1))
+        count = high - low + 1
+        general = None if count.is_Integer and count <= _FEW_TERMS else self._general_term(x, count.is_Integer)
+        if general is None:
+            limits.check("series_terms", 50 * count, "Fifty times the number of terms that are worked out one by one")
+            values = (high - step for step in range(count))
             return sympy.Add(*(weight(v) * self.case.resolved(self.formula(v)) for v in values))
-        terms = pieces(self.case, self.formula(x), x, low, high)
+        if general.has(sympy.Mod) and not count.is_infinite:
+            return OpenSum.over(weight(x) * general, x, low, high)
+        terms = pieces(self.case, general, x, low, high)
         parts = [summed(self.case, weight(x) * term, x, start, end) for start, end, term in terms]
         return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
 
-    def _has_general_term(self) -> bool:
-        with suppress(NoClosedFormError):
-            return self.given.density is not None and self.given.density(X) is not None
-        return False
+    def _general_term(self, x: sympy.Symbol, optional: bool) -> sympy.Expr | None:
+        """The formula in a variable on which the case must not split. If `optional`, None unless it is a plain one."""
+        try:
+            term = self.formula(x) if self.given.density or not optional else None
+        except NoClosedFormError:
+            if optional:
+                return None
+            raise
+        except Open as fork:
+            if not fork.difference.has(x):
+                raise
+            if optional:
+                return None
+            raise NoClosedFormError("No formula is known for this sum. Give numbers for the counts in it.") from None
+        return None if optional and term is not None and term.has(sympy.Mod, sympy.Sum) else term
 
     def _tail(self, x: sympy.Expr, upper: bool) -> sympy.Expr:
         case, given = self.case, self.given

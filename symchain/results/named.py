@@ -10,7 +10,10 @@ from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.series import summed
 from symchain.algebra.terms import at
+from symchain.algebra.unevaluated import OpenSum
 from symchain.results.laws import Formulas, InCase, S, X
+
+_FEW_TERMS = 12
 
 
 def listed(case: Case, pairs: sympy.Tuple) -> Formulas:
@@ -134,13 +137,15 @@ def added(case: Case, first: Formulas, second: Formulas) -> Formulas:
 
     def density(k: sympy.Expr) -> sympy.Expr:
         j = sympy.Dummy("j")
-        if first.high.is_Integer and not k.is_Integer:
+        if first.high.is_Integer and first.high <= _FEW_TERMS and not k.is_Integer:
             terms = ((a.formula(sympy.Integer(i)), k - i) for i in range(first.low, first.high + 1))
             return sympy.Add(*(chance * on_support(second, rest) for chance, rest in terms))
-        if k.is_Integer:
-            return sympy.Add(*(a.density(sympy.Integer(i)) * b.density(k - i) for i in range(k + 1)))
         low, high = case.greatest(first.low, k - second.high), case.least(first.high, k - second.low)
-        return summed(case, a.formula(j) * b.formula(k - j), j, low, high)
+        if not (high - low).is_Integer:
+            return summed(case, a.formula(j) * b.formula(k - j), j, low, high)
+        if high - low < 2 * _FEW_TERMS:
+            return sympy.Add(*(a.density(low + i) * b.density(k - low - i) for i in range(high - low + 1)))
+        return OpenSum.over(a.formula(j) * b.formula(k - j), j, low, high)
 
     return replace(
         Formulas(density, first.low + second.low, first.high + second.high, pgf=a.pgf(S) * b.pgf(S)),

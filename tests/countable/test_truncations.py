@@ -141,6 +141,13 @@ def test_the_law_at_a_time_against_a_matrix_exponential(birth, death, capacity):
         assert close(law.mean(), mean) and close(law.variance(), second - mean**2)
 
 
+def test_long_sums_of_terms_with_cases():
+    for walk in (sc.RandomWalk("1/2"), sc.RandomWalk("1/4", "1/3")):
+        chain = walk.truncated(40)
+        assert walk.first_passage(2, 0).cdf(36) == chain.make_absorbing(2).distribution(36, 0)[2]
+        assert walk.at(36, 0).cdf(1) == sum(p for k, p in chain.distribution(36, 0).items() if k <= 1)
+
+
 @fewer
 @given(st.sampled_from([("1/3", None), ("1/4", "1/3"), ("2/5", 0), (0, "1/3"), (1, 0)]), st.integers(0, 7))
 def test_free_walks_against_a_window(steps, count):
