@@ -11,9 +11,9 @@ from symchain.checking.formulas import definitions, judge_readings
 from symchain.checking.points import at
 from symchain.checking.roots import with_roots
 from symchain.checking.rounding import rounding_fault
-from symchain.checking.scalars import relevant
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import EQUAL, UNPROVED, Verdict, wrong
+from symchain.checking.witnesses import relevant
 from symchain.errors import ParseError
 from symchain.render.printers import as_text
 from symchain.results.domain import assignments

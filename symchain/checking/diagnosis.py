@@ -14,11 +14,12 @@ from symchain.checking.equations import System, gives_away, sides_at, system_of
 from symchain.checking.glances import roughly
 from symchain.checking.points import at, differ, is_undefined
 from symchain.checking.rounding import NEAR_MISSES
-from symchain.checking.scalars import compare, key_at, shown
+from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
 from symchain.checking.shapes import Entries, Rows, Shape, Value
 from symchain.checking.slips import Slip, slips_of
 from symchain.checking.verdicts import Verdict
+from symchain.checking.witnesses import key_at, shown
 from symchain.errors import SymchainError
 from symchain.render.formulas import Equation
 from symchain.render.labels import listing

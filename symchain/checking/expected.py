@@ -14,13 +14,12 @@ from symchain.algebra.values import exact
 from symchain.applications.decisions.results import Plan
 from symchain.applications.hidden.results import Decoding
 from symchain.chains.base import ChainBase
+from symchain.checking.kinds import KINDS, Classification
 from symchain.checking.laws import Law
 from symchain.checking.roots import with_roots
 from symchain.checking.shapes import (
-    KINDS,
     AnyOf,
     Claim,
-    Classification,
     Entries,
     Labels,
     Listing,
@@ -36,6 +35,7 @@ from symchain.render.names import Name
 from symchain.results import Distribution, Matrix, Vector
 from symchain.syntax import Scope, outlines, split_matrix
 from symchain.syntax.answers import Vocabulary
+from symchain.syntax.expressions import CONSTANTS
 from symchain.syntax.scope import PIECE
 from symchain.syntax.tokens import tokenize
 
@@ -215,6 +215,9 @@ class Reader:
             return self._mapping({text: True})
         if self._states and text in self._states.labels:
             return Labels(text, self._states)
+        named = " ".join(map(str, [*self._assumed, *self._symbols]))
+        if text and all(_is_word(word) and word not in named and word not in CONSTANTS for word in text.split()):
+            return Labels(text, States([text], complete=False))
         try:
             return self._formula(text, Scope([text, *self._assumed], self._symbols))
         except ParseError:

@@ -12,9 +12,10 @@ from symchain.algebra.searches import bounded
 from symchain.checking.points import written_out
 from symchain.checking.roots import with_roots
 from symchain.checking.rounding import NEAR_MISSES, judge_reading
-from symchain.checking.scalars import compare, symbols_of
+from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import FAILED, Verdict, refused
+from symchain.checking.witnesses import symbols_of
 from symchain.errors import ParseError, SymchainError
 from symchain.render.printers import as_text
 from symchain.syntax import name_key, outlines

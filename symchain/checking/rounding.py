@@ -15,9 +15,10 @@ import sympy
 from symchain.algebra import balls
 from symchain.algebra.decimals import decimal
 from symchain.checking.points import INFINITIES, Point, at, estimate, holds, is_complex, is_undefined
-from symchain.checking.scalars import compare, key_at, shown
+from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
 from symchain.checking.verdicts import Verdict, wrong
+from symchain.checking.witnesses import key_at, shown
 from symchain.syntax.answers import Reading
 
 NEAR_MISSES = ("too-few-digits", "truncated", "last-digit")

@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 
 from symchain.checking.conditions import judge_condition
-from symchain.checking.formulas import judge_value, worst
+from symchain.checking.formulas import judge_value
 from symchain.checking.settings import Setting
 from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state
 from symchain.checking.tables import judge_matrix, judge_unordered, judge_vector
@@ -226,62 +226,3 @@ def _multiplicity(times: Any) -> int:
     if not re.fullmatch(r"\s*[0-9]{1,3}\s*", str(times)):
         raise ParseError(f"{str(times)[:20]!r} is not a multiplicity. Give a whole number.")
     return int(str(times))
-
-
-_KINDS = re.compile(
-    r"(?:\\text\{\s*)?['\"]?\b((?:positive(?:ly)?|null|non-null)[ -]recurrent|recurrent|transient|ergodic"
-    r"|(?:sub|super)-?critical|critical)\b['\"]?(?:\s*\}(?=.))?",
-    re.IGNORECASE,
-)
-_SAME_KINDS = {"positively": "positive", "non-null": "positive", "ergodic": "positive recurrent", "b-": "b", "r-": "r"}
-_FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
-_TRAILER = re.compile(r"(?:[\s,;:.&→]|[=-]>|\\\\|\b(?:and|the|chain|process|walk|it|is|then)\b)+$", re.IGNORECASE)
-KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
-
-
-@dataclass
-class Classification(Shape):
-    """Each kind of long-run behaviour, with the condition under which it occurs."""
-
-    conditions: Mapping[str, Any]
-
-    def values(self) -> Sequence[Any]:
-        return list(self.conditions.values())
-
-    def judge(self, answer: Any, setting: Setting) -> Verdict:
-        given = dict(answer) if isinstance(answer, Mapping) else _by_kind(str(answer))
-        verdicts = {}
-        for kind, claim in given.items():
-            if not (isinstance(claim, str) and claim.lower() in ("otherwise", "else")):
-                verdicts[kind] = judge_condition(claim, self._condition(kind), setting)
-        rest = [kind for kind in self.conditions if kind not in verdicts]
-        reading = "; ".join(f"{kind}: {verdicts[kind].reading if kind in verdicts else 'otherwise'}" for kind in given)
-        if not verdicts:
-            raise ParseError("Name the kind, with its condition if it has one.")
-        kind = next(kind for kind, verdict in verdicts.items() if verdict is worst(list(verdicts.values())))
-        verdict = verdicts[kind]
-        if not verdict.correct:
-            verdict = verdict._introduced(f"Is it {kind}?")
-        elif rest and rest != [kind for kind in given if kind not in verdicts]:
-            vague = "recurrent" in given and any("recurrent" in kind for kind in rest)
-            hint = "Say whether it is positive or null recurrent." if vague else "Yours leaves out a case."
-            verdict = wrong("incomplete", f"{hint} It can be {' or '.join(rest)}.", hint)
-        return replace(verdict, reading=reading)
-
-    def _condition(self, kind: str) -> Any:
-        names = ("positive recurrent", "null recurrent") if kind == "recurrent" else (kind,)
-        return sympy.Or(*(self.conditions.get(name, sympy.false) for name in names))
-
-
-def _by_kind(text: str) -> dict[str, str]:
-    """The words after each kind or, if the text opens with a condition, before it."""
-    before, *rest = _KINDS.split(outlines.opened(re.split(r"\b(?:since|because|as)\b", text)[0]))
-    if not rest or re.search(r"\bnot\s*$", before, re.IGNORECASE):
-        raise ParseError(f"Cannot read {text[:40]!r}. Name the kind, as in 'transient if p > 1/2; ...'.")
-    kinds = [re.sub("|".join(_SAME_KINDS), lambda word: _SAME_KINDS[word[0]], kind.lower()) for kind in rest[::2]]
-    claims = [_FILLER.sub("", _TRAILER.sub("", part)) for part in (before, *rest[1::2])]
-    if len(set(kinds)) < len(kinds) or (claims[0] and claims[-1]):
-        raise ParseError(
-            "It is not clear which condition goes with which kind. Give each kind once, then its condition."
-        )
-    return {kind.replace("-", " "): claim or "yes" for kind, claim in zip(kinds, claims if claims[0] else claims[1:])}

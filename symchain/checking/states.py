@@ -134,6 +134,8 @@ def judge_state(answer: Any, key: Hashable, states: States) -> Verdict:
         found = states.find(_without_words(answer, states))
     if isinstance(found, Other) and states.complete:
         raise ParseError(f"Cannot read {found[:40]!r}. Give one of {listing(states.labels)}.")
+    if isinstance(found, Other) and not re.fullmatch(r"[\w+-]+", found):  # a sentence may well have the right word
+        raise ParseError(f"Cannot read {found[:40]!r}. Give the name alone.")
     verdict = EQUAL if found == key else wrong("different", f"The answer is {label_text(key)}.", "That is not right.")
     return replace(verdict, reading=label_text(found)[:200])
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from symchain.errors import ParseError
@@ -18,6 +19,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])(\d*),(?=\d+(?![.,\d]))")
 # MATLAB prints a name, perhaps a common factor, and a wide matrix in bands.
 _NAME = re.compile(r"^\s*\w+ =[ \t]*$", re.MULTILINE)
+_TITLE = re.compile(r"^(?:table|homework|exercise|problem) \d|\b(?:matrix|chain|probabilities)$", re.IGNORECASE)
 _FACTOR = re.compile(r"^[ \t]*(1\.0+e[-+]\d+) \*[ \t]*$", re.MULTILINE)
 _BAND = re.compile(r"^\s*Columns? \d+(?: through \d+| and \d+)?:?\s*$", re.MULTILINE)
 # NumPy writes its header as the last comment above the rows.
@@ -44,7 +46,12 @@ def read_workbook(content: bytes) -> Table:
 
 
 def from_cells(cells: Cells, factor: str = "") -> Table:
-    lines = [Line(line.number, rejoined(line.cells, cells.separator)) for line in cells.lines]
+    lines = cells.lines
+    if re.search(r"[(\[{]", "".join(chain.from_iterable(line.cells for line in lines))):
+        lines = [Line(line.number, rejoined(line.cells, cells.separator)) for line in lines]
+    if cells.separator == " " and len(lines) > 2 and _TITLE.search(" ".join(lines[0].cells)):
+        if {line.cells[0] for line in lines[1:] if not line.cells[0].isdigit()}.isdisjoint(lines[0].cells):
+            lines = lines[1:]  # its words might be as many as the states
     return from_lines(lines, partial(_entry, cells.separator, factor))
 
 

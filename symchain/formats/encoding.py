@@ -65,10 +65,12 @@ def state_to_cell(state: Hashable) -> str:
 
 
 def state_from_cell(text: str) -> Hashable:
+    if _INTEGER.fullmatch(text):
+        return int(text)
     try:
         if len(text) > 1 and text[0] == text[-1] == "'":
             return json.loads(f'"{text[1:-1]}"')
-        if _INTEGER.fullmatch(text) or text in ("null", "true", "false") or re.fullmatch(r"[\[{].*|-?\d+\.\d+", text):
+        if text in ("null", "true", "false") or re.fullmatch(r"[\[{].*|-?\d+\.\d+", text):
             return state_from_json(json.loads(text))
     except (ValueError, RecursionError, SymchainError):
         pass

@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
-from symchain.errors import ParseError
+from symchain.errors import ParseError, SymchainError
 from symchain.formats import edgelists, margins
 from symchain.formats.cells import Line
 from symchain.formats.edgelists import Entry
 from symchain.formats.encoding import state_from_cell
-from symchain.formats.looks import are_names, is_fractional, is_numbering, is_value, letters_of
+from symchain.formats.looks import are_names, is_fractional, is_number, is_numbering, is_value, letters_of
 from symchain.formats.table import Table, named_states
 from symchain.render.labels import listing
 
-_MOST_TITLE_LINES = 12
+_MOST_TITLE_LINES, _MOST_LINES_REREAD = 12, 60
+_ROUNDING = 0.02
 
 
 class _Misfit(ParseError):
@@ -29,12 +32,58 @@ def from_lines(lines: Sequence[Line], entry: Entry) -> Table:
         if len(lines) > skipped + 2 and margins.is_plainly_title(line):
             continue
         try:
-            return _table(margins.without_margins(margins.trimmed(lines[skipped:])), entry)
+            return _likeliest(lines[skipped:], entry)
         except _Misfit as fault:
             faults.append(fault)
         if not margins.is_title(line):
             break
     raise ParseError(str(faults[0]) if faults else "The file starts with many lines of words. It should hold a matrix.")
+
+
+def _likeliest(lines: Sequence[Line], entry: Entry) -> Table:
+    """The usual reading, unless its rows are not those of a chain and another reading's are.
+
+    A separator at the end of each line, or three moves, can make lines square by chance.
+    """
+    usual: Table | _Misfit
+    try:
+        usual = _table(margins.without_margins(margins.trimmed(lines)), entry)
+    except _Misfit as fault:
+        usual = fault
+    if len(lines) <= _MOST_LINES_REREAD and (isinstance(usual, _Misfit) or not _has_laws(usual)):
+        for read in _other_readings(lines):
+            with suppress(SymchainError):
+                if (table := read(entry)) is not None and _has_laws(table) and not _could_be_counts(lines):
+                    return table
+    if isinstance(usual, _Misfit):
+        raise usual
+    return usual
+
+
+def _other_readings(lines: Sequence[Line]) -> Iterator[Callable[[Entry], Table | None]]:
+    used = max(j + 1 for line in lines for j, cell in enumerate(line.cells) if cell)
+    for width in range(used, min(len(line.cells) for line in lines) + 1):
+        cut = [Line(line.number, line.cells[:width]) for line in lines]
+        if abs(width - len(lines)) <= 1:
+            yield partial(_square, cut)
+        if width == 3:
+            yield partial(edgelists.without_header, cut)
+
+
+def _has_laws(table: Table) -> bool:
+    """Whether each row of numbers sums to 1, or to 0 with a sign, and no row of formulas is just names."""
+    for row in table.rows:
+        if all(map(is_number, cells := row.values())):
+            total = sum(map(margins.size_of, cells))
+            if abs(total - 1) > _ROUNDING and (abs(total) > _ROUNDING or not any(x[0] in "-−" for x in cells)):
+                return False
+        elif not any(re.search(r"[-−/]\s*[^\d\s]", cell) for cell in cells):
+            return False
+    return True
+
+
+def _could_be_counts(lines: Sequence[Line]) -> bool:
+    return all(cell.isdecimal() for line in lines for cell in line.cells if cell)
 
 
 def _table(lines: list[Line], entry: Entry) -> Table:

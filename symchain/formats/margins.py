@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
-from symchain.algebra.numbers import rational
 from symchain.formats.cells import Line
 from symchain.formats.looks import is_number, is_prose, is_value
 
@@ -88,12 +88,15 @@ def without_margins(lines: list[Line]) -> list[Line]:
 def _is_sum_of_the_rest(lines: Sequence[Line], column: int, names: int) -> bool:
     """If so in each line, "Total" is no state."""
     for line in lines:
-        sizes = [_size(cell) if j != names else 0 for j, cell in enumerate(line.cells)]
+        sizes = [size_of(cell) if j != names else 0 for j, cell in enumerate(line.cells)]
         if line.cells[column] and not math.isclose(sum(sizes), 2 * sizes[column], rel_tol=0.01):
             return False
     return True
 
 
-def _size(cell: str) -> float:
-    size = rational(cell.replace(",", ".").rstrip("% ")) if is_number(cell) and len(cell) < 30 else None
-    return float(min(size or 0, 10**30)) / (100 if cell.endswith("%") else 1)
+def size_of(cell: str) -> float:
+    """Roughly the number in a cell; 0 if there is none."""
+    with suppress(ValueError, ZeroDivisionError):
+        top, _, bottom = cell.replace(",", ".").replace("−", "-").rstrip("% ").partition("/")
+        return float(top) / float(bottom or 1) / (100 if cell.endswith("%") else 1) if is_number(cell) else 0
+    return 0

@@ -43,8 +43,8 @@ class Vocabulary:
         self.defined = defined or {}
         self._known = {name_key(symbol.name): symbol for symbol in self.symbols} | self.defined
 
-    def __contains__(self, name: str) -> bool:
-        return name_key(name) in self._known
+    def __contains__(self, name: object) -> bool:
+        return name_key(str(name)) in self._known
 
     def defining(self, name: str, value: sympy.Expr) -> "Vocabulary":
         return Vocabulary(self.symbols, self.defined | {name_key(name): value})
@@ -55,7 +55,7 @@ class Vocabulary:
 
     @lru_cache(maxsize=4096)  # noqa: B019
     def read(self, text: str) -> "Reading":
-        text = in_symbols(text, times_x="x" not in self)
+        text = in_symbols(text, self)
         tokens = tuple(self._resolved(text))
         return Reading(self, text, tokens, parse_loosely(text, tokens))
 

@@ -197,6 +197,8 @@ class Builder:
         if not fewest <= len(arguments) <= most:
             raise Meaningless(f"{name} does not take {len(arguments)} argument{'s' * (len(arguments) > 1)}")
         if function is sympy.Piecewise:
+            if len(arguments) == 2 and isinstance(arguments[0], sympy.Expr) and _is_condition(arguments[1]):
+                arguments = [arguments]  # the brackets of a lone pair are those of the call
             if isinstance(arguments[-1], sympy.Expr):
                 arguments = [*arguments[:-1], [arguments[-1], sympy.true]]
             if not all(isinstance(case, list) and len(case) == 2 for case in arguments):

@@ -1,7 +1,7 @@
 """The turns of phrase in an answer, rewritten in the symbols of the grammar."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from symchain.syntax.scope import separate_bounds
 
@@ -9,6 +9,7 @@ _NAME = r"(\\?[^\W\d_]\w*)"
 _DOTS = r"(?:\.{2,}|…|\\[lc]?dots)"
 _IN = r"\s*(?:\bin\b|∈|\\in\b)\s*"
 _END = r"((?:[^,()\[\]]|\([^()]*\))+)"
+_SCRIPT = r"(\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|[\w∞])"
 _WHOLE = r"(?:ℕ|N|\\mathbb\{N\})(_?\{?[0₀]\}?)?(?!\w)"
 
 
@@ -44,6 +45,8 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
     ("Z", rf"(?:\bPr?|\\mathbb\{{P\}})\s*\(\s*Z\s*(?:(<=?|≤|\\leq?\b)|>=?|≥|\\geq?\b){_END}\)", _standard_normal),
     ("∧ wedge", r"^([^<>=≤≥]*?)\b(\w)\s*(?:∧|\\wedge\b)\s*(\w)\b(?=[^<>=≤≥]*$)", r"\1 min(\2, \3)"),
+    ("Φ Phi", r"(?:Φ|\\?Phi)\s*(?:⁻¹|\^\s*(?:-1|\{-1\}|\(-1\)))", " qnorm"),
+    ("∫ int", rf"(?:∫|\\int)(?:\\limits)?_{_SCRIPT}\^{_SCRIPT}(.*?)\bd([a-z])\b", r" Integral(\3, (\4, \1, \2))"),
     ("percent", r"percent", "%"),
     ("all every any ∀", rf",?\s*(?:for (?:all|every|any)|∀|\\forall)\s*(?:{_NAME}\s*$)?", " if "),
     ("even odd", r"\b(even|odd) ([a-z])\b", r"\2 \1"),
@@ -55,15 +58,18 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("in ∈", rf"{_NAME}{_IN}(?:\\left)?([(\[]){_END},{_END}([)\]])", _interval),
 ]
 _COMPILED = [(cues.split(), re.compile(pattern), replacement) for cues, pattern, replacement in _PHRASES]
+_BESSEL = re.compile(rf"\b(I_{_SCRIPT})\s*(?:\\left)?\(")
 _TIMES_X = re.compile(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])")
 _BRACKETED_CONDITION = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))*(?:[<>≤≥≠]|\\[lgn]eq?\b)[^()]*)\)\s*$")
 
 
-def in_symbols(text: str, times_x: bool) -> str:
-    """`times_x` reads the x of 2 x 10^-3 as a sign."""
+def in_symbols(text: str, names: Container[str]) -> str:
+    """Unless they are among the `names`, the x of 2 x 10^-3 is a sign, and I with an index is Bessel's function."""
+    if "I_" in text:
+        text = _BESSEL.sub(lambda found: found[0] if found[1] in names else f" besseli({found[2]}, ", text)
     for cues, pattern, replacement in _COMPILED:
         if any(cue in text for cue in cues):
             text = pattern.sub(replacement, text)
     if (last := _BRACKETED_CONDITION.search(text)) and not re.search(r"[,&|]|and|or|if", text):
         text = f"{text[: last.start()]} if {last[1]}"
-    return separate_bounds(_TIMES_X.sub("*", text) if times_x else text)
+    return separate_bounds(_TIMES_X.sub("*", text) if "x" not in names else text)

@@ -62,7 +62,7 @@ _TAKE_LISTS: Functions = {
     "not": (lambda part: sympy.Not(as_condition(part)), 1, 1),
     "hyper": (_hypergeometric, 3, 3),
 }
-_SAME = "erfc erfi asin acos atan cot coth sign re im Ei".split()  # noqa: SIM905
+_SAME = "erfc erfi erfinv erfcinv asin acos atan cot coth sign re im Ei".split()  # noqa: SIM905
 _COUNTING = {"gamma": 1, "harmonic": 1, "lowergamma": 2, "uppergamma": 2, "besseli": 2, "RisingFactorial": 2}
 SPECIAL: Functions = {
     **_TAKE_LISTS,
@@ -76,6 +76,7 @@ SPECIAL: Functions = {
     **{f"log{gap}{base}": (lambda x, b=base: sympy.log(x, b), 1, 1) for base in (2, 10) for gap in ("", "_")},
     "log_e": FUNCTIONS["ln"],
     "ceil": FUNCTIONS["ceiling"],
+    **dict.fromkeys(("qnorm", "norminv"), (lambda p: sympy.sqrt(2) * sympy.erfinv(2 * p - 1), 1, 1)),
     "rational": (lambda a, b: a / b, 2, 2),
     "pow": (power, 2, 2),
     "atan2": (sympy.atan2, 2, 2),

@@ -62,6 +62,7 @@ _SIGNS = {
     r"\infty": ("NAME", "oo"),
 }
 del _SIGNS["frac"], _SIGNS["binom"]  # without a backslash these are ordinary names
+_RANGES = {"Σ": "Sum", "∑": "Sum", r"\sum": "Sum", "∫": "Integral"}
 _BRACKETED = {
     **dict.fromkeys(("⌊", r"\lfloor"), (("NAME", "floor"), ("OPEN", "("))),
     **dict.fromkeys(("⌈", r"\lceil"), (("NAME", "ceiling"), ("OPEN", "("))),
@@ -82,7 +83,7 @@ _TOKEN = re.compile(
     |(?P<row>\\\\(?:\[[0-9.]+[a-z]+\])?)
     |(?P<skip>[\s$~\u200b\ufeff\u2061\u2062]+|\\[,;:! ()\[\]]|\\(?:left|right)\.
         |\\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle|textstyle|boxed|mathbf|boldsymbol)(?![A-Za-z]))
-    |(?P<ranging>\\sum|\\prod|[∑∏]|[ΣΠ](?=_?[\[{{(][^\]}})]*[=:]))(?:\s*\\limits)?\s*_?
+    |(?P<ranging>\\sum|\\prod|[∑∏]|∫(?=\[)|[ΣΠ](?=_?[\[{{(][^\]}})]*[=:]))(?:\s*\\limits)?\s*_?
     |(?P<either>(?<=\)\ )\|(?=\ (?:\(|Eq|Ne)))
     |(?P<vulgar>[0-9]*[{_VULGAR}])
     |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -178,7 +179,7 @@ def _tokens(match: re.Match[str]) -> list[Token]:
     if match["row"] or (found == "&" and "\\begin" in match.string):
         return [Token("_COMMA", "if", position)]
     if match["ranging"]:
-        return [Token("RANGING", "Sum" if match["ranging"] in ("Σ", "∑", r"\sum") else "Product", position)]
+        return [Token("RANGING", _RANGES.get(match["ranging"], "Product"), position)]
     if match["either"]:
         return [Token("_OR", "or", position)]
     if found in _BRACKETED:

@@ -24,6 +24,14 @@ CHOICE = sc.MDP(
 EVEN = sc.MDP({"s": {"a": {"t": 1}, "b": {"t": 1}, "c": {"s": 1}}, "t": {"stay": {"t": 1}}}, {"s": 0, "t": 1}, "1/2")
 
 TABLE = [
+    *group("repair", exact="repair ¦ Repair.", wrong="run", unreadable="I would repair it"),
+    *group("Piecewise((1, t < 2))", exact="1 if t < 2"),
+    *group(
+        MOTION.at(4).quantile("19/20"),
+        exact=r"2Φ⁻¹(0.95) ¦ 2\Phi^{-1}(19/20) ¦ 2qnorm(.95)",
+        rounded="3.29 ¦ 2(1.645)",
+        wrong="2Φ⁻¹(0.975)",
+    ),
     *group(
         QUEUE.stationary_distribution(),
         exact="(1-λ/μ)(λ/μ)^n ¦ π_n = (1-ρ)ρ^n, where ρ = λ/μ ¦ Geometric(1 - λ/μ) ¦ (1-λ/μ)(λ/μ)^k for λ < μ ¦ "

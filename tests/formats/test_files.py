@@ -100,7 +100,8 @@ def test_drn(tmp_path):
     assert chain.labels == {"init": {0}, "(x = 1)": {1}, "done": {1}}
     assert chain.mean_hitting_time(chain.labels["done"], 0) == 1 / sympy.Symbol("ab")
     for ending in ENDINGS:
-        assert saved(tmp_path, chain, ending).labels == chain.labels
+        again = saved(tmp_path, chain, ending)
+        assert (again.labels, again.rewards) == (chain.labels, chain.rewards)
 
 
 @pytest.mark.parametrize(

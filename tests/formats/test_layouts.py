@@ -101,6 +101,23 @@ def test_each_form_gives_the_same_chain(tmp_path, text, chain):
     assert read(tmp_path, text, ".txt") == chain
 
 
+@pytest.mark.parametrize(
+    ("text", "states"),
+    [
+        ("dry,wet,\n1/2,1/2,\n1,0,\n", ["dry", "wet"]),
+        ("1,1,0.5\n1,2,0.5\n2,1,1\n", [1, 2]),
+        ("Transition matrix\n0.5 0.5\n1 0\n", [0, 1]),
+    ],
+)
+def test_lines_that_are_square_by_chance(tmp_path, text, states):
+    assert read(tmp_path, text) == sc.MarkovChain("[.5 .5; 1 0]", states)
+
+
+def test_counts_are_not_reread_as_moves(tmp_path):
+    (tmp_path / "counts.csv").write_text("1,2,1\n2,3,1\n3,1,1\n")
+    assert sc.read(tmp_path / "counts.csv", normalize=True) == sc.MarkovChain("[1 2 1; 2 3 1; 3 1 1]", normalize=True)
+
+
 def test_standard_input_is_read_like_a_file():
     clean, messy = (CliRunner().invoke(main, ["analyze", "-"], input=x) for x in (CLEAN, WITH_NAMES["totals"]))
     assert (messy.exit_code, messy.output) == (0, clean.output)

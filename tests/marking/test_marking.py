@@ -119,6 +119,12 @@ def test_a_workbook_with_dates_formulas_and_lost_zeros(folder):
     assert reasons == [["equal", "zero-dropped"], ["date", "equal"], ["equal", "different"]]
 
 
+def test_an_answer_in_words_is_marked_by_hand(folder):
+    (folder / "sheet.toml").write_text('[[problem]]\n[[problem.question]]\nsolution = "Because it is periodic."')
+    (script,) = marked(folder, "name,answer\nAda,It has period 2").scripts
+    assert (script.marks["1"].verdict.reason, script.pending) == ("by-hand", 1)
+
+
 def test_the_commonest_slips(folder):
     answers = ["(2, 1)", "(1, 0.5)", "(2, 1)", "(1/3, 2/3)", "(3/4, 1/4)", "(0.75, 0.25)", "(2/3, 1/3)"]
     result = marked(folder, "name,1a\n" + "\n".join(f'{i},"{answer}"' for i, answer in enumerate(answers)))
