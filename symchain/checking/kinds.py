@@ -23,7 +23,6 @@ _KINDS = re.compile(
 _SAME_KINDS = {"positively": "positive", "non-null": "positive", "ergodic": "positive recurrent", "b-": "b", "r-": "r"}
 _FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
 _TRAILER = re.compile(r"(?:[\s,;:.&→]|[=-]>|\\\\|\b(?:and|the|chain|process|walk|it|is|then)\b)+$", re.IGNORECASE)
-KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
 
 
 @dataclass

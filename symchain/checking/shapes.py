@@ -22,6 +22,9 @@ from symchain.render.printers import as_text
 from symchain.syntax import outlines
 from symchain.syntax.matrices import split_outside
 
+KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
+"""The words of a classification."""
+
 
 class Shape(ABC):
     def values(self) -> Sequence[Any]:
