@@ -60,7 +60,7 @@ def _drawn(case: Case, moves: Moves, support: Run, point: Mapping[sympy.Symbol, 
         cuts = along(case, lambda part: [p.low for _, x in moves for p in pieces(part, x, X, low, high)], point)
     marks = [cut + step for cut in cuts if not cut.is_infinite and cut not in support for step in (0, 1)]
     if low is not -sympy.oo:
-        marks += [low + step for step in range(4 if high is sympy.oo and not marks else 3)]
+        marks += [low + step for step in range(4 if high is sympy.oo else 3)]
     if high is not sympy.oo:
         marks += [high - step for step in range(4 if low is -sympy.oo else 2)]
     places = {x.xreplace(point): x for x in marks or map(sympy.Integer, range(-2, 3)) if x.xreplace(point).is_Integer}

@@ -1,12 +1,14 @@
 """The law at time t of a population whose members live independently of each other, or that only grows."""
 
 from dataclasses import replace
+from functools import partial
 
 import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
+from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
 from symchain.algebra.unevaluated import OpenSum
 from symchain.chains import ContinuousChain
@@ -90,7 +92,8 @@ def geometric_families(
             counts = map(sympy.Integer, range(first, last + 1))
             terms = [sympy.Piecewise((given_survivors(i, k), k >= i), (0, True)) for i in counts]
         else:
-            terms = [OpenSum.over(given_survivors(j, k), j, first, case.least(k, count))]
+            add = partial(summed, case) if lost.is_Rational and spread.is_Rational else OpenSum.over
+            terms = [add(given_survivors(j, k), j, first, case.least(k, count))]
         return sympy.Piecewise((lost**count, k < first), (sympy.Add(*terms), True))
 
     family = neat(case.region, lost + kept * ends * S / (1 - spread * S))

@@ -32,10 +32,20 @@ def rate_at(case: Case, rate: sympy.Expr, state: sympy.Expr) -> sympy.Expr:
 def with_valid(case: Case, rate: sympy.Expr, span: Run, what: str, weak: bool = False) -> Case:
     """The case in which the rate is positive wherever it is not identically zero; if `weak`, just not negative."""
     case = _with_thresholds(case, rate)
-    for _, found in explored(case, lambda part: list(pieces(part, rate, X, *span))):
+    for part, found in explored(case, lambda part: list(pieces(part, rate, X, *span))):
         assert isinstance(found, list)
+        try:
+            valid = before = part.assuming(*case.region.conditions)
+        except EmptyRegion:
+            continue
         for piece in found:
-            case = _Validation(case, piece, f"{what} {as_text(outer(rate))}", weak).valid_case()
+            if piece.high.has(sympy.floor, sympy.ceiling):
+                raise NoClosedFormError(
+                    f"{what} {as_text(outer(rate))} changes its formula at a state that is not a whole parameter. "
+                    "Give that state a letter, as in 'max(0, K - n)', or give the parameters values."
+                )
+            valid = _Validation(valid, piece, f"{what} {as_text(outer(rate))}", weak).valid_case()
+        case = case.assuming(*(c for c in valid.region.conditions if c not in before.region.conditions))
     return case
 
 

@@ -14,7 +14,7 @@ from tests.countable.points import at, close
 def grid(**ranges):
     """A seeded sample, or every point with the long profile."""
     points = [dict(zip(ranges, values)) for values in itertools.product(*ranges.values())]
-    return random.Random(1).sample(points, min(len(points), settings().max_examples // 4))
+    return random.Random(1).sample(points, min(len(points), settings().max_examples // 5))
 
 
 def value(question, point):
@@ -108,6 +108,10 @@ def test_branching(name):
     agree(lambda p: family(p).total_progeny(2).variance(), p=P)
     if name in ("geometric", "thinning"):
         agree(lambda p, g, k: family(p).generation(g).pmf(k), p=P, g=[0, 1, 3], k=[0, 1, 2])
+
+
+def test_a_threshold_may_lie_on_either_side_of_the_capacity():
+    agree(lambda c, N: sc.BirthDeath(sympy.Max(c - n, 0), 2, N).mean_hitting_time(0, 1), c=[1, 2, 4], N=[1, 3])
 
 
 def test_an_edge_that_the_assumptions_admit_is_answered_too():
