@@ -15,10 +15,10 @@ from symchain.applications.decisions.results import Plan
 from symchain.applications.hidden.results import Decoding
 from symchain.chains.base import ChainBase
 from symchain.checking.kinds import Classification
-from symchain.checking.shapes import KINDS
 from symchain.checking.laws import Law
 from symchain.checking.roots import with_roots
 from symchain.checking.shapes import (
+    KINDS,
     AnyOf,
     Claim,
     Entries,
