@@ -299,7 +299,7 @@ class Distribution(ABC):
         """
         x, formula = self._formula()
         if formula is None:
-            return f"E[X] = {fitted(self.mean())}"
+            return r"\text{a law}" if (mean := self._plain_mean()) is None else f"E[X] = {fitted(mean)}"
         return (f"P(X = {as_latex(x)})" if self.discrete else f"f({as_latex(x)})") + f" = {fitted(formula)}"
 
     def _repr_latex_(self) -> str:
@@ -307,8 +307,17 @@ class Distribution(ABC):
 
     def __repr__(self) -> str:
         x, formula = self._formula()
-        shown = "" if formula is None else f"{'pmf' if self.discrete else 'pdf'}({x}) = {as_text(formula)} and "
-        return f"Distribution with {shown}mean {as_text(self.mean())}"
+        facts = [] if formula is None else [f"{'pmf' if self.discrete else 'pdf'}({x}) = {as_text(formula)}"]
+        facts += [] if (mean := self._plain_mean()) is None else [f"mean {as_text(mean)}"]
+        return "Distribution" + " with " * bool(facts) + " and ".join(facts)
+
+    def _plain_mean(self) -> sympy.Expr | None:
+        """None if there is none to print."""
+        try:
+            mean = self.mean()
+        except SymchainError:
+            return None
+        return None if mean.has(sympy.Integral) else mean
 
 
 def check_variable(value: sympy.Expr, parameters: set[sympy.Symbol], whole: bool) -> None:

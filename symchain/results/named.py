@@ -86,9 +86,12 @@ def gamma(case: Case, shape: sympy.Expr, rate: sympy.Expr) -> Formulas:
             return sympy.uppergamma(shape, rate * t) / sympy.gamma(shape)
         return InCase(case, poisson(case, rate * t), True).below(shape - 1)
 
-    scale = sympy.factorial(shape - 1) if case.is_whole(shape) else sympy.gamma(shape)
+    def density(t: sympy.Expr) -> sympy.Expr:
+        scale = sympy.factorial(shape - 1) if case.is_whole(shape) else sympy.gamma(shape)
+        return rate**shape * t ** (shape - 1) * sympy.exp(-rate * t) / scale
+
     return Formulas(
-        density=lambda t: rate**shape * t ** (shape - 1) * sympy.exp(-rate * t) / scale,
+        density=density,
         above=above,
         mgf=lambda s: (rate / (rate - s)) ** shape if case.holds(s, "<", rate) else sympy.oo,
         moment=lambda order: sympy.rf(shape, order) / rate**order,

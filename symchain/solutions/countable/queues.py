@@ -1,7 +1,7 @@
 """The measures of a queue, from its stationary law and Little's law."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import sympy
 
@@ -11,7 +11,7 @@ from symchain.countable import Queue
 from symchain.countable.waiting import Steady
 from symchain.render.formulas import equation, minus, over, plus, times
 from symchain.render.names import Name, name
-from symchain.results.laws import X
+from symchain.results.laws import Law, X
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.countable.neighbours import letters, steady_state
 from symchain.solutions.countable.phrases import Page, narrowed, provided
@@ -27,7 +27,7 @@ class _Measures:
 
     def __init__(self, work: Work, queue: Queue) -> None:
         self.work, self.queue, self.page = work, queue, Page(work, queue._case)
-        self.law: Any = None if work.refusal else queue.stationary_distribution()
+        self.law = None if work.refusal else cast(Law, queue.stationary_distribution())
         steady_state(self.page, queue, self.law)
         if self.law is None:
             work.deny("So the queue is unstable: it has no steady state, and nothing can be measured in one.")
