@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import cases_of
 from symchain.algebra.forms import neat
@@ -34,6 +35,11 @@ def in_order(case: Case, values: Iterable[sympy.Expr]) -> list[sympy.Expr]:
     values = list(dict.fromkeys(values))
     if all(value.is_Number for value in values):
         return sorted(values)
+    symbolic, orders = [value for value in values if not value.is_number], 1
+    for place, value in enumerate(symbolic):
+        orders *= 1 + sum(not case.signs(value - earlier).direction for earlier in symbolic[:place])
+        # Each order is a case that has to be told apart from all the others.
+        limits.check("edges", orders**2, "The work for so many orders of the times", "Order them with assume=")
     ordered: list[sympy.Expr] = []
     for value in values:
         place = len(ordered)

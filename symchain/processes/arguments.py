@@ -63,6 +63,12 @@ class Definition:
 
     def value(self, item: Any, **variables: sympy.Symbol) -> sympy.Expr:
         """A formula, in which each of the `variables` takes the place of the symbol with its keyword for a name."""
+        if variables and callable(item) and not isinstance(item, sympy.Basic):
+            try:
+                item = item(*map(sympy.Symbol, variables))
+            except TypeError:
+                names = " and ".join(variables)
+                raise ModelError(f"The function cannot take symbols for {names}. Write a formula in {names}.") from None
         value = read_value(item, self.scope)
         value = value.xreplace({x: variables[x.name] for x in value.free_symbols if x.name in variables})
         self.region = self.region.including(value.free_symbols - set(variables.values()))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import neat
@@ -52,6 +53,7 @@ def _places(cells: Cells, counts: tuple[sympy.Expr, ...], k: sympy.Expr) -> Iter
         """How many more arrivals are needed, once those in the gaps so far are counted."""
         if gaps != 0 and not needed.is_Integer:
             raise NoClosedFormError("With gaps before the given windows, k and the counts must be numbers. Give them.")
+        limits.check("outcomes", needed**2 if gaps != 0 else 0, "The work for so many arrivals in the gaps")
         for unseen in range(needed) if gaps != 0 else [0]:
             yield cells.stream.chance(case, gaps, sympy.Integer(unseen)), needed - unseen
 

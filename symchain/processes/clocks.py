@@ -6,12 +6,13 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import combinations
 from typing import Any
 
 import sympy
 
 from symchain import limits
-from symchain.algebra.cases import Case
+from symchain.algebra.cases import Case, explored, joined
 from symchain.algebra.forms import neat
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count
@@ -23,9 +24,10 @@ from symchain.processes.base import Path, Process
 from symchain.render.formulas import row
 from symchain.results import Index, Vector, named
 from symchain.results.domain import Domain
-from symchain.results.laws import Formulas, Law, Recipe
+from symchain.results.laws import Formulas, InCase, Law, Recipe
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+_MOST_SYMBOLS_TIDIED = 3
 _COST_OF_A_TERM = 100  # in outcomes
 
 
@@ -60,7 +62,7 @@ class ExponentialClocks(Process):
         return ["exponential clocks with rates ", row(*self._rates.values())]
 
     def _law(self, recipe: Callable[..., Formulas], *arguments: Any) -> Law:
-        return Law(self._case, Recipe(recipe, *arguments), discrete=False)
+        return ClockLaw(self._case, Recipe(recipe, *arguments), discrete=False)
 
     def simulate(self, length: Any, seed: Any = None) -> list[Any]:
         """The (time, name) of each clock that rings by time `length`, in order.
@@ -93,7 +95,7 @@ class ExponentialClocks(Process):
         >>> ExponentialClocks([1, 1, 1]).maximum().mean()
         11/6
         """
-        return self._law(ring, sympy.Tuple(*self._rates.values()), len(self._rates))
+        return self.arrival_time(len(self._rates))
 
     @query
     def arrival_time(self, k: Any = 1) -> Law:
@@ -166,11 +168,27 @@ def survival_terms(rates: Sequence[sympy.Expr], rank: int) -> dict[sympy.Expr, i
     return {total: weight for total, weight in terms.items() if weight}
 
 
+class ClockLaw(Law):
+    """With many symbols its answers stay sums of short terms. As one fraction they would be far longer."""
+
+    def _by_cases(self, question: Callable[[InCase], sympy.Expr], case: Case | None = None) -> sympy.Expr:
+        if len(self._parameters()) <= _MOST_SYMBOLS_TIDIED:
+            return super()._by_cases(question, case)
+        return joined(case or self.case, explored(case or self.case, lambda part: question(self.within(part))))
+
+    def _moment(self, order: int) -> sympy.Expr:
+        return self.within(self.case).moment(order) if len(self._parameters()) > 1 else super()._moment(order)
+
+    def _deviation(self) -> sympy.Expr:
+        return sympy.sqrt(self._variance())
+
+
 def ring(case: Case, rates: sympy.Tuple, rank: sympy.Integer) -> Formulas:
     def mixed(part: Callable[[sympy.Expr], sympy.Expr]) -> sympy.Expr:
         return sympy.Add(*(weight * part(rate) for rate, weight in survival_terms(rates, int(rank)).items()))
 
     def mgf(s: sympy.Expr) -> sympy.Expr:
+        limits.check("edges", 4 ** len(rates.free_symbols), "The work for so many symbolic rates", "Give them values")
         converges = all(case.holds(s, "<", rate) for rate in survival_terms(rates, int(rank)))
         return mixed(lambda rate: rate / (rate - s)) if converges else sympy.oo
 
@@ -185,6 +203,10 @@ def ring(case: Case, rates: sympy.Tuple, rank: sympy.Integer) -> Formulas:
 
 def erlang_terms(case: Case, rates: Sequence[sympy.Expr]) -> list[tuple[sympy.Expr, int, sympy.Expr]]:
     """The partial fractions of Π r/(r + s), each (c, n, r) for c·(r/(r + s))**n. Rates that may be equal make cases."""
+    ties = sum(
+        case.signs(a - b).satisfies("==") is None for a, b in combinations(set(rates), 2) if not (a - b).is_number
+    )
+    limits.check("edges", 2**ties, "The number of ways in which rates may be equal", "Order the rates with assume=")
     groups: Counter[sympy.Expr] = Counter()
     for rate, copies in Counter(rates).items():
         groups[next((known for known in groups if case.is_zero(known - rate)), rate)] += copies

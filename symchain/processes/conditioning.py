@@ -17,7 +17,8 @@ from symchain.algebra import balls, schur
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case
 from symchain.algebra.fields import Element, RationalFunctions
-from symchain.algebra.generators import find_generators, powers
+from symchain.algebra.forms import neat
+from symchain.algebra.generators import PIECEWISE, find_generators, powers
 from symchain.algebra.integrals import in_order
 from symchain.algebra.quadrature import compiled
 from symchain.algebra.regions import Region
@@ -28,7 +29,7 @@ from symchain.processes.arguments import EARLIER, TIME
 from symchain.processes.normal import normal, with_one_logarithm
 from symchain.render.plots import as_float
 from symchain.render.printers import as_text
-from symchain.results.laws import Formulas
+from symchain.results.laws import Formulas, Law
 
 Pairs = Sequence[tuple[sympy.Expr, sympy.Expr]]
 _HIGHEST_DEGREE = 150  # of a power such as exp(-1/2)**9, beyond which it is better a letter of its own
@@ -104,10 +105,16 @@ class _Exact:
         self._letters = {atom: sympy.Dummy() for atom in hidden}
         self._region = self.case.region.including(value.xreplace(self._letters) for value in self.values)
 
-    def check_size(self, rows: list[list[Element]], count: int) -> None:
+    def check_size(self, rows: list[list[sympy.Expr]], count: int) -> None:
         """A determinant has at most count! terms, and at most as many as its degrees allow."""
         if self._region.field.generators:
-            degrees = zip(*(part.degrees() for row in rows for x in row for part in (x.numerator, x.denominator)))
+            degrees = zip(
+                *(
+                    part.degrees()
+                    for x in map(self.element, set().union(*rows))
+                    for part in (x.numerator, x.denominator)
+                )
+            )
             terms = min(math.factorial(min(count, 20)), math.prod(count * int(max(own)) + 1 for own in degrees))
             mend = "Call numeric() first, with some noise if the observations fix one another"
             limits.check("conditioning_bits", 64 * terms, "The size of the exact answer", mend)
@@ -156,6 +163,10 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
     points = [*(time for time, _ in given), *times]
     if not given and len(times) == 1:
         return Posterior([prior.mean(case, times[0])], [[prior.kernel(case, *times, *times)]])
+    if prior.args[1].has(*PIECEWISE):
+        in_order(case, points)  # which opens the cases, unless they are too many
+    first = [prior.kernel(case, points[0], t) for t in points]
+    _Exact(case, first).check_size([first], len(given) + 1)  # before all the rest is worked out
     rows = [[prior.kernel(case, s, t) for t in points[i:]] for i, s in enumerate(points)]
     for row, time, value in zip(rows, points, [*(value for _, value in given), *[0] * len(times)]):
         row.append(value - prior.mean(case, time))
@@ -178,9 +189,8 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
             )
         return sign != Sign.ZERO
 
-    elements = [list(map(exact.element, row)) for row in rows]
-    exact.check_size(elements, len(given) + 1)
-    left = schur.eliminated(elements, len(given), is_pivot)
+    exact.check_size(rows, len(given) + 1)
+    left = schur.eliminated([list(map(exact.element, row)) for row in rows], len(given), is_pivot)
     if not prior.args[3]:  # the kernel is the user's, and is checked at the first few of these times too
         few = min(len(left), _CHECKED)
         schur.eliminated([[*row[: few - i], row[-1]] for i, row in enumerate(left[:few])], few, is_pivot)
@@ -200,6 +210,23 @@ def combination(case: Case, prior: Prior, weights: sympy.Tuple, given: sympy.Tup
 def combined(posterior: Posterior, weights: Sequence[Any]) -> tuple[Any, Any]:
     mean = sum(weight * mean for weight, mean in zip(weights, posterior.means))
     return mean, sum(a * b * x for a, row in zip(weights, posterior.covariance) for b, x in zip(weights, row))
+
+
+class UnconditionedLaw(Law):
+    """Of a `combination` at symbolic times. Its mean and variance need no cases, as they may keep Min and Max."""
+
+    def _two_moments(self) -> list[sympy.Expr]:
+        (mean, kernel, *_), terms = self.recipe.args[1].args, self.recipe.args[2]
+        means = [mean.xreplace({TIME: time}) for time, _ in terms]
+        posterior = Posterior(means, [[kernel_at(kernel, s, t) for t, _ in terms] for s, _ in terms])
+        region = self.case.region
+        return [neat(region, region.resolved(x)) for x in combined(posterior, [weight for _, weight in terms])]
+
+    def _moment(self, order: int) -> sympy.Expr:
+        return self._two_moments()[0] if order == 1 else super()._moment(order)
+
+    def _variance(self) -> sympy.Expr:
+        return self._two_moments()[1]
 
 
 def on_balls(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posterior:

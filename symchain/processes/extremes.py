@@ -8,8 +8,9 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite
+from symchain.algebra.integrals import definite, exponential_terms, logarithm
 from symchain.algebra.quadrature import Area, FadingSeries
+from symchain.algebra.textbook import tidy
 from symchain.errors import NoAnswerError
 from symchain.processes.normal import joint_cdf, moved, normal, normal_cdf, normal_pdf, point_mass, root, vanishes
 from symchain.processes.windows import infinite
@@ -232,7 +233,8 @@ def _exit(case: Case, drift: sympy.Expr, variance: sympy.Expr, low: sympy.Expr, 
         u, scale = ONE, integral(sympy.exp(-2 * tilt * x))
         for j in range(1, order + 1):
             u = -2 * j / variance * integral(sympy.exp(-2 * tilt * x) * integral(sympy.exp(2 * tilt * x) * u))
-            u -= scale * (u / scale).xreplace({x: width})
+            terms = exponential_terms(u - scale * (u / scale).xreplace({x: width}), x) or {}
+            u = sympy.Add(*(tidy(case.region, c) * x**n * sympy.exp(logarithm(b) * x) for (n, b), c in terms.items()))
         return u.xreplace({x: -low})
 
     def mgf(s: sympy.Expr) -> sympy.Expr:

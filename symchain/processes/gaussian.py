@@ -27,6 +27,7 @@ from symchain.processes.conditioning import (
     Pairs,
     Posterior,
     Prior,
+    UnconditionedLaw,
     approximately,
     combination,
     combined,
@@ -106,7 +107,10 @@ class Gaussian(Process):
         if numbers:
             return Law(case, Recipe(normal, *numbers), discrete=False)
         parts = (sympy.Tuple(*(sympy.Tuple(*pair) for pair in pairs)) for pairs in (terms, observed))
-        return Law(case, Recipe(combination, self._prior, *parts), discrete=False).checked()
+        recipe = Recipe(combination, self._prior, *parts)
+        if self._prior.args[3] and not observed and not all(time.is_number for time in times):
+            return UnconditionedLaw(case, recipe, discrete=False)
+        return Law(case, recipe, discrete=False).checked()
 
     @query
     def at(self, t: Any, given: Any = None) -> Law:

@@ -95,10 +95,10 @@ class IndependentProduct(Process):
 def running_product(case: Case, factor: Recipe, discrete: Any, start: sympy.Expr, n: sympy.Expr) -> Formulas:
     law = within(case, Law(case, factor, bool(discrete)))
 
-    def table() -> InCase:
-        if law.given.table is None or not n.is_Integer or not start.is_number:
+    def table(x: sympy.Expr = sympy.S.One) -> InCase:
+        if law.given.table is None or not all(value.is_number for value in (n, start, x)):
             raise NoClosedFormError(
-                "The probabilities of a product need a finite law, and numbers for n and the start. Ask for moments."
+                "The probabilities of a product need a finite law, and numbers throughout. Ask for moments."
             )
         found, work = {start: sympy.S.One}, 0
         for _ in range(n):
@@ -116,9 +116,9 @@ def running_product(case: Case, factor: Recipe, discrete: Any, start: sympy.Expr
         return single if single is sympy.oo and case.holds(n, ">") else start**order * single**n
 
     return Formulas(
-        density=lambda x: table().density(x),
+        density=lambda x: table(x).density(x),
         low=sympy.S.Zero if case.holds(law.given.low, ">=") else -sympy.oo,
-        below=lambda x: table().below(x),
+        below=lambda x: table(x).below(x),
         mgf=lambda s: table().expectation(lambda x: sympy.exp(s * x)),
         moment=moment,
         quantile=lambda level: quantile_of(table(), level, None),

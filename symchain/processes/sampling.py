@@ -74,6 +74,8 @@ def sampler(law: Law) -> Callable[[random.Random], float]:
         values = [int(value) if value.is_Integer else as_float(value) for value in given.table]
         bounds = list(accumulate(map(as_float, given.table.values())))
         return lambda source: source.choices(values, cum_weights=bounds)[0]
+    if law.discrete and given.quantile:
+        return lambda source: as_float(law.quantile(source.random()))
     if law.discrete:
         below = cache(lambda k: as_float(law.cdf(k)))
         start = int(law.median())
@@ -102,6 +104,8 @@ def _by_density(
         side * math.pi / 2 if math.isnan(x) else math.atan((x - centre) / scale) for x, side in ((low, -1), (high, 1))
     )
     total, angle = _inverse(lambda a: height(centre + scale * math.tan(a)) / math.cos(a) ** 2, first, last)
+    if abs(total * scale - 1) > 1e-3:
+        raise ModelError("A continuous law with an atom, or with mass at infinity, cannot be drawn from. Give another.")
     return lambda source: centre + scale * math.tan(angle(total * source.random()))
 
 

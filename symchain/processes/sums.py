@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any
 
 import sympy
+from sympy.functions.combinatorial.numbers import stirling
 
 from symchain import limits
 from symchain.algebra.cases import Case
@@ -25,6 +26,7 @@ from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import Definition
 from symchain.processes.normal import exponentiated, normal, point_mass
+from symchain.render.plots import as_float
 from symchain.results import named
 from symchain.results.given import law_context, law_on, parsed_law
 from symchain.results.laws import Formulas, InCase, Law, Recipe, S, X
@@ -32,6 +34,8 @@ from symchain.results.quantiles import quantile_of
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 _MOST_CONVOLUTIONS = 100
+_MOST_CASES = 8
+_VISIBLE = sympy.Rational(1, 10**6)
 
 
 def random_sum(count: Any, term: Any, assume: Any = None) -> Law:
@@ -76,6 +80,30 @@ class LatticeLaw(Law):
     def within(self, case: Case) -> InCase:
         return InCase(case, self.recipe.formulas(case), discrete=False)
 
+    def _values(self, first: sympy.Expr, last: sympy.Expr) -> list[sympy.Expr]:
+        """Those in a range whose probability would show in a plot."""
+        exact, found, value = type(self)(self.case, self.recipe), [], first
+        while value <= last:
+            found += [value] * (exact.pmf(value) != 0)
+            if (level := sympy.Rational(as_float(exact.cdf(value))) + _VISIBLE) >= 1:
+                break
+            value = exact.quantile(level)
+        return found
+
+    def to_sympy(self, name: str = "X") -> sympy.Expr:
+        """The law as a random variable of `sympy.stats`, if its values are whole."""
+        if not all(is_on_integers(found) for _, found in self._parts if isinstance(found, Formulas)):
+            raise ModelError("This law has values that need not be whole, and sympy.stats has no form for it.")
+        return super().to_sympy(name)
+
+
+def is_on_integers(law: Formulas) -> bool:
+    """For a discrete law. Only that of a `LatticeLaw` brings its own quantiles, and its generating function tells."""
+    if law.table is not None:
+        return all(value.is_Integer for value in law.table)
+    powers = () if law.pgf is None else law.pgf.atoms(sympy.Pow)
+    return law.quantile is None or (law.pgf is not None and all(x.exp.is_Integer for x in powers if x.base == S))
+
 
 def _moments(number: InCase, each: InCase) -> Formulas:
     """What follows from conditioning on the count, whatever the terms."""
@@ -86,7 +114,6 @@ def _moments(number: InCase, each: InCase) -> Formulas:
     def falling(j: int) -> sympy.Expr:
         if number.given.pgf is not None and j > 2:
             return derivative_at(case, number.given.pgf, S, j)
-        stirling = sympy.functions.combinatorial.numbers.stirling
         parts = [number.moment(i) for i in range(1, j + 1)]
         return (
             parts[-1]
@@ -145,15 +172,15 @@ def discrete_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     span = ONE if table is None else sympy.gcd(list(table)) if all(x.is_Rational for x in table) else None
     low, high = _ends(number, each)
     known = replace(_moments(number, each), low=low, high=high)
-    if span is None:
-        return known
+    if span is None or (table is None and not is_on_integers(each.given)):
+        return replace(known, quantile=_unknown)
     span = abs(span)
     steps = each if table is None else InCase(case, named.from_table({x / span: p for x, p in table.items()}), True)
     whole = InCase(case, _in_steps(number, steps, _poisson_mean(number)), True)
 
     def place(x: sympy.Expr) -> sympy.Expr:
-        if span != 1 and not x.is_number:
-            raise NoClosedFormError(f"This sum moves in steps of {span}, so a formula in {x} has gaps. Give a number.")
+        if not x.is_number and (span != 1 or len(whole.given.table or ()) > _MOST_CASES):
+            raise NoClosedFormError(f"The probabilities of this sum have no one formula in {x}. Give a number.")
         return x / span
 
     def density(x: sympy.Expr) -> sympy.Expr:
@@ -206,7 +233,7 @@ def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formula
 
 
 def _unknown(_: sympy.Expr) -> sympy.Expr:
-    raise NoClosedFormError("With negative terms and this count, the probabilities have no formula. Ask for moments.")
+    raise NoClosedFormError("With these terms and this count, the probabilities have no formula. Ask for moments.")
 
 
 def _convolved(number: InCase, table: dict[sympy.Expr, sympy.Expr]) -> Formulas:

@@ -6,7 +6,9 @@ import random
 from typing import Any
 
 import sympy
+from sympy.functions.combinatorial.numbers import stirling
 
+from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import divides
@@ -20,6 +22,7 @@ from symchain.results import named
 from symchain.results.laws import Formulas, InCase, Law, Recipe
 
 ONE = sympy.S.One
+_MOST_FACTORS = 8
 _COLOURS = {"r": True, "red": True, "b": False, "blue": False}
 
 
@@ -108,13 +111,21 @@ class PolyaUrn(Process):
         return Law(self._case, Recipe(limiting_share, self.red, self.blue, self.added), discrete=False)
 
 
-def _rising(base: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
+def _rising(base: sympy.Expr, count: int) -> sympy.Expr:
     """base(base + 1)...(base + count - 1)."""
+    limits.check("exponent", count, "The number of factors in this probability")
+    return sympy.Mul(*(base + j for j in range(count)))
+
+
+def _arrangements(base: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
+    """The same over count!, as a polynomial in one of the two where that is short."""
+    if base.is_Integer and (count.is_Integer or base > _MOST_FACTORS):
+        return sympy.binomial(base + count - 1, base - 1)
     if count.is_Integer:
-        return sympy.Mul(*(base + j for j in range(count)))
+        return _rising(base, int(count)) / sympy.factorial(count)
     if base.is_Integer:
-        return sympy.factorial(count) * _rising(count + 1, base - 1) / sympy.factorial(base - 1)
-    return sympy.gamma(base + count) / sympy.gamma(base)
+        return _rising(count + 1, int(base) - 1) / sympy.factorial(base - 1)
+    return sympy.gamma(base + count) / (sympy.gamma(base) * sympy.factorial(count))
 
 
 def red_draws(case: Case, red: sympy.Expr, blue: sympy.Expr, added: sympy.Expr, n: sympy.Expr) -> Formulas:
@@ -125,13 +136,11 @@ def red_draws(case: Case, red: sympy.Expr, blue: sympy.Expr, added: sympy.Expr, 
     a, b = red / added, blue / added
 
     def density(k: sympy.Expr) -> sympy.Expr:
-        ways = (_rising(base, count) / sympy.factorial(count) for base, count in ((a, k), (b, n - k)))
-        return sympy.Mul(*ways) * sympy.factorial(n) / _rising(a + b, n)
+        return _arrangements(a, k) * _arrangements(b, n - k) / _arrangements(a + b, n)
 
     def moment(order: int) -> sympy.Expr:
-        counts = map(sympy.Integer, range(1, order + 1))
-        stirling = sympy.functions.combinatorial.numbers.stirling
-        return sum(stirling(order, j) * _rising(n - j + 1, j) * _rising(a, j) / _rising(a + b, j) for j in counts)
+        falling = {j: _rising(n - j + 1, j) * _rising(a, j) / _rising(a + b, j) for j in range(1, order + 1)}
+        return sum(stirling(order, j) * mean for j, mean in falling.items())
 
     return Formulas(density, high=n, moment=moment)
 
@@ -163,5 +172,5 @@ def limiting_share(case: Case, red: sympy.Expr, blue: sympy.Expr, added: sympy.E
     return Formulas(
         density=lambda x: scale * x ** (a - 1) * (1 - x) ** (b - 1),
         high=ONE,
-        moment=lambda order: _rising(a, sympy.Integer(order)) / _rising(a + b, sympy.Integer(order)),
+        moment=lambda order: _rising(a, order) / _rising(a + b, order),
     )

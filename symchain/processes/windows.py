@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, product
 from typing import NamedTuple
@@ -21,9 +21,10 @@ from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.processes.arguments import TIME
 from symchain.processes.rates import mean_count
 from symchain.results import named
-from symchain.results.laws import Formulas, InCase, S
+from symchain.results.laws import Formula, Formulas, InCase, S
 
 Counts = tuple[sympy.Expr, ...]
+_MOST_IN_A_FORMULA = 30  # given arrivals, each of which adds a term
 _COST_OF_A_TERM = 50  # in outcomes: each is a product of SymPy expressions
 
 
@@ -284,7 +285,23 @@ def window_count(case: Case, stream: Stream, start: sympy.Expr, end: sympy.Expr,
         for number, part, whole in zip(counts, parts, cells.sizes):
             law = named.added(case, stream.share(case, number, part, whole), law) if part != 0 else law
         laws.append((weight, law))
-    return mixed(case, laws)
+    law = mixed(case, laws)
+    shared = (n for counts, _ in ways for n, part in zip(counts, parts) if part != 0 and n.is_Integer)
+    alone = len(ways) == 1 and free == 0 and sum(part != 0 for part in parts) == 1
+    return law if alone or sum(shared) <= _MOST_IN_A_FORMULA else _at_numbers_only(InCase(case, law, True))
+
+
+def _at_numbers_only(law: InCase) -> Formulas:
+    def guarded(formula: Formula) -> Formula:
+        def value(k: sympy.Expr) -> sympy.Expr:
+            if not k.is_number:
+                raise NoClosedFormError(f"With so many given arrivals, a formula in {k} is too long. Give a number.")
+            return formula(k)
+
+        return value
+
+    given = law.given
+    return replace(given, density=guarded(law.formula), below=given.below and guarded(given.below))
 
 
 def infinite(case: Case) -> Formulas:

@@ -26,7 +26,7 @@ def test_laws_against_quadrature(drift):
     assert_consistent(x.first_passage(3), [0, 2, 20, inf], 2, s=-0.5)
     assert_consistent(x.bridge(2, 3).maximum(), [3, 5, 20], 4, s=0.5)
     assert_consistent(x.bridge(2, 3).minimum(), [-20, -1, 1], 0, s=0.5)
-    assert_consistent(x.geometric().at("1/10"), [0, 3, 30, 600], 2, s=-0.5)
+    assert_consistent(x.geometric().at("1/10"), [0, 3, 30, 600], 2, s=None if drift else -0.5)
     assert_consistent(x.geometric().minimum("1/2"), [0, 1, mpmath.e], 2)
 
 
@@ -94,6 +94,7 @@ def test_symbolic_times_hold_in_every_order(s, t):
         lambda s, t: x.at(s, given={t: 5}).mean(),
         lambda s, t: x.at(s, given={t: 5}).variance(),
         lambda s, t: x.at(4, given={t: 5}).variance(),
+        lambda s, t: x.combination({s: 2, 4: -1, f"{t}*1": 1}).variance(),
         lambda s, t: x.integrated().covariance(s, t),
         lambda s, t: x.geometric().covariance(s, t),
         lambda s, t: x.bridge(4).covariance(s, t),

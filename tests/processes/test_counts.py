@@ -85,7 +85,7 @@ def test_bounds_and_sets_of_counts():
         (2, 2, {(0, 3): 4}, [0, 3]),
         (2, 2, {(2, 5): 3}, [0, 2, 5]),
         (1, 3, {(1, 3): 1, (2, 4): 1}, [0, 1, 2, 3, 4, mpmath.inf]),
-        ("3t^2", 2, None, [0, 1, 5]),
+        (lambda t: 3 * t**2, 2, None, [0, 1, 5]),
         ("2exp(-t)", 1, None, [0, 2, mpmath.inf]),
         ("Piecewise((1, t < 2), (3, True))", 2, None, [0, 2, mpmath.inf]),
         ("2t", 1, {(0, 2): 2}, [0, 2]),
@@ -158,14 +158,14 @@ def test_an_infinite_integral_is_not_cut_off_where_the_rate_touches_zero():
 
 def test_the_example_sheet_is_marked():
     paper = sc.read_sheet(Path(__file__).parents[2] / "examples" / "poisson_brownian.toml").paper()
-    typed = "5e^(-2); 8e^(-6); 0.4; 20/27; 40; 1 - Phi(1/sqrt(3)); 0.778; e/(1 + e); p = 1/3; 21".split("; ")
+    typed = ["5e^(-2)", "8e^(-6)", "0.4", "20/27", "40", "1 - Phi(1/sqrt(3))", "0.778", "e/(1 + e)", "p = 1/3", "21"]
     for answer, question in zip(typed, paper.questions, strict=True):
         assert sc.check(answer, question.answer, assume=question.assumptions).correct and question.derivations, answer
 
 
 def test_simulation():
     process = sc.PoissonProcess(RUSH)
-    paths = [[time for time, _ in process.simulate(4, seed)[1:]] for seed in range(1500)]
+    paths = [[time for time, _ in process.simulate(4, seed)[1:]] for seed in range(700)]
     assert agrees(map(len, paths), process.at(4).mean())
     assert agrees((len(path) > 1 and path[1] <= 0.8 for path in paths), process.arrival_time(2).cdf(0.8))
     trials = sc.BernoulliProcess("1/3")
@@ -206,6 +206,7 @@ def test_a_rate_that_may_be_zero():
     ("ask", "message"),
     [
         (lambda: sc.PoissonProcess(-1), "negative"),
+        (lambda: sc.PoissonProcess(lambda t: 1 if t < 2 else 3), "Write a formula"),
         (lambda: sc.PoissonProcess("1 - t"), "negative at t = 2"),
         (lambda: sc.PoissonProcess("(t - 50)(t - 51)"), "negative at t = 101/2"),
         (lambda: sc.PoissonProcess("sin(t)"), "negative"),

@@ -125,6 +125,21 @@ def test_impossible_and_oversized_conditions():
         sc.GaussianProcess(0, "exp(-(s - t)^2)").at("1/2", given=dict.fromkeys(range(40), 1))
 
 
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: sc.BrownianMotion().combination({f"t{i}": 1 for i in range(7)}).cdf(1),
+        lambda: sc.PoissonProcess(1).probability({f"t{i}": 1 for i in range(7)}),
+        lambda: sc.PoissonProcess(1).arrival_time(10**5, given={(1, 2): 3}),
+        lambda: sc.ExponentialClocks([f"a{i}" for i in range(8)]).sum().pdf(1),
+        lambda: sc.PoissonProcess(10**9).simulate(1),
+    ],
+)
+def test_what_would_take_too_long_is_refused(ask):
+    with pytest.raises(sc.LimitError):
+        ask()
+
+
 MODELS = [
     lambda a: sc.PoissonProcess(f"{a}*(1 + t)"),
     lambda a: sc.PoissonProcess(1).thin(f"1/(1 + {a})") + sc.PoissonProcess(a),

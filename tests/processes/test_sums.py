@@ -81,6 +81,17 @@ def test_a_series_is_not_cut_off_before_its_hump():
     assert close(law.cdf(310), sum(terms))
 
 
+def test_values_that_are_not_whole_are_never_taken_for_whole():
+    halves = sc.PoissonProcess(1).compound({"1/2": "1/2", 1: "1/2"}).at(1)
+    assert halves._values(sympy.S.Zero, R(2)) == [R(k, 2) for k in range(5)]
+    nested = sc.random_sum([0, 1], halves)
+    assert nested.variance() == halves.variance()
+    with pytest.raises(sc.NoClosedFormError):
+        nested.pmf("1/2")
+    with pytest.raises(sc.ModelError, match="whole"):
+        halves.to_sympy()
+
+
 def test_other_laws_of_a_jump():
     process, t = sc.PoissonProcess(3), sympy.Symbol("t")
     assert process.compound(sympy.stats.Uniform("Y", 0, 1)).covariance(t, 2 * t) == t

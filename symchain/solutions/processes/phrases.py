@@ -88,8 +88,8 @@ def conclude_density(work: Work, quantity: Any, law: Distribution, letters: str,
     try:
         value = law.pmf(x) if law.discrete else law.pdf(x)
     except SymchainError:
-        value = sympy.nan
-    if value.has(sympy.nan) or sympy.count_ops(value) > 120:
+        value = None
+    if value is None or sympy.count_ops(value) > 120:
         conclude_moments(work, quantity, law)
     else:
         conclude_law(
