@@ -30,7 +30,7 @@ def plot(
     result = getattr(result, "result", result)
     if isinstance(result, Distribution):
         return _law(result, low, high, ax)
-    if not isinstance(result, Vector | Matrix):
+    if not isinstance(result, Vector | Matrix | sympy.Expr):
         (result,) = read_values([result])
     if isinstance(result, Vector) and parameter is None and not result.free_symbols:
         return plots.bars(plots.axes(ax, "state", ""), result.keys(), result)
@@ -72,7 +72,8 @@ def _law(law: Distribution, low: Any, high: Any, ax: plots.Axes | None) -> plots
     first, last = read_values(ends)
     first = sympy.S.Zero if low is None and 0 < first < last / 4 else first
     if law.discrete:
-        values = range(int(sympy.floor(first)), int(sympy.ceiling(last)) + 1)
+        whole = range(int(sympy.floor(first)), int(sympy.ceiling(last)) + 1)
+        values = law._values(first, last) if hasattr(law, "_values") else whole
         return plots.bars(plots.axes(ax, "value", "probability"), values, map(law.pmf, values))
     xs = plots.spaced(first, last)
     return plots.curves(plots.axes(ax, "value", "density"), xs, {None: map(law.pdf, xs)})

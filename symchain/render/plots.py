@@ -1,6 +1,7 @@
 """What all plots share. matplotlib is imported when the first one is drawn."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -64,6 +65,10 @@ def bars(ax: Axes, labels: Sequence[Hashable], values: Iterable[Any]) -> Axes:
     if all(type(label) is int for label in labels):
         ax.bar(labels, list(map(as_float, values)))
         ax.xaxis.get_major_locator().set_params(integer=True)
+    elif all(isinstance(label, sympy.Expr) and label.is_number for label in labels):
+        places = list(map(as_float, labels))
+        gap = min((b - a for a, b in pairwise(sorted(places))), default=1)
+        ax.bar(places, list(map(as_float, values)), width=0.8 * gap)
     else:
         ax.bar(range(len(labels)), list(map(as_float, values)), tick_label=[literal(label_text(x)) for x in labels])
         if sum(len(label_text(label)) for label in labels) > 40:

@@ -156,13 +156,9 @@ class Labelled(ABC):
         import numpy
 
         array = numpy.array([self._at(place) for place in self._places()], dtype=object)
-        if self.free_symbols and dtype not in (None, object):
-            raise ModelError(
-                f"The entries depend on {', '.join(sorted(map(str, self.free_symbols)))}. Call subs first."
-            )
-        return array.reshape([len(axis) for axis in self._axes()]).astype(
-            dtype or (object if self.free_symbols else float)
-        )
+        if (names := sorted(map(str, self.free_symbols))) and dtype not in (None, object):
+            raise ModelError(f"The entries depend on {', '.join(names)}. Call subs first.")
+        return array.reshape([len(axis) for axis in self._axes()]).astype(dtype or (object if names else float))
 
     def latex(self) -> str:
         """A labelled array for maths mode, with the common denominator drawn out."""

@@ -80,7 +80,7 @@ class Matrix(Labelled):
         >>> MarkovChain("[0 1; 1/2 1/2]", states="ab").matrix.tolist()
         [[0, 1], [1/2, 1/2]]
         """
-        return [row.tolist() for row in self]
+        return [[self._at((i, j)) for j in range(len(self._columns))] for i in range(len(self._rows))]
 
     def to_dict(self) -> dict[Hashable, dict[Hashable, sympy.Expr]]:
         """The entries by row and then by column.

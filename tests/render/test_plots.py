@@ -27,6 +27,11 @@ def test_a_pole_leaves_a_gap(ax):
     assert [x for x, y in zip(xs, ys) if math.isnan(y)] == [0.5]
 
 
+def test_an_infinite_mean_leaves_a_gap(ax):
+    xs, ys = sc.plot(sc.Queue("a", 1).mean_number(), "a", high=2, ax=ax).lines[0].get_data()
+    assert all(math.isnan(y) == (x >= 1) for x, y in zip(xs, ys))
+
+
 def test_a_law_over_time(ax):
     steps, dry = WEATHER.plot_distribution(6, "$dry", ax=ax).lines[0].get_data()
     assert list(dry) == pytest.approx([2 / 3 + 4.0**-n / 3 for n in steps])
@@ -41,6 +46,11 @@ def test_the_distance_to_stationarity(ax):
 def test_a_discrete_law_is_bars(ax):
     bars = sc.plot(WEATHER.first_passage(WEATHER.states[1], "$dry"), low=1, high=4, ax=ax).patches
     assert [bar.get_height() for bar in bars] == pytest.approx([0.25 * 0.75**k for k in range(4)])
+
+
+def test_a_law_on_halves_loses_no_mass(ax):
+    law = sc.PoissonProcess(1).compound({"1/2": "1/2", 1: "1/2"}).at(1)
+    assert sum(bar.get_height() for bar in sc.plot(law, ax=ax).patches) > 0.99
 
 
 def test_a_density_finds_its_own_range(ax):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from symchain import limits
-from symchain.render.diagrams.parts import Arrow, Box, Drawing, Group
+from symchain.render.diagrams.parts import GAP, Arrow, Box, Drawing, Group
 from symchain.render.diagrams.placement import places
 from symchain.render.diagrams.routing import draw
 from symchain.render.fitting import PAGE
@@ -17,9 +17,6 @@ from symchain.render.labels import label_latex, label_text, listing, words_latex
 from symchain.render.measure import text_width, width
 from symchain.render.names import name
 from symchain.render.printers import as_latex, as_text
-
-GAP = "…"
-"""The label that stands for states left out."""
 
 _CLOSED_COLOURS = ("cfe3f7", "d5edcf", "fbe3bd", "e6d6f2", "f8d3d3", "cdeeea")
 _OPEN_COLOURS = ("ffffff", "e9e9e9", "f7f2df")

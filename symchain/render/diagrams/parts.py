@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import sympy
 
+GAP = "…"
+"""The label that stands for states left out."""
+
 
 class Arrow(NamedTuple):
     source: int

@@ -7,6 +7,8 @@ from itertools import combinations
 
 import rustworkx
 
+from symchain.render.diagrams.parts import GAP
+
 Link = tuple[int, int]
 _SPRING_SEEDS = 8
 
@@ -14,7 +16,7 @@ _SPRING_SEEDS = 8
 def places(labels: Sequence[Hashable], links: Sequence[Link]) -> list[complex]:
     """`links` are the arrows between different states."""
     size, pairs = len(labels), sorted({(min(link), max(link)) for link in links})
-    if (order := _path_order(size, pairs)) is not None:
+    if (order := list(range(size)) if GAP in labels else _path_order(size, pairs)) is not None:
         return [complex(order.index(i)) for i in range(size)]
     if _is_lattice(labels):
         return [complex(*label) for label in labels]  # type: ignore[misc]
