@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -53,7 +53,9 @@ class Journey:
         return 0
 
     def f(self, state: Any) -> sympy.Expr:
-        raise NotImplementedError
+        if self.candidate.is_finite:
+            return self.case.applied(self.candidate.formulas[self.process._kernel.states.position(state)])
+        return at(self.case.applied(self.candidate.formulas[0]), VALUE, state)
 
     def chance(self, exits: Sequence[Any]) -> sympy.Expr:
         """The probability of stopping at one of these."""
@@ -79,10 +81,17 @@ class Journey:
         raise NotImplementedError
 
 
-class OnChain(Journey):
-    def f(self, state: Hashable) -> sympy.Expr:
-        return self.case.applied(self.candidate.formulas[self.process._kernel.states.position(state)])
+class AtOnce(Journey):
+    """The start is a stopping state."""
 
+    def chance(self, exits: Sequence[Any]) -> sympy.Expr:
+        return ONE
+
+    def mean_time(self) -> sympy.Expr:
+        return ZERO
+
+
+class OnChain(Journey):
     def chance(self, exits: Sequence[Any]) -> sympy.Expr:
         others = [state for state in self.exits if state not in exits]
         return (
@@ -107,9 +116,6 @@ class OnLine(Journey):
     @property
     def is_scaled(self) -> bool:
         return isinstance(self.process, GeometricProcess)
-
-    def f(self, state: sympy.Expr) -> sympy.Expr:
-        return at(self.case.applied(self.candidate.formulas[0]), VALUE, state)
 
     def values(self) -> list[sympy.Expr]:
         return [self.f(sympy.exp(VALUE) if self.is_scaled else VALUE)]
@@ -236,7 +242,7 @@ def journey(candidate: Candidate, case: Case, start: Any, stop: Sequence[Any]) -
     if not stop:
         raise ModelError("stop is empty. Give the states at which to stop.")
     if start in stop or (not candidate.is_finite and any(case.is_zero(level - start) for level in stop)):
-        raise NoAnswerError("The process starts at a stopping state, so T = 0 and there is nothing to solve.")
+        return AtOnce(candidate, case, start, [start], ())
     if candidate.is_finite:
         kernel = process._kernel
         ends = set(kernel.states.positions(list(stop)))

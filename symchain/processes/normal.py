@@ -28,9 +28,12 @@ def normal_pdf(z: sympy.Expr) -> sympy.Expr:
 
 def joint_cdf(h: sympy.Expr, k: sympy.Expr, correlation: sympy.Expr) -> sympy.Expr:
     """P(Y ≤ h, Z ≤ k) for standard normal variables, by Sheppard's integral over the angle of the correlation."""
-    angle, u = sympy.asin(correlation), sympy.Dummy("u")
-    bell = sympy.exp(-(h**2 + k**2 - 2 * h * k * sympy.sin(u)) / (2 * sympy.cos(u) ** 2))
-    return normal_cdf(h) * normal_cdf(k) + (angle if bell == 1 else Area.over(bell, u, ZERO, angle)) / (2 * sympy.pi)
+    side, u = -1 if correlation.could_extract_minus_sign() else 1, sympy.Dummy("u")
+    angle = sympy.asin(side * correlation)
+    bell = sympy.exp(-(h**2 + k**2 - 2 * side * h * k * sympy.sin(u)) / (2 * sympy.cos(u) ** 2))
+    return normal_cdf(h) * normal_cdf(k) + side * (angle if bell == 1 else Area.over(bell, u, ZERO, angle)) / (
+        2 * sympy.pi
+    )
 
 
 def root(case: Case, value: sympy.Expr) -> sympy.Expr:

@@ -20,7 +20,7 @@ from symchain.errors import NoAnswerError
 from symchain.processes.arguments import TIME, VALUE
 from symchain.processes.candidates import Candidate, read_candidate
 from symchain.processes.dynamics import Diffusion
-from symchain.processes.exits import Dying, Journey, journey, read_states
+from symchain.processes.exits import AtOnce, Dying, Journey, journey, read_states
 from symchain.processes.identities import is_nil
 from symchain.render.formulas import Equation, minus, plus, times, value_of
 from symchain.render.names import Name, name
@@ -35,6 +35,7 @@ Terms = dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr]
 class Ground(Enum):
     """The sufficient conditions."""
 
+    AT_ONCE = "the process starts at a stopping state, so T is bounded"
     BOUNDED = "the martingale is bounded until T, and T is almost surely finite"
     INCREMENTS = "T has a finite mean, and the increments of the martingale are bounded until T"
     DOMINATED = "the martingale is dominated by a polynomial in T and the distance covered, which have all moments"
@@ -109,6 +110,8 @@ class Argument(NamedTuple):
 
 def argued(way: Journey) -> Argument:
     case, side, dynamics = way.case, way.open_side, way.candidate.dynamics
+    if isinstance(way, AtOnce):
+        return Argument(way, Ground.AT_ONCE)
     if not way.candidate.is_driftless(case, way.inside):
         raise NoAnswerError("f is not a martingale before the stop: its drift is not zero. See martingale_drift.")
     if isinstance(dynamics, Diffusion) and not dynamics.is_integrable(case, way.f(VALUE)):

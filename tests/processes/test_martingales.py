@@ -146,6 +146,7 @@ BIASED, DRIFTING = sc.RandomWalk("2/3"), sc.BrownianMotion(-1, 2)
             "bounded",
             lambda: FAIR.truncated(2).first_passage({-2, 2}, 0).pgf("4/5"),
         ),
+        (FAIR, "x^2 - n", 3, {0, 3}, "T is bounded", lambda: 0),
         (BIASED, "x - n/3", 0, {2}, "finite mean", lambda: BIASED.mean_hitting_time(2, 0)),
         (BIASED, "(x - n/3)^2 - 8n/9", 0, {1}, "dominated", lambda: BIASED.first_passage(1, 0).moment(2)),
         (BIASED, "2^(-x)", 3, {0}, "known limit", lambda: BIASED.hitting_probability(0, 3)),

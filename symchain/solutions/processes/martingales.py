@@ -202,7 +202,7 @@ def _justify(work: Work, argument: Argument) -> None:
             "It drifts towards it, so the tail of the time is exponentially small. "
             * (ground in (Ground.INCREMENTS, Ground.DOMINATED))
         )
-    elif way.is_sure:
+    elif way.is_sure and ground is not Ground.AT_ONCE:
         work.add("Until then the process stays in a bounded range, which it leaves almost surely")
         work.add(", in a time with an exponentially small tail. " if way.has_light_tail() else ". ")
     work.say(*prose("The optional stopping theorem applies, because " + re.sub(r"\bT\b", "$T$", ground.value) + ". "))
