@@ -154,15 +154,17 @@ def _back_substituted(
     for k in order:
         if k in needed:
             needed.update(rows[k])
-    over = dict.fromkeys(known, denominator)
+    found = {i: (row, denominator) for i, row in known.items()}  # one pair, as threads may catch up at once
 
     def current(j: int) -> Row:
         if j < 0:
             return {j: denominator}
-        if over[j] is not denominator:
-            growth = denominator / over[j]
-            known[j], over[j] = {side: value * growth for side, value in known[j].items()}, denominator
-        return known[j]
+        row, over = found[j]
+        if over is not denominator:
+            growth = denominator / over
+            row = {side: value * growth for side, value in row.items()}
+            found[j] = row, denominator
+        return row
 
     for k in filter(needed.__contains__, reversed(order)):
         totals: Row = {}
@@ -172,5 +174,5 @@ def _back_substituted(
         growth, reduced = ring.divided(rows[k][k], totals)
         if growth != 1:
             denominator = denominator * growth
-        known[k], over[k] = reduced, denominator
+        found[k] = reduced, denominator
     return Solution(current, denominator)

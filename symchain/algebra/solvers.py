@@ -17,7 +17,7 @@ from symchain.algebra.systems import Row, Solution
 
 Method = Literal["auto", "sparse", "dense", "minors", "lifting", "interpolation"]
 
-# Below these the older methods end before NumPy is imported.
+# Below these, elimination ends before NumPy is imported.
 _DENSE_TO_LIFT = 150
 _SPARSE_TO_LIFT = 500
 _SECONDS_BEFORE_PLANNING = 0.02

@@ -111,7 +111,7 @@ def main(seed, scale, limit, only, tables, models):
         click.echo("\n| Query | Size | Seconds | At ten times the size | Growth |\n|---|---|---|---|---|")
         for name, (size, _, _) in growth.QUERIES.items():
             if re.search(only, name):
-                runs = [run(growth.seconds, (name, seed, count), (name, seed, 4), 30) for count in (size, 10 * size)]
+                runs = [run(growth.seconds, (name, seed, count), (name, seed, 6), 30) for count in (size, 10 * size)]
                 cells = [
                     shown(x.seconds) if finished(x) else "**> 30**" if isinstance(x, Run) else "**fails**" for x in runs
                 ]

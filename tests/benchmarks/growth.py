@@ -23,7 +23,10 @@ def chain(source, size):
 
 
 def absorbing(source, size):
-    return sc.MarkovChain(rows(source, size) | {i: {i: 1} for i in (size - 2, size - 1)})
+    """One transient class, from which the last two states can be reached."""
+    inner = size - 2
+    leaks = {i: weighted(source, [(i + 1) % inner, end]) for i, end in ((0, inner), (inner // 2, inner + 1))}
+    return sc.MarkovChain(rows(source, inner) | leaks | {end: {end: 1} for end in (inner, inner + 1)})
 
 
 def reversible(source, size):
