@@ -1,11 +1,9 @@
 """Markov chain Monte Carlo on state spaces too large to list. These run in floats, and give estimates."""
 
-import inspect
 import math
 import random
 import statistics
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -13,6 +11,7 @@ from typing import Any
 
 from symchain import limits
 from symchain.algebra.values import read_count, read_values
+from symchain.applications.callables import require_arguments
 from symchain.applications.mcmc import read_scan
 from symchain.chains.simulation import seeded
 from symchain.errors import ModelError, NoAnswerError
@@ -21,6 +20,10 @@ from symchain.results import Index
 
 _BATCHES = 32  # few and long, since batches shorter than the chain's memory make the error look too small
 _REMEMBERED = 4_096
+_PROPOSAL = (
+    "Give a function proposal(state) that lists the candidates; or proposal(state, random) that draws one, with "
+    "density='symmetric' or a function density(state, candidate)."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,6 +72,8 @@ class Sample(Sequence[Any]):
 
 
 def _real(value: Any, what: str, state: Any) -> Any:
+    if value is None:
+        raise ModelError(f"{what} {quoted(state)} is None. Let the function return a number for every state.")
     if not isinstance(value, int | float):
         (value,) = read_values([value], infinite=True)
         if not value.is_number:
@@ -116,9 +121,7 @@ def _listed(proposal: Callable[[Any], Any]) -> tuple[Callable[..., Any], Callabl
         for other, chance in given.items() if isinstance(given, Mapping) else ((other, 1) for other in given):
             if not (chance := float(_real(chance, "The chance of proposing", other))) >= 0:
                 raise ModelError(f"The chance of proposing {quoted(other)} is {chance}. It cannot be negative.")
-            if type(other) is list:
-                raise ModelError(f"The proposal gives {other!r:.40}. A state must be hashable: use a tuple.")
-            chances[other] = chances.get(other, 0) + chance
+            chances[other] = chances.get(_hashable(other), 0) + chance
         total = sum(chances.values())
         if isinstance(given, Mapping) and not math.isclose(total, 1):
             raise ModelError(f"The proposal's probabilities at {quoted(state)} sum to {total:g}, not 1. Correct one.")
@@ -131,15 +134,10 @@ def _listed(proposal: Callable[[Any], Any]) -> tuple[Callable[..., Any], Callabl
     return draw, lambda state, other: law(state).get(other, 0)
 
 
-def _require_arguments(proposal: Any, count: int) -> None:
-    with suppress(ValueError):  # a built-in may have no signature
-        try:
-            inspect.signature(proposal).bind(*[None] * count)
-        except TypeError:
-            raise ModelError(
-                "Give a function proposal(state) that lists the candidates; or proposal(state, random) that draws "
-                "one, with density='symmetric' or a function density(state, candidate)."
-            ) from None
+def _hashable(candidate: Any) -> Any:
+    if not isinstance(candidate, Hashable):
+        raise ModelError(f"The proposal gives {candidate!r:.40}. A state must be hashable: use a tuple.")
+    return candidate
 
 
 def metropolis_sampler(
@@ -166,15 +164,13 @@ def metropolis_sampler(
     """
     if not (density is None or density == "symmetric" or callable(density)):
         raise ModelError("The density is 'symmetric', or a function of a state and a candidate.")
-    _require_arguments(proposal, 1 if density is None else 2)
+    require_arguments(proposal, 1 if density is None else 2, _PROPOSAL)
     draw, chance = _listed(proposal) if density is None else (proposal, density)
     weight, source = _log_weight(target, log), seeded(seed)
 
     def walk(state: Any, level: float) -> Iterator[Any]:
         while True:
-            candidate = draw(state, source)
-            if type(candidate) is list:
-                raise ModelError(f"The proposal gives {candidate!r:.40}. A state must be hashable: use a tuple.")
+            candidate = _hashable(draw(state, source))
             ratio = math.exp(min((proposed := weight(candidate)) - level, 700))
             if ratio and callable(chance):
                 if not (forward := chance(state, candidate)) > 0:

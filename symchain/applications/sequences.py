@@ -22,6 +22,8 @@ def several(data: Any) -> list[Any]:
     """One sequence or several, as a list of them. A tuple inside a sequence is an observation."""
     if isinstance(data, str):
         return [data]
+    if hasattr(data, "squeeze") and getattr(data, "shape", ())[1:] == (1,):  # one column of a table
+        data = data.squeeze(axis=1)
     if isinstance(data, Mapping | set | frozenset) or hasattr(data, "columns") or not isinstance(data, Iterable):
         raise ModelError("Give the observations in order: as a list or one column, or as a list of such lists.")
     data = data.tolist() if hasattr(data, "tolist") else list(data)

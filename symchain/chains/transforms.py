@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from functools import reduce
 from typing import Any, Self
 
@@ -184,7 +184,8 @@ class Transforms(ChainBase):
         """
         if not others or not all(isinstance(other, ChainBase) and other._clock == self._clock for other in others):
             raise ModelError(f"A product takes one or more other chains, each a {type(self).__name__} like this one.")
-        shares = list(weights) if isinstance(weights, Iterable) else []
+        is_ordered = isinstance(weights, Iterable) and not isinstance(weights, Mapping | Set | str)
+        shares = list(weights) if weights is not None and is_ordered else []
         if weights is not None and len(shares) != 1 + len(others):
             raise ModelError(f"Give a list of {1 + len(others)} weights, one for each chain.")
         return _product([self, *others], shares or None, assume)

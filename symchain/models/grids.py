@@ -113,17 +113,20 @@ def _read_layout(layout: Any) -> tuple[Cell, set[Cell], dict[Cell, Any]]:
     """The size, the walls and the exits."""
     if not isinstance(layout, Iterable):
         raise ModelError("Give the layout as text, as a list of rows, or as (columns, rows).")
+    layout = layout.tolist() if hasattr(layout, "tolist") else layout
     lines: list[Any] = layout.splitlines() if isinstance(layout, str) else list(layout)
     if len(lines) == 2 and all(type(x) is int for x in lines):
         return (read_count(lines[0], "The number of columns"), read_count(lines[1], "The number of rows")), set(), {}
     rows = [re.findall(r"[^\s,|]+", line) if isinstance(line, str) else line for line in lines]
     rows = [row for row in rows if row != []]
-    if all(isinstance(row, list) and len(row) == 1 and "." in str(row[0]) for row in rows):
+    if all(isinstance(row, list) and len(row) == 1 and re.search("[.#]", str(row[0])) for row in rows):
         rows = [re.findall(r"[-+]?\d+|.", str(row[0])) for row in rows]  # typed without spaces
     if not rows or not all(isinstance(row, list | tuple) and len(row) == len(rows[0]) for row in rows):
         raise ModelError("Each row of the layout must have the same number of squares, with spaces between them.")
     marks = {(x, y): mark for y, row in enumerate(rows[::-1], 1) for x, mark in enumerate(row, 1)}
-    exits = {cell: mark for cell, mark in marks.items() if mark not in (*_OPEN, "#", None)}
+    if None in marks.values():
+        raise ModelError('None in a layout may be an open square or a wall. Write "." or "#".')
+    exits = {cell: mark for cell, mark in marks.items() if mark not in (*_OPEN, "#")}
     return (len(rows[0]), len(rows)), {cell for cell, mark in marks.items() if mark == "#"}, exits
 
 

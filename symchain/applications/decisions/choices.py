@@ -73,6 +73,15 @@ class Choices:
     def taken(self, policy: Policy) -> list[Choice | None]:
         return [row[a] if row else None for row, a in zip(self.rows, policy)]
 
+    def restricted(self, taken: Sequence[Choice | None]) -> Choices:
+        """The process in which each state has only this one choice."""
+        return replace(self, rows=[[choice] if choice else [] for choice in taken])
+
+    def gains(self, policy: Policy) -> list[tuple[Sequence[int], Element]]:
+        """Each closed class of a policy in which the mean reward of a step is not 0, with that mean."""
+        kernel, rewards = self.kernel(taken := self.taken(policy)), self.rewards(taken)
+        return [(members, x) for place, members in enumerate(kernel.closed) if (x := kernel.law(place).mean(rewards))]
+
     def q_values(self, values: Sequence[Element]) -> list[list[Element]]:
         discount = self.discount
         return [

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from symchain.algebra.cells import value_at
 from symchain.algebra.fields import RATIONALS, Element
 from symchain.algebra.graphs import Graph
-from symchain.algebra.numbers import Rational
+from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.applications.decisions.choices import Choices, Policy, is_finite
 from symchain.errors import NoAnswerError
 from symchain.render.labels import listing, quoted
 from symchain.render.printers import as_text
+from symchain.results.domain import assignments
 
 Allowed = Sequence[Sequence[int]]  # some actions of each state
 _LEAST_STATES_FOR_A_GUESS = 20
@@ -171,7 +172,14 @@ def _guess(choices: Choices) -> Policy | None:
             return _swept(choices, first_policy(choices)) if len(choices.rows) >= _LEAST_STATES_FOR_A_GUESS else None
     elif all(generator.expression.is_Symbol for generator in region.field.generators):
         with suppress(ZeroDivisionError):  # at a point outside a region that is too hard to find one in
-            return optimum(at_point(choices, region.oracle.point))[0].policy
+            try:
+                return optimum(at_point(choices, point := region.oracle.point))[0].policy
+            except NoAnswerError as error:
+                named = ((generator.expression, point[k]) for k, generator in enumerate(region.field.generators))
+                at = assignments({symbol: to_sympy(value) for symbol, value in named})
+                cause = str(error).removesuffix(_DISCOUNT)
+                error.args = (f"At {at}, f{cause[1:]}Narrow the assumptions, or use a discount below 1.",)
+                raise
     return None
 
 

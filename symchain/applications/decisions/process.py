@@ -22,7 +22,7 @@ from symchain.applications.decisions.optimum import (
     optimum,
     rounds,
 )
-from symchain.applications.decisions.reading import read_policy, read_process, read_shares, read_state_values
+from symchain.applications.decisions.reading import read_actions, read_policy, read_process, read_state_values
 from symchain.applications.decisions.results import Plan
 from symchain.chains import MarkovChain
 from symchain.chains.approximation import on_balls
@@ -40,8 +40,12 @@ from symchain.results.rounding import NeedsExact
 _HEADER = ("state", "action", "mean reward", "next state")
 
 
+class _Actions(dict[Hashable, Hashable]):
+    """A mapping to labels, which a numeric model does not round even if they are SymPy numbers."""
+
+
 def named(choices: Choices, policy: Policy) -> dict[Hashable, Hashable]:
-    return {state: row[a].action for state, row, a in zip(choices.states.labels, choices.rows, policy) if row}
+    return _Actions((state, row[a].action) for state, row, a in zip(choices.states.labels, choices.rows, policy) if row)
 
 
 def _named_lists(choices: Choices, places: Sequence[Sequence[int]]) -> dict[Hashable, list[Hashable]]:
@@ -109,8 +113,7 @@ class MDP(Specified):
         """
         choices, taken, _ = read_policy(self._choices, policy)
         if steps is not None:
-            fixed = Choices(choices.states, choices.region, [[x] if x else [] for x in taken], choices.discount)
-            start = [choices.region.field.zero] * len(taken)
+            fixed, start = choices.restricted(taken), [choices.region.field.zero] * len(taken)
             return _vector(choices, deque(iterated(fixed, start, read_count(steps, "The number of steps")), 1)[0])
         values = choices.evaluated(taken)
         if unsettled := [state for state, x in zip(choices.states.labels, values) if x is sympy.nan]:
@@ -185,7 +188,7 @@ class MDP(Specified):
         >>> MDP({"s": {"go": {"s": 1}, "stop": {"end": 1}}}, 1, "1/2").greedy_policy({"end": 5})
         {'s': 'stop'}
         """
-        return {state: actions[0] for state, actions in self.best_actions(values).items()}
+        return _Actions((state, actions[0]) for state, actions in self.best_actions(values).items())
 
     @query
     def solve(self) -> Plan:
@@ -199,10 +202,7 @@ class MDP(Specified):
 
     def _rounds(self, policy: Any) -> list[Round]:
         choices = self._choices
-        shares = None if policy is None else read_shares(choices, policy)
-        if shares and any(len(row) > 1 for row in shares):
-            raise ModelError("Policy iteration starts from one action for each state. Choose one in place of a law.")
-        start = [min(row, default=0) for row in shares] if shares else first_policy(choices)
+        start = first_policy(choices) if policy is None else read_actions(choices, policy)
         values = choices.evaluated(choices.taken(start))
         found = list(rounds(choices, start, values)) if all(map(is_finite, values)) else []
         if not found or not is_sound_start(choices, found[-1].values):
@@ -234,6 +234,12 @@ class MDP(Specified):
         """
         choices, values = read_state_values(self._choices, final)
         count, plans = read_count(steps, "The number of steps"), []
+        ends = [state for state, row, x in zip(choices.states.labels, choices.rows, values) if x and not row]
+        if ends and count > 1:
+            raise ModelError(
+                f"A terminal state is worth 0, but final gives a value to {listing(ends, True)}. "
+                "Pay that as a reward on entering, or add an action that stays there."
+            )
         for later in islice(iterated(choices, values, count), count):
             best = greedy(choices, q_values := choices.q_values(later))
             policy = [min(actions, default=0) for actions in best]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from symchain.algebra.fields import Element
+from symchain.applications.callables import require_arguments
 from symchain.applications.decisions.choices import Choice, Choices, mixture
 from symchain.applications.decisions.results import Plan
 from symchain.chains.arguments import read_reward
@@ -13,7 +14,7 @@ from symchain.chains.reading import Reading, Row, single
 from symchain.errors import ModelError
 from symchain.formats.table import check_size, collected
 from symchain.render.labels import listing, quoted
-from symchain.results import Index
+from symchain.results import Index, Matrix
 
 Actions = Mapping[Hashable, Mapping[Hashable, Any]]
 _FORM = "Give the transitions as {state: {action: {next: probability}}}."
@@ -45,22 +46,27 @@ def _actions(state: Hashable, actions: Any) -> Actions:
 def _payments(rewards: Any, table: Mapping[Hashable, Actions], states: Index) -> Callable[[Any, Any, Any], Any]:
     """The rewards as a function of the state, the action and the next state."""
     if callable(rewards) and not isinstance(rewards, sympy.Basic):
+        require_arguments(
+            rewards, 3, "A reward function takes the state, the action and the next state. Add the others."
+        )
         return rewards
+    rewards = rewards.to_dict("index") if hasattr(rewards, "iloc") and hasattr(rewards, "columns") else rewards
+    rewards = rewards.to_dict() if isinstance(rewards, Matrix) else rewards
     if not hasattr(rewards, "items"):
         if isinstance(rewards, Iterable) and not isinstance(rewards, str):
             raise ModelError("Give the rewards as {state: r}, {state: {action: r}}, or a function of (s, a, next).")
         return lambda *_: rewards
     for state, by_action in rewards.items():
         states.position(state)
-        for action, by_next in by_action.items() if isinstance(by_action, Mapping) else ():
+        for action, by_next in by_action.items() if hasattr(by_action, "items") else ():
             if action not in table.get(state, {}):
                 raise _no_action(state, action, table.get(state, {}))
-            states.keyed(by_next if isinstance(by_next, Mapping) else {})
+            states.keyed(by_next if hasattr(by_next, "items") else {})
 
     def paid(*keys: Any) -> Any:
         amount = rewards.get(keys[0], 0)
         for key in keys[1:]:
-            amount = amount.get(key, 0) if isinstance(amount, Mapping) else amount
+            amount = amount.get(key, 0) if hasattr(amount, "items") else amount
         return amount
 
     return paid
@@ -102,7 +108,7 @@ def read_process(transitions: Any, rewards: Any, discount: Any, assume: Any) -> 
     return Process(Choices(states, reading.region, choices, reading.element(len(cells))), given, reading)
 
 
-def read_shares(choices: Choices, policy: Any) -> list[dict[int, Any]]:
+def _read_shares(choices: Choices, policy: Any) -> list[dict[int, Any]]:
     """For each state, the probability of each action, as given. A state with one action may be left out."""
     states = choices.states
     policy = policy.policy if isinstance(policy, Plan) else policy
@@ -120,7 +126,7 @@ def read_shares(choices: Choices, policy: Any) -> list[dict[int, Any]]:
             raise ModelError(
                 f"The policy has no action for {quoted(state)}. Give one of {listing(actions.labels, True)}."
             )
-        shares = given[i].items() if isinstance(given[i], Mapping) else [(given[i], 1)]
+        shares = list(given[i].items()) if hasattr(given[i], "items") else [(given[i], 1)]
         for action, _ in shares:
             if action not in actions:
                 raise _no_action(state, action, actions.labels)
@@ -138,13 +144,21 @@ def read_policy(choices: Choices, policy: Any) -> tuple[Choices, list[Choice | N
 
         return Row("law" if shares else "free", shares, where, f"the policy's probabilities in {quoted(labels[i])}")
 
-    reading = Reading([row(*pair) for pair in enumerate(read_shares(choices, policy))], base=choices.region)
+    reading = Reading([row(*pair) for pair in enumerate(_read_shares(choices, policy))], base=choices.region)
     choices = choices.over(reading.region)
     taken = [
         None if not shares else options[min(shares)] if len(shares) == 1 else mixture(options, shares)
         for options, shares in zip(choices.rows, reading.rows)
     ]
     return choices, taken, reading
+
+
+def read_actions(choices: Choices, policy: Any) -> list[int]:
+    """A policy that leaves nothing to chance, as the place of each state's action."""
+    shares = read_policy(choices, policy)[2].rows
+    if any(len(row) > 1 for row in shares):
+        raise ModelError("One action is needed for each state here. Choose one in place of a law.")
+    return [min(row, default=0) for row in shares]
 
 
 def read_state_values(choices: Choices, values: Any) -> tuple[Choices, Sequence[Element]]:

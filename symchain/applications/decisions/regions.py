@@ -33,12 +33,6 @@ def advantages(choices: Choices, policy: Policy) -> dict[tuple[int, int], Elemen
     return {(i, a): gap for i, options in rows for a, q in enumerate(options) if (gap := q - values[i])}
 
 
-def _gains(choices: Choices, policy: Policy) -> list[Element]:
-    taken = choices.taken(policy)
-    kernel, rewards = choices.kernel(taken), choices.rewards(taken)
-    return [gain for place in range(len(kernel.closed)) if (gain := kernel.law(place).mean(rewards))]
-
-
 def _admits(region: Region, point: Point) -> bool:
     def sign(element: Element) -> Sign:
         if point in Stretch().roots(product := element.numerator * element.denominator):
@@ -65,7 +59,7 @@ def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[St
         try:
             policy = optimum(at_point(choices, {0: x}), guess)[0].policy
         except Unbounded as error:
-            gain = next(g for g in _gains(choices, error.policy) if value_at(g.numerator * g.denominator, {0: x}) > 0)
+            gain = next(g for _, g in choices.gains(error.policy) if value_at(g.numerator * g.denominator, {0: x}) > 0)
             return stretch.around(x, [gain.numerator]), None
         except NoAnswerError:  # gains and losses may cancel at this one point
             if attempt >= _MOST_REFUSALS:

@@ -1,7 +1,7 @@
 """Observations, or a table of counts, as the number of times that each history was followed by each state."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from typing import Any
@@ -13,7 +13,7 @@ from symchain.errors import ModelError, NoAnswerError
 from symchain.formats.objects import tabulate
 from symchain.formats.table import listed_states
 from symchain.render.labels import quoted
-from symchain.results import Index
+from symchain.results import Index, Matrix
 
 History = tuple[Hashable, ...]
 Tally = dict[History, dict[Hashable, int]]
@@ -73,7 +73,7 @@ def ordered_states(met: Iterable[Hashable], states: Any) -> Index:
 def from_sequences(data: Any, order: int, states: Any) -> Data:
     """A missing value ends one sequence, and another begins after it."""
     sequences = [
-        split_text(x) if isinstance(x, str) else x if type(x) is list else several(x)[0] for x in several(data)
+        split_text(x) if isinstance(x, str) else list(x) if type(x) is list else several(x)[0] for x in several(data)
     ]
     limits.check("observations", sum(map(len, sequences)), "The number of observations")
     try:
@@ -89,13 +89,22 @@ def from_sequences(data: Any, order: int, states: Any) -> Data:
         raise ModelError("There are no observations. Give a sequence of states.")
     if not words:
         raise ModelError(f"Order {order} needs {order + 1} observations in a row. Give more, or a lower order.")
-    return Data(
-        ordered_states(met, states), [list(x) for x in sequences] if len(sequences) > 1 else sequences, words, order + 1
-    )
+    return Data(ordered_states(met, states), sequences, words, order + 1)
+
+
+def _is_cross_table(frame: Any) -> bool:
+    """Such a table lacks the row of a state that is never left, and the column of one that is never entered."""
+    rows, columns = set(frame.index), set(frame.columns)
+    return frame.index.nlevels > 1 or (rows != columns and not rows.isdisjoint(columns))
 
 
 def _given_words(counts: Any, states: Any) -> tuple[Iterable[Hashable], Mapping[History, Any]]:
-    if hasattr(counts, "rows") and hasattr(counts, "to_dict"):
+    if isinstance(counts, Matrix):
+        counts = counts.to_dict()
+    elif hasattr(counts, "iloc") and hasattr(counts, "columns"):
+        if _is_cross_table(counts):
+            counts = counts.to_dict("index")
+    elif hasattr(counts, "to_dict") and not hasattr(counts, "tocoo"):
         counts = counts.to_dict()
     if isinstance(counts, Mapping) and counts:
         if not any(hasattr(row, "items") for row in counts.values()):
@@ -103,7 +112,7 @@ def _given_words(counts: Any, states: Any) -> tuple[Iterable[Hashable], Mapping[
             return chain.from_iterable(words), words
         if all(hasattr(row, "items") for row in counts.values()):
             later = dict.fromkeys(state for row in counts.values() for state in row)
-            if later.keys().isdisjoint(counts) and all(_is_history(key, later) for key in counts):
+            if _are_histories(counts, later):
                 words = {(*key, state): count for key, row in counts.items() for state, count in row.items()}
                 return chain.from_iterable(words), words
     table = tabulate(counts, states)
@@ -111,8 +120,14 @@ def _given_words(counts: Any, states: Any) -> tuple[Iterable[Hashable], Mapping[
     return labels, {(labels[i], labels[j]): count for i, row in enumerate(table.rows) for j, count in row.items()}
 
 
-def _is_history(key: Hashable, states: Mapping[Hashable, Any]) -> bool:
-    return isinstance(key, tuple | str) and len(key) > 1 and key[-1] in states
+def _are_histories(keys: Collection[Any], states: Collection[Hashable]) -> bool:
+    """Whether the keys of the rows are runs of states, and not states themselves."""
+    if not all(isinstance(key, tuple | str) and len(key) > 1 and key not in states for key in keys):
+        return False
+    if all(isinstance(key, str) for key in keys):
+        letters = all(isinstance(state, str) and len(state) == 1 for state in states)
+        return letters and len(set(map(len, keys))) == 1 and any(key[-1] in states for key in keys)
+    return any(key[-1] in states for key in keys) or not any(isinstance(state, tuple) for state in states)
 
 
 def _may_be_runs(counts: Any) -> bool:

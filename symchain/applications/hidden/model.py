@@ -1,9 +1,8 @@
 """The hidden Markov model, and the questions that it answers."""
 
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from functools import cache, cached_property, partial
+from collections.abc import Hashable, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from itertools import pairwise
 from math import prod
 from operator import attrgetter
@@ -12,18 +11,24 @@ from typing import Any, Self
 import sympy
 
 from symchain import limits
-from symchain.algebra import balls, numbers
-from symchain.algebra.decimals import too_imprecise
+from symchain.algebra import balls
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.powers import advanced
 from symchain.algebra.values import read_count, read_values
-from symchain.applications.hidden.learning import Tables, reestimated
-from symchain.applications.hidden.reading import read_emissions, read_initial, read_observations
+from symchain.applications.hidden.learning import Tables, reestimated, rounded_estimates
+from symchain.applications.hidden.reading import (
+    read_emissions,
+    read_initial,
+    read_observations,
+    read_sequences,
+    spelled,
+)
 from symchain.applications.hidden.results import Decoding, Laws, Run, traced
+from symchain.applications.hidden.shares import Entry, shares
 from symchain.applications.hidden.trellis import MISSING, Column, Trellis, is_nothing
 from symchain.applications.hidden.viterbi import best_pointers, path_count
-from symchain.applications.sequences import several, split_text
+from symchain.applications.sequences import several
 from symchain.chains import MarkovChain
 from symchain.chains.absorption import final_classes
 from symchain.chains.approximation import on_balls
@@ -38,8 +43,7 @@ from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
 from symchain.results.rounding import NeedsExact, approximated
 
-_SPARE_DIGITS = 12  # kept in a re-estimated model, so that its own answers are right for any length of data
-_NEGLIGIBLE = sympy.Float("1e-1000")
+_SUPPORTS_REMEMBERED = 1_024
 
 
 class HiddenMarkovModel(Specified):
@@ -117,7 +121,7 @@ class HiddenMarkovModel(Specified):
         zero, domain = kernel.field.zero, Domain(kernel.region)
         return Vector.lazy(index or kernel.states, lambda i: kernel.value(law.get(i, zero)), domain)
 
-    def _laws(self, count: int, entry: Callable[[int, int], Element]) -> Laws:
+    def _laws(self, count: int, entry: Entry) -> Laws:
         kernel = self._kernel
         return Laws(
             Index(range(count)),
@@ -133,9 +137,14 @@ class HiddenMarkovModel(Specified):
 
     def _require_possible(self, codes: Sequence[int]) -> None:
         (initial,), moves, emissions = self._tables
-        possible = set(initial)
+
+        @lru_cache(_SUPPORTS_REMEMBERED)
+        def following(states: frozenset[int], code: int) -> frozenset[int]:
+            return frozenset(j for i in states if code == MISSING or code in emissions[i] for j in moves[i])
+
+        possible = frozenset(initial)
         for time, code in enumerate(codes):
-            if not (possible := {j for i in possible if code == MISSING or code in emissions[i] for j in moves[i]}):
+            if not (possible := following(possible, code)):
                 raise NoAnswerError(
                     f"The observations are impossible: no state that the chain can be in at time {time} emits "
                     f"{quoted(self._symbols.labels[code])}. Correct the data, or give that a positive probability."
@@ -205,7 +214,8 @@ class HiddenMarkovModel(Specified):
         [[1/3, 2/3], [1/5, 4/5]]
         """
         columns, field = self._forward(self._codes(obs)), self._kernel.field
-        return self._laws(len(columns), lambda t, i: columns[t][i] / field.sum(columns[t]))
+        total = lru_cache(1)(lambda t: field.sum(columns[t]))
+        return self._laws(len(columns), shares(field, self._kernel.size, lambda t, i: columns[t][i], total))
 
     @heavy_query
     def smooth(self, obs: Any) -> Laws:
@@ -215,8 +225,9 @@ class HiddenMarkovModel(Specified):
         [[1/5, 4/5], [1/5, 4/5]]
         """
         ahead, behind = self._forward(codes := self._codes(obs)), self._trellis.backward(codes)
-        total = self._kernel.field.sum(ahead[-1])
-        return self._laws(len(codes), lambda t, i: ahead[t][i] * behind[t][i] / total)
+        field, size = self._kernel.field, self._kernel.size
+        total = field.sum(ahead[-1])
+        return self._laws(len(codes), shares(field, size, lambda t, i: ahead[t][i] * behind[t][i], lambda _: total))
 
     def _predicted(self, obs: Any, steps: Any) -> Law:
         field, (last,) = self._kernel.field, self._forward(self._codes(obs), 1)
@@ -267,9 +278,8 @@ class HiddenMarkovModel(Specified):
         return {i: x * kernel.law(place)[i] for place, x in ends.items() for i in kernel.closed[place]}
 
     def _path(self, path: Any) -> list[int]:
-        states, path = self._kernel.states, several(path)[0]
-        labels = ([path] if path in states else split_text(path)) if isinstance(path, str) else path
-        return list(map(states.position, labels))
+        states = self._kernel.states
+        return list(map(states.position, spelled(states, several(path)[0])))
 
     def _joint(self, path: Sequence[int], codes: Sequence[int]) -> sympy.Expr:
         (initial,), moves, emissions = self._tables
@@ -309,29 +319,7 @@ class HiddenMarkovModel(Specified):
         return Decoding(self._kernel.labels(path), joint, path_count(pointers), self._kernel.states.labels, pointers)
 
     def _reestimated(self, sequences: Sequence[Sequence[int]], steps: int) -> Tables:
-        tables, field, length = self._tables, self._kernel.field, sum(map(len, sequences))
-        for _ in range(steps):
-            entries = [x for rows in tables for row in rows for x in row.values()]
-            bits = sum(map(field.bits, entries)) * length ** (1 + len(field.generators))
-            limits.check("number_bits", bits, "The size in bits of the next exact estimate", "Use numeric()")
-            tables = reestimated(tables, field, len(self._symbols), sequences)
-        return tables
-
-    def _rounded_estimates(self, sequences: Sequence[Sequence[int]], steps: int, digits: int) -> Tables:
-        """As fractions. Each step may widen the balls by a factor of the length of the data."""
-
-        def law(row: Law) -> dict[int, Any]:
-            rough = {key: balls.to_float(x, digits + _SPARE_DIGITS) for key, x in row.items()}
-            exact = {key: numbers.rational(str(x)) for key, x in rough.items() if x > _NEGLIGIBLE}
-            largest = max(rough, key=rough.__getitem__)
-            return exact | {largest: 1 - sum(x for key, x in exact.items() if key != largest)}  # type: ignore[misc]
-
-        loss = steps * (8 * sum(map(len, sequences))).bit_length()
-        least = balls.bits_for(digits + _SPARE_DIGITS) + loss
-        for bits in (least << attempt for attempt in range(4) if least << attempt <= limits.precision_bits):
-            with balls.precision(bits), suppress(balls.Imprecise):
-                return Tables(*(list(map(law, rows)) for rows in self._on_balls(digits)._reestimated(sequences, steps)))
-        raise too_imprecise(digits)
+        return reestimated(self._tables, self._kernel.field, len(self._symbols), sequences, steps)
 
     def baum_welch(self, obs: Any, steps: int = 1) -> Self:
         """The model after so many steps of re-estimation, from one sequence or a list of them.
@@ -342,12 +330,18 @@ class HiddenMarkovModel(Specified):
         >>> HiddenMarkovModel([[1]], [{"H": "1/2", "T": "1/2"}], 0).baum_welch("HHT", 1).emissions.tolist()
         [[2/3, 1/3]]
         """
-        sequences, count = list(map(self._codes, several(obs))), read_count(steps, "The number of steps")
+        sequences, count = (
+            list(map(self._codes, read_sequences(self._symbols, obs))),
+            read_count(steps, "The number of steps"),
+        )
         limits.check("iterations", count, "The number of steps")
         for codes in sequences:
             self._require_possible(codes)
-        if self._digits:
-            tables, value = self._rounded_estimates(sequences, count, self._digits), lambda x: x
+        if digits := self._digits:
+            length, value = sum(map(len, sequences)), lambda x: x
+            tables = rounded_estimates(
+                lambda: self._on_balls(digits)._reestimated(sequences, count), length, count, digits
+            )
         else:
             tables, value = self._reestimated(sequences, count), self._kernel.value
         states, symbols = self._kernel.states.labels, self._symbols.labels

@@ -5,13 +5,14 @@ from typing import Any
 
 from symchain import limits
 from symchain.applications.hidden.trellis import MISSING
-from symchain.applications.sequences import is_missing, split_text
+from symchain.applications.sequences import is_missing, several, split_text
 from symchain.chains.arguments import by_state
 from symchain.chains.kernel import Kernel
 from symchain.chains.reading import Row
 from symchain.errors import ModelError
 from symchain.render.labels import label_text, listing, quoted
 from symchain.results import Index, Matrix
+from symchain.syntax import split_matrix
 
 
 def read_emissions(kernel: Kernel, emissions: Any) -> tuple[Index, list[Row]]:
@@ -20,6 +21,9 @@ def read_emissions(kernel: Kernel, emissions: Any) -> tuple[Index, list[Row]]:
         emissions = emissions.to_dict()
     elif hasattr(emissions, "iloc"):
         emissions = emissions.to_dict("index")
+    elif isinstance(emissions, str):
+        rows, factor = split_matrix(emissions)
+        emissions = [[f"({factor})*({cell})" if factor else cell for cell in row] for row in rows]
     given = by_state(kernel, emissions.tolist() if hasattr(emissions, "tolist") else emissions, "the emissions")
     laws: list[Mapping[Hashable, Any]] = []
     for i, state in enumerate(kernel.states.labels):
@@ -41,6 +45,8 @@ def read_emissions(kernel: Kernel, emissions: Any) -> tuple[Index, list[Row]]:
 
 def read_initial(kernel: Kernel, initial: Any) -> Row:
     states = kernel.states
+    if initial is None and None not in states:
+        raise ModelError("Give the state that emits first, or its law, such as chain.stationary_distribution().")
     if initial in states or isinstance(initial, str | tuple) or not isinstance(initial, Iterable):
         cells = {states.position(initial): 1}
     else:
@@ -50,12 +56,24 @@ def read_initial(kernel: Kernel, initial: Any) -> Row:
     )
 
 
+def spelled(index: Index, given: Any) -> Any:
+    """Text as the labels that it names, a letter or a word for each. Anything else stays as it is."""
+    if not isinstance(given, str):
+        return given
+    known = {label_text(label): label for label in index.labels} | dict(zip(index.labels, index.labels))
+    return [known.get(word, word) for word in ([given] if given in known else split_text(given))]
+
+
+def read_sequences(symbols: Index, obs: Any) -> list[Any]:
+    """One sequence or several. In a list of texts of which none is a symbol, each is a sequence."""
+    first, *others = sequences = several(obs)
+    are_texts = not others and type(first) is list and all(isinstance(x, str) and x not in symbols for x in first)
+    return first if are_texts and any(len(spelled(symbols, x)) > 1 for x in first) else sequences
+
+
 def read_observations(symbols: Index, obs: Any) -> list[int]:
     """The position of each symbol. None, where it is no symbol, is an observation that was not made."""
-    known = symbols._positions
-    if isinstance(obs, str):
-        known = {label_text(symbol): k for symbol, k in known.items()} | known
-        obs = [obs] if obs in known else split_text(obs)
+    known, obs = symbols._positions, spelled(symbols, obs)
     if isinstance(obs, Mapping | set | frozenset) or not isinstance(obs, Iterable):
         raise ModelError(f"The observations are {obs!r:.40}. Give them in order, as a list.")
     obs = obs.tolist() if hasattr(obs, "tolist") else list(obs)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from symchain.applications.reports import Report, is_long, legible
+from symchain.errors import ModelError
 from symchain.render.blocks import Block, Line
 from symchain.render.grids import Grid
 from symchain.render.labels import label_text
@@ -19,14 +20,26 @@ Pointers = Sequence[Mapping[int, Sequence[int]]]
 _MOST_STATES_SHOWN = 60
 
 
+class UnknownTime(ModelError, IndexError):
+    pass
+
+
 class Laws(Matrix):
     """A row for each time, from 0. As in a list, `laws[t]` is that row's `Vector`; `laws[t, state]` is one entry."""
 
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, tuple):
-            return super().__getitem__(key)
-        times = range(len(self))
-        return list(map(self.row, times[key])) if isinstance(key, slice) else self.row(times[index(key)])
+        if isinstance(key, slice):
+            return list(map(self.row, range(len(self))[key]))
+        if isinstance(key, tuple) and len(key) == 2:
+            return super().__getitem__((self._time(key[0]), key[1]))
+        return self.row(self._time(key))
+
+    def _time(self, key: Any) -> int:
+        if not hasattr(key, "__index__") or not -len(self) <= index(key) < len(self):
+            raise UnknownTime(
+                f"There is no time {key!r:.40}: they run from 0 to {len(self) - 1}. For a state, call column(state)."
+            )
+        return index(key) % len(self)
 
     def grid(self, whole: bool = False) -> Grid:
         """Unless `whole`, fractions too long to read are shown as decimals."""

@@ -35,7 +35,7 @@ def cleared(field: Field, rows: Sequence[Law]) -> Scaled:
     return Scaled([{j: x * scale for j, x in row.items()} for row in rows], scale)
 
 
-def _product(field: Field, rows: Sequence[Law]) -> Callable[[Column], Column]:
+def multiplier(field: Field, rows: Sequence[Law]) -> Callable[[Column], Column]:
     """The function that multiplies a row vector by this matrix."""
     size, zero = len(rows), field.zero
     if field.has_matrices and size >= _LEAST_STATES_FOR_MATRICES and 8 * sum(map(len, rows)) > size * size:
@@ -85,6 +85,10 @@ class Trellis:
     def column(self, law: Law) -> Column:
         return [law.get(i, self.field.zero) for i in range(self.size)]
 
+    def first(self, codes: Sequence[int]) -> Column:
+        """The probability of each state at time 0, together with the first observation."""
+        return list(map(mul, self.column(self.initial.rows[0]), self.evidence[codes[0]]))
+
     def scale(self, emitted: int, moved: int, started: bool = True) -> Element:
         """The factor by which a sum over paths with so many emissions and moves is too large."""
         return self.initial.scale ** int(started) * self.emissions.scale**emitted * self.moves.scale**moved
@@ -99,17 +103,17 @@ class Trellis:
 
     def forward(self, codes: Sequence[int]) -> Iterator[Column]:
         """For each time, the probability of each state together with the observations so far."""
-        step, evidence = _product(self.field, self.moves.rows), self.evidence
-        column = self.column(self.initial.rows[0])
+        step, evidence = multiplier(self.field, self.moves.rows), self.evidence
+        column = self.first(codes)
         for done, code in enumerate(codes):
-            column = list(map(mul, step(column) if done else column, evidence[code]))
+            column = list(map(mul, step(column), evidence[code])) if done else column
             yield column
             if not done & (done - 1):
                 self.watch(column, done, len(codes))
 
     def backward(self, codes: Sequence[int]) -> list[Column]:
         """For each time, the probability of the later observations given each state."""
-        step, evidence = _product(self.field, self.columns), self.evidence
+        step, evidence = multiplier(self.field, self.columns), self.evidence
         columns = [[self.field.one] * self.size]
         for done, code in enumerate(reversed(codes[1:])):
             columns.append(step(list(map(mul, columns[-1], evidence[code]))))

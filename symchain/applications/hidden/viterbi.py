@@ -30,7 +30,7 @@ def _candidates(trellis: Trellis, codes: Sequence[int]) -> Pointers:
     """The paths that rounded logarithms cannot tell from the best. All the best are among them."""
     columns = [(tuple(column), list(map(_logarithm, column.values()))) for column in trellis.columns]
     evidence = [list(map(_logarithm, column)) for column in trellis.evidence]
-    table = [list(map(add, map(_logarithm, trellis.column(trellis.initial.rows[0])), evidence[codes[0]]))]
+    table = [list(map(_logarithm, trellis.first(codes)))]
     for code in codes[1:]:
         scores = table[-1]
         arriving = [
@@ -54,8 +54,7 @@ def _candidates(trellis: Trellis, codes: Sequence[int]) -> Pointers:
 def _in_integers(trellis: Trellis, codes: Sequence[int]) -> Pointers:
     """The candidates, compared exactly. What their scores share is divided out, so that these stay short."""
     *steps, last = _candidates(trellis, codes)
-    first = trellis.column(trellis.initial.rows[0])
-    scores = {i: int(x * chance) for i, (x, chance) in enumerate(zip(first, trellis.evidence[codes[0]]))}
+    scores = dict(enumerate(map(int, trellis.first(codes))))
 
     def best(options: Mapping[int, int]) -> tuple[int, list[int]]:
         top = max(options.values(), default=0)

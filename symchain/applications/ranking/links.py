@@ -1,7 +1,8 @@
 """The links between pages, from any of the forms in which they are given."""
 
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from itertools import chain, pairwise, repeat
+from itertools import accumulate, chain, pairwise, repeat
+from operator import methodcaller
 from typing import Any, NamedTuple
 
 from symchain import limits
@@ -33,14 +34,21 @@ class Links(NamedTuple):
 def read_links(links: Any) -> Links:
     if hasattr(links, "is_directed"):
         return _from_graph(links)
-    if isinstance(links, Mapping):
-        return _from_mapping(links)
+    if hasattr(links, "items") and not hasattr(links, "columns") and not hasattr(links, "tocsr"):
+        return _from_mapping(links if isinstance(links, Mapping) else dict(links.items()))
     if hasattr(links, "tocsr") and links.shape == (links.shape[0],) * 2:
         matrix = links.tocsr()
         limits.check("links", matrix.nnz, "The number of links")
         return Links(Index(range(links.shape[0])), *(x.tolist() for x in (matrix.indptr, matrix.indices, matrix.data)))
     if hasattr(links, "iloc") and set(map(str, links.index)) != set(map(str, links.columns)):
-        links = links.to_numpy(dtype=object)  # a table of links, unless it is a square of numbers
+        cells, size = links.to_numpy(dtype=object).tolist(), len(links)
+        if not all(_is_row(row, size) for row in cells):
+            return _from_edges(cells)
+        if size <= 3:
+            raise ModelError(
+                "This square table may list links, or be an adjacency matrix. Give the links as tuples, or name the "
+                "rows as the columns."
+            )
     if not isinstance(links, str | Matrix) and not hasattr(links, "iloc") and not hasattr(links, "tocsr"):
         if not isinstance(links, Iterable):
             raise ModelError("Give the links as {page: [pages]}, as pairs (from, to), or as a NetworkX graph.")
@@ -63,9 +71,7 @@ def _flattened(
 ) -> Links:
     if not len(pages):
         raise ModelError("There are no pages. Give at least one, as in {'a': ['b'], 'b': []}.")
-    starts = [0]
-    for row in rows:
-        starts.append(starts[-1] + len(row))
+    starts = list(accumulate(map(len, rows), initial=0))
     limits.check("links", starts[-1], "The number of links")
     starts += starts[-1:] * (len(pages) - len(rows))
     targets = chain.from_iterable(rows)
@@ -79,8 +85,9 @@ def _from_mapping(links: Mapping[Any, Any]) -> Links:
         page = next(page for page, row in links.items() if type(row) is wrong[0])
         raise ModelError(f"The links of {quoted(page)} are {links[page]!r:.40}. Give a list, or {{page: weight}}.")
     weights = None
-    if any(issubclass(kind, Mapping) for kind in kinds):
-        weights = [x for row in rows for x in (row.values() if isinstance(row, Mapping) else repeat(1, len(row)))]
+    if any(hasattr(kind, "items") for kind in kinds):
+        rows = [dict(row.items()) if hasattr(row, "items") and type(row) is not dict else row for row in rows]
+        weights = [x for row in rows for x in (row.values() if type(row) is dict else repeat(1, len(row)))]
     try:
         try:
             return _flattened(Index(links), rows, weights)
@@ -96,7 +103,7 @@ def _from_graph(graph: Any) -> Links:
         flat = {u: [(v, edge) for v, edges in row.items() for edge in edges.values()] for u, row in rows.items()}
         weights = [edge.get("weight", 1) for row in flat.values() for _, edge in row]
         return _flattened(Index(rows), [[v for v, _ in row] for row in flat.values()], weights)
-    weighted = any(any(row.values()) for row in rows.values())
+    weighted = any(chain.from_iterable(map(methodcaller("values"), rows.values())))
     found = [edge.get("weight", 1) for row in rows.values() for edge in row.values()] if weighted else None
     return _flattened(Index(rows), rows.values(), found)
 
@@ -114,8 +121,8 @@ def _from_edges(edges: Sequence[Any]) -> Links:
         except (TypeError, ValueError):
             raise ModelError(f"{edge!r:.40} is not a link. Write (from, to) or (from, to, weight).") from None
         if rest or u in weights:
-            weights.setdefault(u, [1] * (len(targets[u]) - 1) if u not in weights else []).append(
-                rest[0] if rest else 1
-            )
+            if u not in weights:
+                weights[u] = [1] * (len(targets[u]) - 1)
+            weights[u] += rest or [1]
     flat = [x for u, row in targets.items() for x in weights.get(u) or repeat(1, len(row))] if weights else None
     return _flattened(Index(targets), targets.values(), flat)

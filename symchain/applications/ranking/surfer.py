@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from symchain import limits
 from symchain.algebra.fields import RATIONALS
 from symchain.algebra.graphs import Graph
 from symchain.algebra.linear import weighted_sum
-from symchain.algebra.numbers import Rational
+from symchain.algebra.numbers import Rational, rational
 from symchain.algebra.values import read_digits
 from symchain.applications.ranking.links import Links, read_links
 from symchain.applications.ranking.power import power_method
@@ -25,12 +26,25 @@ _HIGHEST_DAMPING_WORTH_ITERATING = Rational(999, 1000)
 _SYMBOLIC_COST = 10
 
 
+def _are_pages(pages: Index, given: Any) -> bool:
+    """Whether this list names pages, and cannot be meant as a number for each."""
+    if not isinstance(given, list) or not given or not all(x in pages for x in given):
+        return False
+    return len(given) != len(pages) or any(
+        isinstance(x, tuple) or (isinstance(x, str) and rational(x) is None) for x in given
+    )
+
+
 def _preferences(pages: Index, personalization: Any) -> dict[int, Any] | None:
     if personalization is None:
         return None
     if hasattr(personalization, "items"):
         return pages.keyed(personalization)
-    if isinstance(personalization, set | frozenset | str) or personalization in pages:
+    if (
+        isinstance(personalization, set | frozenset | str)
+        or personalization in pages
+        or _are_pages(pages, personalization)
+    ):
         return dict.fromkeys(pages.positions(personalization), 1)
     if not hasattr(personalization, "__len__") or len(personalization) != len(pages):
         raise ModelError(f"Give the personalization as {{page: weight}}, a set of pages, or {len(pages)} weights.")
@@ -120,7 +134,7 @@ def surfer(links: Links, damping: Any, personalization: Any, assume: Any) -> Sur
 
 def _linked_pages(links: Links) -> int:
     """The size of the largest set of pages that all lead to each other, which is what an exact solve costs."""
-    rows = [links.targets[a:b] for a, b in zip(links.starts, links.starts[1:])]
+    rows = [links.targets[a:b] for a, b in pairwise(links.starts)]
     return max(map(len, Graph(rows).components()))
 
 

@@ -74,7 +74,7 @@ class Page:
             return 0 if j in zeros else self.unknown(stem, values, j)
 
         def bellman(i: int) -> Any:
-            return equation(later(i), self.backup(choices.rows[i][0] if (x := taken[i]) is None else x, later))
+            return equation(later(i), self.backup(taken[i] or choices.rows[i][0], later))
 
         work.add(" Conditioning on the first step,")
         work.define(*(i if i is ... else bellman(i) for i in abridged(rest)))

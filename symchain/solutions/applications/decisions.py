@@ -8,11 +8,11 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.values import read_count
 from symchain.applications import MDP
-from symchain.applications.decisions.choices import Choices, Policy, is_finite
+from symchain.applications.decisions.choices import Policy, is_finite
 from symchain.applications.decisions.iteration import iterated
 from symchain.applications.decisions.optimum import Round, Unbounded, best_places, greedy, optimum
 from symchain.applications.decisions.process import named
-from symchain.applications.decisions.reading import read_policy, read_shares, read_state_values
+from symchain.applications.decisions.reading import read_actions, read_policy, read_state_values
 from symchain.applications.decisions.regions import advantages
 from symchain.errors import NoAnswerError
 from symchain.render.blocks import Line
@@ -45,8 +45,7 @@ def _draw(work: Work, process: MDP, shown: Any) -> None:
 def evaluate(work: Work, process: MDP, policy: Any, steps: Any) -> None:
     choices, taken, _ = read_policy(process._choices, policy)
     if steps is not None:
-        fixed = Choices(choices.states, choices.region, [[x] if x else [] for x in taken], choices.discount)
-        page = Page(work, fixed)
+        page = Page(work, choices.restricted(taken))
         work.say("Let ", name("V_k(s)"), " be the mean total over ", name("k"), " steps of the policy, so that")
         work.show(name("V_{k+1}(s) = " + Q_RULE % "V_k"), end=",")
         work.add("where ", name("a"), " is its action in ", name("s"), ". ")
@@ -186,14 +185,15 @@ def _last_round(page: Page, last: Round, lead: str) -> None:
 
 
 def _endless_gain(page: Page, policy: Policy) -> None:
-    taken = page.choices.taken(policy)
-    kernel, rewards = page.choices.kernel(taken), page.choices.rewards(taken)
-    gains = ((members, kernel.law(place).mean(rewards)) for place, members in enumerate(kernel.closed))
-    members, gain = next(pair for pair in gains if pair[1])
+    members, gain = page.choices.gains(policy)[0]
     page.work.say("Consider this policy.")
     page.policy_table(["action"], [named(page.choices, policy)])
     page.work.add(
-        "It never leaves ", state_set(kernel, members), ", where it earns ", page.number(gain), " a step on average."
+        "It never leaves ",
+        state_set(page.choices.frame, members),
+        ", where it earns ",
+        page.number(gain),
+        " a step on average.",
     )
 
 
@@ -244,8 +244,7 @@ def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
     if _refused(work):
         return
     for count, ((span, policy), (beyond, following)) in enumerate(zip(work.result, work.result[1:10]), start=1):
-        places = [min(row, default=0) for row in read_shares(choices, policy)]
-        gaps = advantages(choices, places) or {}
+        gaps = advantages(choices, read_actions(choices, policy)) or {}
         for (i, a), gap in gaps.items() if span.sup == beyond.inf else ():
             label, action, value = page.labels[i], choices.rows[i][a].action, page.value(gap)
             if following[label] == action and abs(value.evalf(30, subs={symbol: span.sup.evalf(40)})) < 1e-20:

@@ -11,9 +11,8 @@ from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count, read_values
 from symchain.applications import HiddenMarkovModel
-from symchain.applications.hidden.reading import read_observations
+from symchain.applications.hidden.reading import read_observations, read_sequences
 from symchain.applications.hidden.trellis import MISSING
-from symchain.applications.sequences import several
 from symchain.chains.kernel import Law
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Name, name, state
@@ -382,7 +381,7 @@ def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
 
 @explains(HiddenMarkovModel.baum_welch)
 def baum_welch(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
-    sequences, count = several(obs), read_count(steps, "steps")
+    sequences, count = read_sequences(model._symbols, obs), read_count(steps, "steps")
     page = Page(work, model, sequences[0])
     alpha = page.forward()
     if page.is_refused():
