@@ -12,6 +12,7 @@ from typing import Any
 import flint
 import sympy
 from flint import acb, acb_poly, arb, arb_mat, fmpq, fmpq_poly
+from mpmath.libmp import dps_to_prec, from_man_exp, round_nearest
 from sympy.core.evalf import PrecisionExhausted
 
 from symchain import limits
@@ -168,12 +169,10 @@ def _roots(coefficients: tuple[sympy.Expr, ...], bits: int) -> tuple[Any, ...]:
 
 
 def _float(value: Any, digits: int) -> sympy.Float:
-    mantissa, exponent = map(int, value.mid().man_exp())
-    return (
-        sympy.Float((int(mantissa < 0), abs(mantissa), exponent, mantissa.bit_length()), digits)
-        if mantissa
-        else sympy.Float(0)
-    )
+    (mantissa, exponent), bits = value.mid().man_exp(), dps_to_prec(digits)
+    if not mantissa:
+        return sympy.Float(0)
+    return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), bits, round_nearest), bits)
 
 
 def to_float(value: Any, digits: int) -> sympy.Expr:
