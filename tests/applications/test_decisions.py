@@ -2,6 +2,8 @@ import itertools
 import pickle
 from xml.etree import ElementTree
 
+import numpy
+import pandas
 import pytest
 import sympy
 from hypothesis import given, settings
@@ -195,4 +197,39 @@ LOOP = {"s": {"go": {"s": 1}}}
 )
 def test_bad_input_names_its_cause(ask, kind, words):
     with pytest.raises(kind, match=words):
+        ask()
+
+
+GAME = {"s": {"go": {"s": "1/2", "end": "1/2"}, "stop": {"end": 1}}}
+
+
+def test_a_numeric_model_keeps_actions_that_are_numbers():
+    half = sympy.Rational(1, 2)
+    process = sc.MDP({"s": {half: {"end": 1}}}, 3, 1).numeric(5)
+    assert process.solve().policy["s"] is process.greedy_policy({})["s"] is half
+
+
+def test_labelled_tables_give_rewards_and_policies():
+    process = sc.MDP(GAME, pandas.DataFrame({"go": {"s": 1}, "stop": {"s": 3}}), 1)
+    assert process.evaluate({"s": sc.Vector({"go": "1/2", "stop": "1/2"})})["s"] == sympy.Rational(8, 3)
+    assert process.policy_iteration({"s": {"go": 1, "stop": 0}})[-1].policy == {"s": "stop"}
+
+
+def test_a_layout_may_be_an_array_or_have_a_row_of_walls():
+    assert sc.models.gridworld(numpy.array([[".", "1"]])) == sc.models.gridworld(". 1")
+    assert sc.models.gridworld(".1\n##") == sc.models.gridworld(". 1\n# #")
+
+
+@pytest.mark.parametrize(
+    ("ask", "words"),
+    [
+        (lambda: sc.MDP(GAME, lambda state: 1, 1), "the action and the next state"),
+        (lambda: sc.MDP(GAME, 0, 1).finite_horizon(2, {"end": 1}), "terminal state is worth 0"),
+        (lambda: sc.MDP(GAME, 0, 1).policy_iteration({"s": {"go": "0.3"}}), "sum to 3/10"),
+        (lambda: sc.models.gridworld([[".", None, 1]]), "open square or a wall"),
+        (lambda: sc.models.gridworld(". . 1", living="r").solve(), "At r = .*without end. Narrow"),
+    ],
+)
+def test_what_could_be_misread_is_refused(ask, words):
+    with pytest.raises(sc.SymchainError, match=words):
         ask()

@@ -127,3 +127,51 @@ def test_a_short_path_has_exact_rates():
 def test_bad_input_names_its_cause(ask, kind, words):
     with pytest.raises(kind, match=words):
         ask()
+
+
+@pytest.mark.parametrize("point", [{"a": 3, "k": 2, "n": 7}, {"a": 1, "k": 5, "n": 6}])
+def test_symbolic_counts_agree_with_numbers(point):
+    def answers(found):
+        tests = [found.test(method) for method in ("pearson", "likelihood_ratio")] if not found.order else []
+        tables = [found.chain.matrix, found.standard_errors(), found.smoothed().matrix, *(x.residuals for x in tests)]
+        scalars = [found.bic, *(x.statistic for x in tests), *(x.p_value for x in tests)]
+        return [float(x.subs(point)) for x in [*scalars, *(x for table in tables for x in table.to_sympy())]]
+
+    counts = [[point["a"], 4], [point["k"], point["n"] - point["k"]]]
+    for order in (0, 1):
+        symbolic = pickle.loads(pickle.dumps(sc.fit_counts([["a", 4], ["k", "n - k"]], order=order)))
+        expected = pytest.approx(answers(sc.fit_counts(counts, order=order)))
+        assert answers(symbolic) == expected
+        assert answers(symbolic.subs(point)) == expected
+
+
+def test_subs_fits_anew():
+    found = sc.fit_counts([["a", 4], ["k", "n - k"]])
+    assert found.subs(k=0, n=0).never_left == [1]
+    for ask in (found.numeric, found.intervals, found.summary):
+        with pytest.raises(sc.ModelError, match="Call subs"):
+            ask()
+    for point in ({"a": "1/2"}, {"k": 3, "n": 2}):
+        with pytest.raises(sc.ModelError, match="count of"):
+            found.subs(point)
+
+
+def test_columns_and_cross_tables_are_read():
+    values = list("AABABC")
+    expected, frame = sc.fit(values).counts, pandas.DataFrame({"x": values})
+    assert sc.fit(frame).counts == sc.fit(frame.to_numpy()).counts == expected
+    assert sc.fit_counts(pandas.crosstab(pandas.Series(values[:-1]), pandas.Series(values[1:]))).counts == expected
+    assert sc.fit_counts(frame["x"].value_counts()).counts == sc.fit(values, 0).counts
+
+
+def test_histories_are_told_from_states():
+    assert sc.fit_counts({("A", "A"): {"A": 1}, ("A", "B"): {"A": 2}}).order == 2
+    assert sc.fit_counts({"AA": {"A": 1}, "AB": {"A": 2}}).order == 2
+    assert sc.fit_counts({"dry": {"wet": 2}, "sunny": {"y": 1}}).order == 1
+
+
+def test_a_fit_keeps_its_own_copy_and_its_digits():
+    found = sc.fit([data := list("AABABBA")])
+    data.clear()
+    assert found.test().statistic == sc.fit("AABABBA").test().statistic
+    assert found.numeric(20).intervals() == found.intervals(digits=20)

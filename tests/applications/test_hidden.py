@@ -181,3 +181,51 @@ def test_laws_over_time_index_as_a_list_does():
 def test_bad_input_names_its_cause(ask, kind, words):
     with pytest.raises(kind, match=words):
         ask()
+
+
+@pytest.mark.parametrize("length", [1, 2, 333, 1_501])
+def test_a_step_on_a_long_sequence_has_the_counts_of_the_two_passes(length):
+    model = H([["0.5", "0.5", 0], [0, "0.7", "0.3"], ["0.4", 0, "0.6"]], [[1, 0], ["0.2", "0.8"], ["0.6", "0.4"]], 1)
+    obs = [None if t % 500 == 7 else y for t, y in enumerate(model.simulate(length, seed=1).observations)]
+    model = model.numeric(12)
+    P, E, gamma = (table.to_numpy() for table in (model.chain.matrix, model.emissions, model.smooth(obs)))
+    filtered, moves = model.filter(obs).to_numpy(), 0 * P
+    for now, later in zip(filtered, gamma[1:]):
+        moves += now[:, None] * P * later / (now @ P + 1e-300)
+    emitted = gamma.T @ [[y == 0, y == 1] for y in obs]
+    new = model.baum_welch(obs)
+    for found, counts, old in ((new.chain.matrix, moves, P), (new.emissions, emitted, E)):
+        for row, own, before in zip(found.to_numpy(), counts, old):
+            assert row == pytest.approx(own / own.sum() if own.any() else before)
+
+
+def test_long_fractions_are_in_lowest_terms_in_any_order_of_reading():
+    rare = Rational(1, 3**300)
+    model = H(
+        [[rare, 1 - rare, 0], ["1/6", "1/2", "1/3"], [0, "2/7", "5/7"]], [["1/4", "3/4"], ["2/5", "3/5"], [1, 0]], 1
+    )
+    obs = [0, 1, 1, 0, 0] * 14
+    for ask in (model.smooth, model.filter):
+        by_row, laws = ask(obs).tolist(), ask(obs)
+        by_column = zip(*(laws.column(i).tolist() for i in range(3)))
+        assert [[(x.p, x.q) for x in row] for row in by_row] == [[(x.p, x.q) for x in row] for row in by_column]
+        assert by_row[-1][0].q.bit_length() > 20_000
+
+
+def test_text_stands_for_sequences_paths_and_emissions():
+    assert UMBRELLA.baum_welch(["UUN", "NN"]) == UMBRELLA.baum_welch([list("UUN"), list("NN")])
+    assert UMBRELLA.joint_probability("01", "UN") == Rational(1, 2) * Rational(9, 10) ** 2 * Rational(3, 10)
+    assert H(UMBRELLA.chain, "[.5 .5; .1 .9]", 1).likelihood([1]) == Rational(9, 10)
+
+
+def test_a_time_counts_from_either_end():
+    laws = UMBRELLA.smooth("UUN")
+    assert laws[-1, 0] == laws[2][0]
+    with pytest.raises(sc.ModelError, match="no time 3"):
+        laws[3]
+
+
+def test_formulas_too_long_to_prove_positive_are_refused():
+    model = H([[0, 1], ["1/3", "2/3"]], [["1/2", "1/2"], ["x", "1 - x"]], ["2/3", "1/3"])
+    with pytest.raises(sc.LimitError, match="one step"):
+        model.baum_welch([[0, 0, 0, 1], [0]], 2)

@@ -114,3 +114,10 @@ def test_the_gibbs_sampler_agrees_with_the_exact_kernel():
 def test_bad_input_names_its_cause(ask, kind, words):
     with pytest.raises(kind, match=words):
         ask()
+
+
+def test_a_sampler_names_a_bad_candidate_or_weight():
+    with pytest.raises(sc.ModelError, match="hashable"):
+        sc.metropolis_sampler(lambda n: [{n}], lambda n: 1, 0, 5)
+    with pytest.raises(sc.ModelError, match="weight of 0 is None"):
+        sc.metropolis_sampler(lambda n: [n + 1], lambda n: None, 0, 5)

@@ -98,3 +98,13 @@ RING = {i: [(i + 1) % 3000] for i in range(3000)}
 def test_bad_input_names_its_cause(arguments, kind, words):
     with pytest.raises(kind, match=words):
         sc.pagerank(*arguments)
+
+
+def test_pandas_objects_and_lists_of_pages_mean_what_they_say():
+    links = {"a": {"a": 1, "b": 3}, "b": {"a": 1}}
+    assert sc.pagerank(pandas.Series({page: pandas.Series(row) for page, row in links.items()})) == sc.pagerank(links)
+    assert sc.pagerank({"a": sc.Vector(links["a"]), "b": ["a"]}) == sc.pagerank(links)
+    assert sc.pagerank(links, personalization=["a", "b"]) == sc.pagerank(links)
+    assert sc.pagerank(links, personalization=["b"]) == sc.pagerank(links, personalization=[0, 1])
+    with pytest.raises(sc.ModelError, match="may list links"):
+        sc.pagerank(pandas.DataFrame({"from": [0, 1], "to": [1, 2]}))

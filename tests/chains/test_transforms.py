@@ -104,3 +104,10 @@ def test_a_lazy_chain_is_built_anew_where_it_never_moves():
 def test_bad_input_names_its_cause(ask, kind, words):
     with pytest.raises(kind, match=words):
         ask(sc.models.ehrenfest(3))
+
+
+@pytest.mark.parametrize("weights", [{0: "1/3", 1: "2/3"}, {"1/3", "2/3"}])
+def test_the_weights_of_a_product_come_in_order(weights):
+    flip = sc.MarkovChain([[0, 1], [1, 0]])
+    with pytest.raises(sc.ModelError, match="list of 2 weights"):
+        flip.product(flip, weights=weights)

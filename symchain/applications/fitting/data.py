@@ -2,13 +2,18 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, groupby, islice
 from typing import Any
 
+import sympy
+
 from symchain import limits
 from symchain.algebra import numbers
+from symchain.algebra.regions import Region
+from symchain.algebra.textbook import textbook, tidy
 from symchain.applications.sequences import is_missing, several, split_text
+from symchain.chains.reading import Reading, Row
 from symchain.errors import ModelError, NoAnswerError
 from symchain.formats.objects import tabulate
 from symchain.formats.table import listed_states
@@ -16,10 +21,11 @@ from symchain.render.labels import quoted
 from symchain.results import Index, Matrix
 
 History = tuple[Hashable, ...]
-Tally = dict[History, dict[Hashable, int]]
+Count = Any  # an int, or a formula
+Tally = dict[History, dict[Hashable, Count]]
 
 
-def tallied(words: Mapping[History, int], order: int) -> Tally:
+def tallied(words: Mapping[History, Count], order: int) -> Tally:
     """Words of any greater length, by their last value and the `order` before it."""
     tally: Tally = {}
     for word, count in words.items():
@@ -33,11 +39,17 @@ class Data:
     states: Index
     sequences: Sequence[Sequence[Hashable]] | None
     """None if only the counts are known."""
-    words: Mapping[History, int]
+    words: Mapping[History, Count]
     """How often each run of `length` values was seen."""
     length: int
+    region: Region = field(default_factory=Region)
 
-    def words_of(self, length: int) -> Mapping[History, int]:
+    def ratio(self, above: Count, below: Count) -> sympy.Expr:
+        if type(above) is type(below) is int:
+            return numbers.to_sympy(numbers.Rational(above, below))
+        return tidy(self.region, above / below)
+
+    def words_of(self, length: int) -> Mapping[History, Count]:
         """Those of this length or, from counts, of a greater one."""
         if self.sequences is not None and length != self.length:
             return _words(self.sequences, length)
@@ -145,12 +157,25 @@ def from_counts(counts: Any, states: Any) -> Data:
     index = ordered_states(dict.fromkeys(met), states)
     if len(lengths := set(map(len, given))) > 1 or 0 in lengths:
         raise ModelError("The counts are for runs of different lengths. Give them all for one length.")
-    words: dict[History, int] = {}
+    return counted(index, given, lengths.pop())
+
+
+def counted(states: Index, given: Mapping[History, Any], length: int) -> Data:
+    """A count that is a formula is assumed to be positive."""
+    region, runs = Region(), list(given)
+    if any(numbers.rational(cell) is None for cell in given.values()):
+        row = Row("weights", dict(enumerate(given.values())), lambda k: f"the count of {quoted(runs[k])}")
+        reading = Reading([row])
+        region = reading.region
+        given = {runs[k]: textbook(region, x) for k, x in reading.rows[0].items()}
+    words: dict[History, Count] = {}
     for word, cell in given.items():
-        count = numbers.rational(cell)
-        if count is None or count < 0 or count.q != 1:
+        if getattr(cell, "free_symbols", None):
+            words[word] = cell
+        elif (count := numbers.rational(cell)) is None or count < 0 or count.q != 1:
             raise ModelError(f"The count of {quoted(word)} is {cell}. It must be a whole number, 0 or more.")
-        words |= {word: int(count)} if count else {}
+        elif count:
+            words[word] = int(count)
     if not words:
         raise ModelError("All the counts are 0. Give at least one observation.")
-    return Data(index, None, words, lengths.pop())
+    return Data(states, None, words, length, region)

@@ -1,18 +1,26 @@
 """The maximum-likelihood chain of any order: each probability is the observed share."""
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
 
-import mpmath
 import sympy
 
-from symchain.algebra.decimals import decimal
-from symchain.algebra.numbers import Rational, rational, to_sympy
-from symchain.algebra.values import read_count, read_digits, read_values
-from symchain.applications.fitting.data import Data, History, Tally, from_counts, from_sequences, tallied
+from symchain.algebra.numbers import rational
+from symchain.algebra.values import read_count, read_values
+from symchain.applications.fitting.data import (
+    Count,
+    Data,
+    History,
+    Tally,
+    counted,
+    from_counts,
+    from_sequences,
+    tallied,
+)
 from symchain.applications.fitting.estimates import Estimated, log_sum, never_left_error
+from symchain.applications.fitting.intervals import Intervals, normal_quantile, probability_end
 from symchain.applications.fitting.summary import summarize
 from symchain.applications.fitting.testing import OrderTest, by_history, history_label, in_order, order_test
 from symchain.chains import MarkovChain
@@ -21,14 +29,8 @@ from symchain.errors import ModelError, NoAnswerError
 from symchain.formats.table import check_size
 from symchain.render.blocks import Block, Line
 from symchain.render.labels import listing
+from symchain.render.printers import as_text
 from symchain.results import Matrix, Vector
-
-
-class Intervals(NamedTuple):
-    """The ends of a confidence interval for each entry."""
-
-    lower: Matrix
-    upper: Matrix
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,7 +45,7 @@ class Fit(Estimated):
         return tallied(self._data.words, self.order)
 
     @cached_property
-    def _totals(self) -> dict[History, int]:
+    def _totals(self) -> dict[History, Count]:
         return {history: sum(row.values()) for history, row in self._tally.items()}
 
     @cached_property
@@ -55,14 +57,34 @@ class Fit(Estimated):
         entered = ((*history[1:], state) for history, row in self._tally.items() for state in row)
         return in_order(states, {*self._tally, *entered})
 
-    def _table(self, entry: Callable[[int, int], Any]) -> Matrix:
+    def _table(self, entry: Callable[[Count, Count], Any]) -> Matrix:
         """A function of each count and its row's total. The independent model has that one row for every state."""
 
         def cell(history: History, state: Hashable) -> Any:
             history = history[: self.order]
             return entry(self._tally.get(history, {}).get(state, 0), self._totals.get(history, 0))
 
-        return by_history(self._data.states, self._histories, cell)
+        return by_history(self._data, self._histories, cell)
+
+    def _require_numbers(self, what: str) -> None:
+        if symbols := self._data.region.symbols:
+            raise ModelError(f"{what} needs numbers. Call subs to give values to {listing(symbols)}.")
+
+    def subs(self, *values: Any, **named: Any) -> Self:
+        """The fit made anew, with values for the parameters in its counts.
+
+        >>> fit_counts([["a", "b"], [1, 1]]).subs(a=3, b=0).chain.absorbing_states()
+        [0]
+        """
+        data = self._data
+        if not (given := data.region.read_substitution(values, named)):
+            return self
+        words = {word: n if type(n) is int else n.xreplace(given) for word, n in data.words.items()}
+        return replace(self, _data=counted(data.states, words, data.length))
+
+    def numeric(self, digits: int = 30) -> Self:
+        self._require_numbers("A numeric fit")
+        return super().numeric(digits)
 
     @property
     def states(self) -> list[Hashable]:
@@ -82,13 +104,13 @@ class Fit(Estimated):
     @property
     def counts(self) -> Matrix | Vector:
         """How often each history was followed by each state. For order 0 it is the `Vector` of frequencies."""
-        table = self._table(lambda count, _: sympy.Integer(count))
+        table = self._table(lambda count, _: self._data.ratio(count, 1))
         return table if self.order else table.row(self.states[0])
 
     @property
     def probabilities(self) -> Matrix:
         """Each count over the total of its row; nan in a row that is `never_left`."""
-        return self._out(self._table(lambda count, total: sympy.Rational(count, total) if total else sympy.nan))
+        return self._out(self._table(lambda count, total: self._data.ratio(count, total) if total else sympy.nan))
 
     @property
     def never_left(self) -> list[Hashable]:
@@ -100,10 +122,11 @@ class Fit(Estimated):
             later = {history_label((*history[1:], state)): x for state, x in row(history[: self.order]).items()}
             return later or {history_label(history): 1}
 
-        return self._out(MarkovChain({history_label(history): moves(history) for history in histories}))
+        rows = {history_label(history): moves(history) for history in histories}
+        return self._out(MarkovChain(rows, assume=list(self._data.region.conditions)))
 
-    def _shares(self, history: History) -> dict[Hashable, Rational]:
-        return {state: Rational(n, self._totals[history]) for state, n in self._tally.get(history, {}).items()}
+    def _shares(self, history: History) -> dict[Hashable, sympy.Expr]:
+        return {state: self._data.ratio(n, self._totals[history]) for state, n in self._tally.get(history, {}).items()}
 
     @cached_property
     def chain(self) -> MarkovChain:
@@ -129,10 +152,11 @@ class Fit(Estimated):
         >>> fit("AAB").smoothed().matrix.tolist()
         [[1/2, 1/2], [1/2, 1/2]]
         """
-        (extra,) = read_values([pseudocount])
+        (extra,) = read_values([pseudocount], self._data.region.symbols)
         if extra.is_number and not extra > 0:
             raise ModelError(f"The pseudo-count is {extra}. It must be positive.")
-        extra, states = rational(extra) or extra, self.states
+        states = self.states
+        extra = extra if self._data.region.symbols else rational(extra) or extra
         check_size(len(states) ** min(self.order, 64), len(states) ** min(max(self.order, 1) + 1, 64))
         histories: list[History] = [()]
         for _ in range(max(self.order, 1)):
@@ -146,7 +170,9 @@ class Fit(Estimated):
 
     @cached_property
     def _log_likelihood(self) -> sympy.Expr:
-        return log_sum([(n, [n], [self._totals[h]]) for h, row in self._tally.items() for n in row.values()])
+        return log_sum(
+            [(n, [n], [self._totals[h]]) for h, row in self._tally.items() for n in row.values()], self._data.region
+        )
 
     def standard_errors(self) -> Matrix:
         """√(p(1 - p)/n) for each probability p, where n is the total of its row.
@@ -155,12 +181,12 @@ class Fit(Estimated):
         1/4
         """
 
-        def error(count: int, total: int) -> sympy.Expr:
-            return sympy.sqrt(to_sympy(Rational(count * (total - count), total**3))) if total else sympy.nan
+        def error(count: Count, total: Count) -> sympy.Expr:
+            return sympy.sqrt(self._data.ratio(count * (total - count), total**3)) if total else sympy.nan
 
         return self._out(self._table(error))
 
-    def intervals(self, level: Any = "0.95", method: str = "wilson", digits: int = 6) -> Intervals:
+    def intervals(self, level: Any = "0.95", method: str = "wilson", digits: int | None = None) -> Intervals:
         """The `.lower` and `.upper` ends of a confidence interval for each probability, in decimals.
 
         Wilson's keeps its level at small counts. "wald" is p ± z standard errors, cut off at 0 and 1.
@@ -168,18 +194,12 @@ class Fit(Estimated):
         >>> [end[0, 1] for end in fit_counts([[50, 50], [0, 1]]).intervals(method="wald", digits=3)]
         [0.402, 0.598]
         """
-        z = normal_quantile(level, digits := read_digits(digits))
+        self._require_numbers("An interval")
+        z = normal_quantile(level, digits := self._digits_or(digits))
         if method not in ("wilson", "wald"):
             raise ModelError(f"There is no interval {method!r:.40}. Choose 'wilson' or 'wald'.")
-
-        def end(side: int, count: int, total: int) -> sympy.Expr:
-            if not total or count == total * (side > 0):
-                return sympy.Float(int(side > 0), digits)
-            extra = z**2 * int(method == "wilson")
-            spread = z * (sympy.Rational(count * (total - count), total) + extra / 4) ** sympy.S.Half
-            return sympy.Float(min(max((count + extra / 2 + side * spread) / (total + extra), 0), 1), digits)
-
-        return Intervals(self._table(lambda *cell: end(-1, *cell)), self._table(lambda *cell: end(1, *cell)))
+        end = partial(probability_end, z, method == "wilson", digits)
+        return Intervals(*(self._table(partial(end, side)) for side in (-1, 1)))
 
     def test(self, method: str = "pearson") -> OrderTest:
         """The χ² test of this order against one more: Pearson's, or with "likelihood_ratio" that of the G statistic.
@@ -190,12 +210,13 @@ class Fit(Estimated):
         """
         if not (words := self._data.words_of(self.order + 2)):
             raise NoAnswerError(f"The test needs {self.order + 2} observations in a row. Give more data.")
-        return self._out(order_test(self._data.states, tallied(words, self.order + 1), self.order, method))
+        return self._out(order_test(self._data, tallied(words, self.order + 1), self.order, method))
 
     @property
     def _title(self) -> str:
         kind = f"Markov chain of order {self.order}" if self.order else "Independent values"
-        return f"{kind}, fitted to {self.observations:,} {'transitions' if self.order else 'observations'}"
+        count = f"{self.observations:,}" if type(self.observations) is int else as_text(self.observations)
+        return f"{kind}, fitted to {count} {'transitions' if self.order else 'observations'}"
 
     def summary(self, whole: bool = False) -> Summary:
         """The counts, estimates, errors and tests, as `symchain fit` prints them. Large tables are cut unless `whole`.
@@ -203,6 +224,7 @@ class Fit(Estimated):
         >>> fit("AABABBBAAB").summary().facts["log_likelihood"]
         -6.13765
         """
+        self._require_numbers("A summary")
         return summarize(self, self._title, whole)
 
     def latex(self) -> str:
@@ -216,18 +238,8 @@ class Fit(Estimated):
             Line(self._title),
             shares.grid(),
             *unknown,
-            Line("log-likelihood ", decimal(self._log_likelihood, self._digits or 6)),
+            self._likelihood_line(),
         ]
-
-
-def normal_quantile(level: Any, digits: int) -> sympy.Float:
-    """The z for which a normal variable lies within z standard deviations with probability `level`."""
-    (share,) = read_values([level])
-    if not share.is_Rational or not 0 < share < 1:
-        raise ModelError(f"The level is {level}. Give one between 0 and 1, such as 0.95.")
-    context = mpmath.mp.clone()
-    context.dps = 2 * digits + 30
-    return sympy.Float(str(context.sqrt(2) * context.erfinv(context.mpf(share.p) / share.q)), context.dps)
 
 
 def fit(sequence: Any, order: int = 1, states: Any = None) -> Fit:
@@ -246,7 +258,8 @@ def fit(sequence: Any, order: int = 1, states: Any = None) -> Fit:
 def fit_counts(counts: Any, states: Any = None, order: int | None = None) -> Fit:
     """The same from counts: a matrix of those of pairs, `{(older, newer): {next: count}}`, or `{(a, b, c): count}`.
 
-    By default the `order` is the highest that the counts allow. Give one less to `test()` it against that.
+    A count may be a formula. By default the `order` is the highest that the counts allow. Give one less to
+    `test()` it against that.
 
     >>> fit_counts([[3, 1], [2, 2]], states="AB").chain.matrix["A", "B"]
     1/4

@@ -10,17 +10,24 @@ from typing import Any, Self
 import sympy
 
 from symchain.algebra import numbers
+from symchain.algebra.decimals import decimal
+from symchain.algebra.regions import Region
+from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_digits
 from symchain.applications.reports import Report
 from symchain.errors import NoAnswerError
+from symchain.render.blocks import Line
 from symchain.render.labels import listing
 from symchain.results.rounding import rounded
 
 _MOST_LOGARITHMS_OF_RATIOS = 100
+_DIGITS_SHOWN = 6
 
 
-def log_sum(terms: Sequence[tuple[int, Sequence[Any], Sequence[Any]]]) -> sympy.Expr:
+def log_sum(terms: Sequence[tuple[Any, Sequence[Any], Sequence[Any]]], region: Region | None = None) -> sympy.Expr:
     """The sum of count·log(a/b), with a and b given by their factors. A long one is over those, which are far fewer."""
+    if region and region.symbols:
+        return sympy.Add(*(n * sympy.log(tidy(region, sympy.Mul(*a) / sympy.Mul(*b))) for n, a, b in terms))
     counts: Counter[Any] = Counter()
     for count, above, below in terms:
         if len(terms) <= _MOST_LOGARITHMS_OF_RATIOS:
@@ -31,6 +38,11 @@ def log_sum(terms: Sequence[tuple[int, Sequence[Any], Sequence[Any]]]) -> sympy.
         for factor in below:
             counts[factor] -= count
     return sympy.Add(*(n * sympy.log(numbers.to_sympy(numbers.Rational(x))) for x, n in counts.items()))
+
+
+def figure(value: sympy.Expr, digits: int) -> sympy.Expr:
+    """For a report: a number in decimals, and a formula as it is."""
+    return value if value.free_symbols else decimal(value, digits)
 
 
 def never_left_error(states: Sequence[Hashable], mends: str) -> NoAnswerError:
@@ -45,6 +57,13 @@ class Estimated(Report):
 
     def _out(self, answer: Any) -> Any:
         return rounded(answer, self._digits) if self._digits else answer
+
+    def _digits_or(self, digits: int | None) -> int:
+        """Those that are asked for, or else the fit's own."""
+        return (self._digits or _DIGITS_SHOWN) if digits is None else read_digits(digits)
+
+    def _likelihood_line(self) -> Line:
+        return Line("log-likelihood ", figure(self._log_likelihood, self._digits_or(None)))
 
     def numeric(self, digits: int = 30) -> Self:
         """The same fit, answering in floats that are right to this many digits.
@@ -79,4 +98,4 @@ class Estimated(Report):
     @property
     def bic(self) -> sympy.Expr:
         """The Bayesian criterion, k·log(n) - 2ℓ for n `observations`."""
-        return self._out(self.free_parameters * sympy.log(max(self.observations, 1)) - 2 * self._log_likelihood)
+        return self._out(self.free_parameters * sympy.log(self.observations or 1) - 2 * self._log_likelihood)

@@ -11,11 +11,10 @@ from typing import Any
 import sympy
 
 from symchain.algebra.balls import ball
-from symchain.algebra.decimals import decimal
 from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.roots import Evaluated
-from symchain.applications.fitting.data import History, Tally
-from symchain.applications.fitting.estimates import log_sum
+from symchain.applications.fitting.data import Data, History, Tally
+from symchain.applications.fitting.estimates import figure, log_sum
 from symchain.applications.reports import Report
 from symchain.errors import ModelError
 from symchain.render import plots
@@ -36,9 +35,9 @@ def in_order(states: Index, histories: Any) -> list[History]:
     return sorted(histories, key=lambda history: list(map(states._positions.__getitem__, history)))
 
 
-def by_history(states: Index, histories: list[History], entry: Callable[[History, Hashable], Any]) -> Matrix:
-    rows = Index(map(history_label, histories))
-    return Matrix(rows, states, lambda i, j: entry(histories[i], states.labels[j]), Domain(in_field=False))
+def by_history(data: Data, histories: list[History], entry: Callable[[History, Hashable], Any]) -> Matrix:
+    rows, states = Index(map(history_label, histories)), data.states
+    return Matrix(rows, states, lambda i, j: entry(histories[i], states.labels[j]), Domain(data.region, in_field=False))
 
 
 class ChiSquareTail(Evaluated):
@@ -64,7 +63,7 @@ def chi_square_tail(dof: int, x: sympy.Expr) -> sympy.Expr:
         return sympy.S.One
     tail = ChiSquareTail(sympy.Integer(dof), x)
     is_short = dof <= _MOST_DOF_WRITTEN_OUT and x.is_Rational and x.q < 10**12
-    return tail.rewrite(sympy.uppergamma) if is_short else tail
+    return tail.rewrite(sympy.uppergamma) if is_short or x.free_symbols else tail
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,7 +85,7 @@ class OrderTest(Report):
 
     def plot_residuals(self, ax: plots.Axes | None = None) -> plots.Axes:
         """The residuals against the quantiles of the normal law: a QQ plot."""
-        cells = zip(*(table.to_numpy().flat for table in (self.residuals, self.expected)))
+        cells = zip(*(table.to_numpy(float).flat for table in (self.residuals, self.expected)))
         found = sorted(residual for residual, expected in cells if expected)
         normal = [NormalDist().inv_cdf((k + 0.5) / len(found)) for k in range(len(found))]
         ax = plots.axes(ax, "normal quantile", "Pearson residual")
@@ -99,12 +98,12 @@ class OrderTest(Report):
         caution = f"The p-value is rough, as expected counts fall below {_SMALL_COUNT} ({self.sparse_cells:,} of them)."
         return [
             Line(f"{METHODS[self.method]} of order {self.order} against order {self.order + 1}"),
-            Line("statistic ", decimal(self.statistic, 6), freedom, decimal(self.p_value, 4)),
+            Line("statistic ", figure(self.statistic, 6), freedom, figure(self.p_value, 4)),
             *[Line(caution)] * bool(self.sparse_cells),
         ]
 
 
-def order_test(states: Index, tally: Tally, order: int, method: Any) -> OrderTest:
+def order_test(data: Data, tally: Tally, order: int, method: Any) -> OrderTest:
     """For each history of `order` values, a test of independence between the value before it and the value after."""
     method = str(method).lower().replace("-", "_").replace(" ", "_")
     if method not in METHODS:
@@ -114,35 +113,39 @@ def order_test(states: Index, tally: Tally, order: int, method: Any) -> OrderTes
         pooled.setdefault(history[1:], Counter()).update(row)
     totals = {history: sum(row.values()) for table in (tally, pooled) for history, row in table.items()}
 
-    def expected(history: History, state: Hashable) -> Rational:
-        return Rational(totals[history] * pooled[history[1:]][state], totals[history[1:]])
+    def expected(history: History, state: Hashable) -> sympy.Expr:
+        return data.ratio(totals[history] * pooled[history[1:]][state], totals[history[1:]])
 
     def residual(history: History, state: Hashable) -> sympy.Expr:
-        mean = to_sympy(expected(history, state))
-        return (tally[history].get(state, 0) - mean) / sympy.sqrt(mean) if mean else mean
+        mean = expected(history, state)
+        return data.ratio(tally[history].get(state, 0) - mean, 1) / sympy.sqrt(mean) if mean else mean
 
     cells = [
         (n, (n, totals[history[1:]]), (totals[history], pooled[history[1:]][state]))
         for history, row in tally.items()
         for state, n in row.items()
     ]  # each count, with the factors above and below in its ratio to the expected one
-    if method == "pearson":
-        statistic = to_sympy(_balanced_sum([n * (Rational(prod(a), prod(b)) - 1) for n, a, b in cells]))
+    if method != "pearson":
+        statistic = log_sum([(2 * n, above, below) for n, above, below in cells], data.region)
+    elif data.region.symbols:
+        statistic = data.ratio(sympy.Add(*(n * (data.ratio(prod(a), prod(b)) - 1) for n, a, b in cells)), 1)
     else:
-        statistic = log_sum([(2 * n, above, below) for n, above, below in cells])
+        statistic = to_sympy(_balanced_sum([n * (Rational(prod(a), prod(b)) - 1) for n, a, b in cells]))
     dof = sum(len(pooled[history[1:]]) - 1 for history in tally) - sum(len(row) - 1 for row in pooled.values())
-    rising = {history: sorted(row.values()) for history, row in pooled.items()}
-    sparse = sum(bisect_left(rising[h[1:]], _SMALL_COUNT * totals[h[1:]] / totals[h]) for h in tally)
-    histories = in_order(states, tally)
+    sparse = 0
+    if not data.region.symbols:
+        rising = {history: sorted(row.values()) for history, row in pooled.items()}
+        sparse = sum(bisect_left(rising[h[1:]], _SMALL_COUNT * totals[h[1:]] / totals[h]) for h in tally)
+    histories = in_order(data.states, tally)
     return OrderTest(
         method,
         order,
         statistic,
         dof,
         chi_square_tail(dof, statistic),
-        by_history(states, histories, lambda history, state: sympy.Integer(tally[history].get(state, 0))),
-        by_history(states, histories, lambda history, state: to_sympy(expected(history, state))),
-        by_history(states, histories, residual),
+        by_history(data, histories, lambda history, state: data.ratio(tally[history].get(state, 0), 1)),
+        by_history(data, histories, expected),
+        by_history(data, histories, residual),
         sparse,
     )
 

@@ -13,10 +13,9 @@ import sympy
 from symchain import limits
 from symchain.algebra.decimals import decimal
 from symchain.algebra.numbers import Rational, rational, to_sympy
-from symchain.algebra.values import read_digits
 from symchain.applications.fitting.data import ordered_states
-from symchain.applications.fitting.discrete import Intervals, normal_quantile
 from symchain.applications.fitting.estimates import Estimated, log_sum, never_left_error
+from symchain.applications.fitting.intervals import Intervals, normal_quantile, rate_end
 from symchain.applications.reports import is_long
 from symchain.applications.sequences import is_missing
 from symchain.chains import ContinuousChain
@@ -121,22 +120,14 @@ class GeneratorFit(Estimated):
         """
         return self._out(self._table(lambda count, time: sympy.sqrt(count) / time))
 
-    def intervals(self, level: Any = "0.95", digits: int = 6) -> Intervals:
+    def intervals(self, level: Any = "0.95", digits: int | None = None) -> Intervals:
         """The `.lower` and `.upper` ends of the score interval for each rate, in decimals.
 
         >>> [end["a", "b"] for end in fit_generator([(0, "a"), (2, "b"), (3, "a")]).intervals(digits=3)]
         [0.0883, 2.83]
         """
-        z = normal_quantile(level, digits := read_digits(digits))
-
-        def end(side: int, count: int, time: sympy.Expr) -> sympy.Expr:
-            if count < 0:  # the diagonal
-                return -end(-side, -count, time)
-            if not time or (not count and side < 0):
-                return sympy.oo if side > 0 else sympy.Float(0)
-            return sympy.Float((count + z**2 / 2 + side * z * (count + z**2 / 4) ** sympy.S.Half) / time, digits)
-
-        return Intervals(*(self._table(partial(end, side), diagonal=-1) for side in (-1, 1)))
+        z = normal_quantile(level, digits := self._digits_or(digits))
+        return Intervals(*(self._table(partial(rate_end, z, digits, side), diagonal=-1) for side in (-1, 1)))
 
     def latex(self) -> str:
         """The fitted rates, for maths mode."""
@@ -148,7 +139,7 @@ class GeneratorFit(Estimated):
             Line(f"Generator fitted to {self.observations:,} jumps"),
             rates.grid(),
             *[Line(f"Never left: {listing(self.never_left)}")] * bool(self.never_left),
-            Line("log-likelihood ", decimal(self._log_likelihood, self._digits or 6)),
+            self._likelihood_line(),
         ]
 
 

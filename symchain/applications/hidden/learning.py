@@ -76,9 +76,13 @@ def _step(tables: Tables, field: Field, symbols: int, sequences: Sequence[Sequen
 
 def reestimated(tables: Tables, field: Field, symbols: int, sequences: Sequence[Sequence[int]], steps: int) -> Tables:
     length = sum(map(len, sequences))
-    for _ in range(steps):
+    has_parameters = not all(generator.is_constant for generator in field.generators)
+    for step in range(steps):
         entries = [x for rows in tables for row in rows for x in row.values()]
         bits = sum(map(field.bits, entries)) * length ** (1 + len(field.generators))
+        if step and has_parameters:
+            what = "A hundred times the size in bits of the next formulas"  # the new model must prove each positive
+            limits.check("number_bits", 100 * bits, what, "Take one step, or call subs and numeric()")
         limits.check("number_bits", bits, "The size in bits of the next exact estimate", "Use numeric()")
         tables = _step(tables, field, symbols, sequences)
     return tables

@@ -166,7 +166,7 @@ def power_method(
             )
         return None
     ranks, lock = _Ranks(links, weights, damping, jump), threading.Lock()
-    reached, precision = ranks.reached(), dps_to_prec(digits)
+    reached, precision = ranks.reached().tolist(), dps_to_prec(digits)
     wanted = precision + _SPARE_BITS
 
     def refined(least: Any) -> None:
@@ -178,7 +178,7 @@ def power_method(
         if not reached[i]:
             return sympy.Float(0)
         with lock:  # a rank far below the others is refined only if it is read
-            if ranks.units[i] < ranks.error << wanted:
+            if ranks.units[i] >> wanted < ranks.error:
                 refined(lambda: ranks.units[i])
             return sympy.Float._new(from_man_exp(ranks.units[i], -ranks.bits, precision, round_nearest), precision)
 

@@ -9,7 +9,7 @@ from symchain.algebra.fields import Element
 from symchain.applications.decisions.choices import Choice, Choices, is_finite
 from symchain.render.blocks import Line
 from symchain.render.formulas import equation, plus, times
-from symchain.render.names import Name, name, state
+from symchain.render.names import Name, name, state, words
 from symchain.solutions.applications.figures import Figures, conclude_table, stated
 from symchain.solutions.chains.phrases import some
 from symchain.solutions.derivation import Work, named_row
@@ -47,7 +47,7 @@ class Page:
         return lambda j: self.figures.put(self.work, of_state(stem, self.labels[j]), self.value(values[j]))
 
     def discount(self) -> None:
-        self.work.add("Here ", name("r(s, a)"), " is the mean reward of the step, and the discount is ")
+        self.work.add(*words("Here $r(s, a)$ is the mean reward of the step, and the discount is "))
         self.work.add(stated(self.work, "gamma", self.value(self.choices.discount), self.figures), ".")
 
     def evaluation(self, taken: Sequence[Choice | None], values: Sequence[Element], checked: bool = False) -> None:
@@ -81,7 +81,7 @@ class Page:
         if choices.undiscounted:
             work.add("The chain is sure to leave these states for good, so the equations have exactly one solution.")
         else:
-            work.add("As ", name(r"\gamma < 1"), ", these have exactly one solution.")
+            work.add(*words(r"As $\gamma < 1$, these have exactly one solution."))
         system: System = {
             later(i): {1: self.value(choice.reward)}
             | {

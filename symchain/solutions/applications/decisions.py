@@ -17,7 +17,7 @@ from symchain.applications.decisions.regions import advantages
 from symchain.errors import NoAnswerError
 from symchain.render.blocks import Line
 from symchain.render.formulas import equation
-from symchain.render.names import name, state
+from symchain.render.names import name, state, words
 from symchain.solutions.applications.bellman import MOST_STATES, Q_RULE, Page
 from symchain.solutions.applications.figures import cause, conclude_table, known, maximum, stated
 from symchain.solutions.chains.phrases import state_set
@@ -46,16 +46,14 @@ def evaluate(work: Work, process: MDP, policy: Any, steps: Any) -> None:
     choices, taken, _ = read_policy(process._choices, policy)
     if steps is not None:
         page = Page(work, choices.restricted(taken))
-        work.say("Let ", name("V_k(s)"), " be the mean total over ", name("k"), " steps of the policy, so that")
+        work.say(*words("Let $V_k(s)$ be the mean total over $k$ steps of the policy, so that"))
         work.show(name("V_{k+1}(s) = " + Q_RULE % "V_k"), end=",")
-        work.add("where ", name("a"), " is its action in ", name("s"), ". ")
+        work.add(*words("where $a$ is its action in $s$. "))
         count = _steps(page, [choices.region.field.zero] * len(taken), steps)
         page.conclude(f"V_{{{count}}}", work.result)
         return
     page = Page(work, choices)
-    work.say(
-        "Let ", name("V(s)"), " be the mean total reward from ", name("s"), " under the policy, with the discount "
-    )
+    work.say(*words("Let $V(s)$ be the mean total reward from $s$ under the policy, with the discount "))
     work.add(stated(work, "gamma", process.discount, page.figures), ".")
     if not _refused(work):
         page.evaluation(taken, choices.evaluated(taken))
@@ -97,7 +95,7 @@ def _steps(page: Page, start: Sequence[Element], steps: Any) -> int:
 
 def _recursion(work: Work, process: MDP, initial: Any, steps: Any) -> tuple[Page, int]:
     choices, start = read_state_values(process._choices, initial)
-    work.say("Let ", name("V_k(s)"), " be the best mean total from ", name("s"), " with ", name("k"), " steps to go. ")
+    work.say(*words("Let $V_k(s)$ be the best mean total from $s$ with $k$ steps to go. "))
     work.add("Conditioning on the first step gives Bellman's recursion")
     work.show(name(r"V_{k+1}(s) = \max_a \left(" + Q_RULE % "V_k" + r"\right)"))
     page = Page(work, choices)
@@ -121,9 +119,7 @@ def finite_horizon(work: Work, process: MDP, steps: Any, final: Any) -> None:
     page, count = _recursion(work, process, final, steps)
     if not _refused(work) and count:
         times = [time for time in abridged(range(count), _MOST_STEPS_TABULATED) if time is not ...]
-        work.say(
-            "At time ", name("t"), " there are ", name(f"{count} - t"), " steps to go, and an action that attains "
-        )
+        work.say(*words("At time $t$ there are "), name(f"{count} - t"), " steps to go, and an action that attains ")
         work.add("that maximum is optimal:")
         page.policy_table([name(f"t = {time}") for time in times], [work.result[time].policy for time in times])
 
@@ -134,7 +130,7 @@ def _q_values(work: Work, process: MDP, values: Any, marked: bool) -> Page | Non
         return None if work.refusal else Page(work, process._choices)
     choices, read = read_state_values(process._choices, values)
     page = Page(work, choices)
-    work.say("If the next state is worth ", name("V"), ", the action ", name("a"), " is worth")
+    work.say(*words("If the next state is worth $V$, the action $a$ is worth"))
     work.show(name("Q(s, a) = " + Q_RULE % "V"))
     page.discount()
     work.add(" So")
@@ -173,15 +169,15 @@ def _last_round(page: Page, last: Round, lead: str) -> None:
     work, choices = page.work, page.choices
     work.say(lead)
     page.policy_table(["action"], [named(choices, last.policy)])
-    work.add("Let ", name("V"), " be its values.")
+    work.add(*words("Let $V$ be its values."))
     page.evaluation(choices.taken(last.policy), last.values, checked=True)
     work.say("Under these values the actions are worth")
     page.q_table(last.values, greedy(choices, last.q_values))
-    work.add("No action is worth more than the policy's own, so ", name("V"), " solves Bellman's equation. ")
+    work.add(*words("No action is worth more than the policy's own, so $V$ solves Bellman's equation. "))
     if choices.undiscounted:
         work.add("No policy gains by going on for ever either, so none does better.")
     else:
-        work.add("As ", name(r"\gamma < 1"), ", its right side is a contraction, and there is no other solution.")
+        work.add(*words(r"As $\gamma < 1$, its right side is a contraction, and there is no other solution."))
 
 
 def _endless_gain(page: Page, policy: Policy) -> None:
@@ -199,7 +195,7 @@ def _endless_gain(page: Page, policy: Policy) -> None:
 
 def _policy_iteration(work: Work, process: MDP, found: Sequence[Round], last: Round | None) -> Page:
     page = Page(work, process._choices)
-    work.say("The optimal values satisfy Bellman's equation, ", name(r"V(s) = \max_a Q(s, a)"), ", where")
+    work.say(*words(r"The optimal values satisfy Bellman's equation, $V(s) = \max_a Q(s, a)$, where"))
     work.show(name("Q(s, a) = " + Q_RULE % "V"))
     page.discount()
     if isinstance(work.refusal, Unbounded):
@@ -239,8 +235,8 @@ def policy_iteration(work: Work, process: MDP, policy: Any) -> None:
 def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
     choices, symbol = process._choices, process._region.parameter(parameter)
     page = Page(work, choices)
-    work.say("The values ", name("V"), " of a policy are rational functions of ", symbol, ". It is optimal where no ")
-    work.add("action has a positive advantage ", name("Q(s, a) - V(s)"), ", and gives way where one changes sign.")
+    work.say(*words("The values $V$ of a policy are rational functions of "), symbol, ". It is optimal where no ")
+    work.add(*words("action has a positive advantage $Q(s, a) - V(s)$, and gives way where one changes sign."))
     if _refused(work):
         return
     for count, ((span, policy), (beyond, following)) in enumerate(zip(work.result, work.result[1:10]), start=1):

@@ -15,7 +15,7 @@ from symchain.applications.hidden.reading import read_observations, read_sequenc
 from symchain.applications.hidden.trellis import MISSING
 from symchain.chains.kernel import Law
 from symchain.render.formulas import equation, over, plus, times
-from symchain.render.names import Name, name, state
+from symchain.render.names import Name, name, state, words
 from symchain.render.trellises import TrellisPicture
 from symchain.solutions.applications.figures import Figures, cause, conclude_table, known, maximum
 from symchain.solutions.chains.phrases import PI
@@ -92,11 +92,11 @@ class Page:
         self.work.figure(TrellisPicture(list(map(state, self.labels)), headings, cells, moves, set(enumerate(path))))
 
     def notation(self) -> None:
-        self.work.say("Write ", name("X_t"), " for the hidden state and ", name("y_t"), " for the observation at time ")
-        self.work.add(name("t"), ", counted from 0; ", name(r"\nu_i"), " for the initial law; and ", name("e_i(y)"))
-        self.work.add(" for the probability that ", name("i"), " emits ", name("y"), ".")
+        self.work.say(*words("Write $X_t$ for the hidden state and $y_t$ for the observation at time "))
+        self.work.add(*words(r"$t$, counted from 0; $\nu_i$ for the initial law; and $e_i(y)$"))
+        self.work.add(*words(" for the probability that $i$ emits $y$."))
         if MISSING in self.codes:
-            self.work.add(" An observation that was not made has ", name("e_i = 1"), ".")
+            self.work.add(*words(" An observation that was not made has $e_i = 1$."))
 
     def start(self, i: int) -> Any:
         return times(self.entry(self.model._tables.initial[0], i), self.emitted(0, i))
@@ -104,7 +104,7 @@ class Page:
     def forward(self) -> Cell:
         work, alpha = self.work, self.cells(self.model.forward(self.obs))
         self.notation()
-        work.say("The forward algorithm finds ", name(r"\alpha_t(j) = P(y_0, \dots, y_t, X_t = j)"), " from")
+        work.say(*words(r"The forward algorithm finds $\alpha_t(j) = P(y_0, \dots, y_t, X_t = j)$ from"))
         work.show(
             name(r"\alpha_0(j) = \nu_j\, e_j(y_0)"), name(r"\alpha_t(j) = e_j(y_t) \sum_i \alpha_{t-1}(i)\, p_{ij}")
         )
@@ -200,7 +200,7 @@ def _conclude_rows(work: Work, quantity: Name) -> None:
 
 
 def _filtered(page: Page, alpha: Cell, order: Sequence[int]) -> None:
-    page.work.say("By Bayes' rule, ", name(r"f_t(i) = P(X_t = i \mid y_0, \dots, y_t)"), " is ", name(r"\alpha_t(i)"))
+    page.work.say(*words(r"By Bayes' rule, $f_t(i) = P(X_t = i \mid y_0, \dots, y_t)$ is $\alpha_t(i)$"))
     page.work.add(" over the sum of its column:")
     laws = page.cells(page.model.filter(page.obs))
     page.worked("f_{#0}(#1)", laws, order, lambda t, i: over(page.put(ALPHA, alpha, t, i), page.total(alpha, t)))
@@ -334,8 +334,8 @@ def _best_scores(page: Page) -> list[list[sympy.Expr]]:
 def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
     page = Page(work, model, obs)
     page.notation()
-    work.say("Let ", name(r"\delta_t(j)"), " be the greatest joint probability of ", name(r"y_0, \dots, y_t"))
-    work.add(" and a path that ends in ", name("j"), ". Viterbi's algorithm finds it from")
+    work.say(*words(r"Let $\delta_t(j)$ be the greatest joint probability of $y_0, \dots, y_t$"))
+    work.add(*words(" and a path that ends in $j$. Viterbi's algorithm finds it from"))
     work.show(name(r"\delta_0(j) = \nu_j\, e_j(y_0)"), name(r"\delta_t(j) = e_j(y_t) \max_i \delta_{t-1}(i)\, p_{ij}"))
     if work.refusal is not None:
         work.deny(cause(work.refusal))
@@ -387,9 +387,7 @@ def baum_welch(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> No
     if page.is_refused():
         return
     _smoothed(page, alpha)
-    work.say(
-        "In the same way a move from ", name("i"), " to ", name("j"), " after time ", name("t"), " has the probability"
-    )
+    work.say(*words("In the same way a move from $i$ to $j$ after time $t$ has the probability"))
     work.show(name(r"\xi_t(i, j) = \frac{\alpha_t(i)\, p_{ij}\, e_j(y_{t+1})\, \beta_{t+1}(j)}{L}"))
     work.add("The new model takes the expected counts for its frequencies:")
     work.show(

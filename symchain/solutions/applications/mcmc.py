@@ -7,7 +7,7 @@ import sympy
 from symchain.applications import gibbs, metropolis_hastings
 from symchain.applications.mcmc import read_scan
 from symchain.render.formulas import equation, formula, minus, over, plus, times
-from symchain.render.names import Letter, name, state
+from symchain.render.names import Letter, name, state, words
 from symchain.solutions.chains.phrases import is_small, matrix_name
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import explains
@@ -39,22 +39,10 @@ def metropolis(work: Work, proposal: Any, target: Any, assume: Any) -> None:
     kernel, weights, labels = chain._kernel, _weights(chain), chain.states
     work.region, proposed = kernel.region, chain._source.parent._kernel
     p, g = Letter("p" if kernel.discrete else "q"), "q" if kernel.discrete else "g"
-    work.say(
-        "From ",
-        name("i"),
-        " the state ",
-        name("j"),
-        f" is proposed {'with probability' if kernel.discrete else 'at rate'} ",
-    )
+    work.say(*words("From $i$ the state $j$"), f" is proposed {'with probability' if kernel.discrete else 'at rate'} ")
     work.add(name(f"{g}_{{ij}}"), ", and accepted with probability")
     work.show(name(rf"\alpha_{{ij}} = \min\left(1, \frac{{w_j\, {g}_{{ji}}}}{{w_i\, {g}_{{ij}}}}\right)"), end=",")
-    work.add(
-        "in which the normalising constant of the weights ",
-        name("w"),
-        " has cancelled. So, for ",
-        name(r"j \ne i"),
-        ",",
-    )
+    work.add(*words(r"in which the normalising constant of the weights $w$ has cancelled. So, for $j \ne i$,"))
 
     def move(i: int, j: int) -> Any:
         there, back = (proposed.value(proposed.entry(*pair)) for pair in ((i, j), (j, i)))
@@ -93,10 +81,10 @@ def gibbs_kernel(work: Work, target: Any, scan: Any, assume: Any) -> None:
     kernel, weights, first = chain._kernel, _weights(chain), chain.states[0]
     work.region, width = kernel.region, len(first)
     order = read_scan(scan, width)
-    work.say("When coordinate ", name("k"), " of ", name("x"), " is drawn anew given the others, the next state is ")
+    work.say(*words("When coordinate $k$ of $x$ is drawn anew given the others, the next state is "))
     work.add(name("y"), " with probability")
     work.show(name(r"P_k(x, y) = \frac{w(y)}{\sum_z w(z)}"), end=",")
-    work.add("where ", name("y"), " and each ", name("z"), " agree with ", name("x"), " in the other coordinates. ")
+    work.add(*words("where $y$ and each $z$ agree with $x$ in the other coordinates. "))
     work.add("From ", name("x = #0", first), ", with the coordinates counted from 0,")
     shares: dict[Any, list[Any]] = {}
     lines = []
@@ -110,13 +98,7 @@ def gibbs_kernel(work: Work, target: Any, scan: Any, assume: Any) -> None:
             lines.append(equation(work.let(name("P_{#0}(x, #1)", k, y), value), over(weights[y], below), value))
     work.show(*abridged(lines))
     if order is None:
-        work.say(
-            f"Each coordinate is chosen with probability 1/{width}, so ",
-            name("P"),
-            " is the mean of the ",
-            name("P_k"),
-            ":",
-        )
+        work.say(f"Each coordinate is chosen with probability 1/{width}, so ", *words("$P$ is the mean of the $P_k$:"))
 
         def entry(y: Any) -> Any:
             value = chain.matrix[first, y]
@@ -131,8 +113,6 @@ def gibbs_kernel(work: Work, target: Any, scan: Any, assume: Any) -> None:
             name("P = " + " ".join(r"\cdots" if x is ... else x for x in sweep)),
             ".",
         )
-    work.say(
-        "The product ", name(r"w(x)\, P_k(x, y)"), " is symmetric in ", name("x"), " and ", name("y"), ", so each "
-    )
+    work.say(*words(r"The product $w(x)\, P_k(x, y)$ is symmetric in $x$ and $y$, so each "))
     work.add(name("P_k"), f" keeps the normalised weights, and so does their {'mean' if order is None else 'product'}.")
     _conclude(work, chain)

@@ -7,7 +7,7 @@ from symchain.applications import pagerank
 from symchain.applications.ranking.links import read_links
 from symchain.applications.ranking.surfer import Surfer, surfer
 from symchain.render.formulas import equation, plus, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.applications.figures import Figures, conclude_table, stated
 from symchain.solutions.chains.phrases import some, state_set
 from symchain.solutions.derivation import Work, named_row
@@ -19,10 +19,8 @@ _MOST_PAGES_WORKED = 200
 
 
 def _rule(work: Work) -> None:
-    work.say("With probability ", name("d"), " the surfer follows a link, from ", name("i"), " to ", name("j"))
-    work.add(
-        " with probability ", name("s_{ij}"), ", and else jumps, to ", name("j"), " with probability ", name("v_j")
-    )
+    work.say(*words("With probability $d$ the surfer follows a link, from $i$ to $j$"))
+    work.add(*words(" with probability $s_{ij}$, and else jumps, to $j$ with probability $v_j$"))
     work.add(". The ranks are the stationary law of this chain:")
     work.show(name(r"r_j = (1 - d)\, v_j + d \sum_i r_i\, s_{ij}"))
 
@@ -52,7 +50,7 @@ def _equations(work: Work, model: Surfer) -> None:
         work.add("The chain has one closed class, so these have one solution whose entries sum to 1.")
         work.equations.append(equation(plus(*map(R.__getitem__, labels)), 1))
         return
-    work.add("As ", name("d < 1"), ", these have exactly one solution.")
+    work.add(*words("As $d < 1$, these have exactly one solution."))
     system: System = {
         R[label]: {1: value(jumps.get(j, kernel.field.zero))}
         | {R[labels[i]]: value(damping * x) for i, x in inflow[j].items() if damping}
@@ -70,7 +68,7 @@ def ranks(work: Work, links: Any, damping: Any, personalization: Any, digits: An
     if work.refusal is not None:
         kernel = surfer(web, damping, personalization, assume).kernel
         first, second = (state_set(kernel, set(members) - {len(labels)}) for members in kernel.closed[:2])
-        work.deny("With ", name("d = 1"), " the surfer never leaves ", first, ", nor ", second)
+        work.deny(*words("With $d = 1$ the surfer never leaves "), first, ", nor ", second)
         work.add(". Each carries a stationary law, so the ranking is not unique.")
         return
     exact = work.result

@@ -8,7 +8,7 @@ from symchain.chains.kernel import Kernel
 from symchain.chains.lumping import Partition, lumpability, read_partition
 from symchain.chains.transforms import merging, merging_weights
 from symchain.render.formulas import equation, over, plus, times
-from symchain.render.names import name, state
+from symchain.render.names import name, state, words
 from symchain.solutions.chains.phrases import PI, entry_letter, is_small, matrix_name, one_state, some, state_set
 from symchain.solutions.chains.stationary import class_law
 from symchain.solutions.derivation import Work, listed
@@ -147,10 +147,10 @@ def censored(work: Work, chain: MarkovChain, states: Any) -> None:
     work.say("Let ", name("A = #0", state_set(kernel, seen)), " be the states that are watched, and ")
     work.add(name("B = #0", state_set(kernel, unseen)), " the others that they lead to. ")
     if work.refusal is not None:
-        work.deny("There is a closed class within ", name("B"), ", so the chain may never be seen again.")
+        work.deny(*words("There is a closed class within $B$, so the chain may never be seen again."))
         return
     inverse = "(I - P_{BB})^{-1}" if kernel.discrete else "(-Q_{BB})^{-1}"
-    work.add("The next watched state is reached at once, or after a stay in ", name("B"), ", which is sure to end:")
+    work.add(*words("The next watched state is reached at once, or after a stay in $B$, which is sure to end:"))
     work.show(name(rf"\tilde{{{whole}}} = {whole}_{{AA}} + {whole}_{{AB}}\, {inverse} {whole}_{{BA}}"))
     if unseen and is_small(kernel):
         visits = kernel.laplacian.solve({i: {} for i in seen}, {j: {j: kernel.field.one} for j in unseen}, unseen)
@@ -186,9 +186,7 @@ def product(work: Work, chain: MarkovChain, others: Any = (), weights: Any = Non
         work.show(name(r"\tilde{p}_{xy} = \prod_k p^{(k)}_{x_k y_k}"))
     else:
         weight = "" if weights is None else r"w_k\, "
-        work.say(
-            "One coordinate moves at a time. If ", name("x"), " and ", name("y"), " differ in coordinate ", name("k")
-        )
+        work.say(*words("One coordinate moves at a time. If $x$ and $y$ differ in coordinate $k$"))
         work.add(" alone,")
         work.show(name(rf"\tilde{{{stem}}}_{{xy}} = {weight}{stem}^{{(k)}}_{{x_k y_k}}"), end=",")
         work.add("and the diagonal takes what is left of each row.")
