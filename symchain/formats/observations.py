@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from symchain.errors import ParseError
-from symchain.formats.cells import Cells, Line
+from symchain.formats.cells import Cells, Line, split_text
 from symchain.render.labels import listing, quoted
 
 _GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")
@@ -57,6 +57,17 @@ def _spaced(lines: Sequence[Line]) -> Sequence[Line]:
     if 2 * len(set(texts)) <= len(texts) or 2 * sum(" " in text for text in texts) < len(texts):
         return lines
     return [Line(line.number, line.cells[0].split()) for line in lines]
+
+
+def _long_line(lines: Sequence[Line]) -> Sequence[Line]:
+    """The one line of observations, if titles outnumber it and so hide its separator."""
+    if len(lines) > _MOST_LINES_ABOVE:
+        return []
+    longest = max(lines, key=lambda line: len(line.cells[0]))
+    if not re.search(r"([,;]).*\1.*\1", longest.cells[0]):
+        return []
+    parted = Line(longest.number, [cell for line in split_text(longest.cells[0], False).lines for cell in line.cells])
+    return [parted] if _body([parted if line is longest else line for line in lines]) == [parted] else []
 
 
 def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool | None]:
@@ -144,7 +155,8 @@ def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
     lines: Sequence[Line] = cells.lines
     if not lines:
         raise ParseError("The file is empty. It should hold a column or a line of observations.")
-    lines = _spaced(lines) if cells.separator == " " and not layout.letters else lines
+    if cells.separator == " " and not layout.letters:
+        lines = (not layout.rows and _long_line(lines)) or _spaced(lines)
     lines = lines if layout.rows else _body(lines)
     if layout.rows or layout.letters:
         found = [_filled(line) for line in lines[bool(layout.header) :]]

@@ -27,6 +27,8 @@ def run(tmp_path, text, *options):
         ("Ten days\nsky\n" + COLUMN, ["--column", "Sky"]),
         ("# Exported,2024-05-11\n" + ",".join(DAYS), []),
         (COLUMN.replace("wet", "ｗｅｔ.", 1), []),
+        ("# Exported: 2024-05-11\n# Source: a diary\n" + ",".join(DAYS), []),
+        ("Ten days\nin May\n" + "; ".join(DAYS), []),
         (TABLE, []),
         ("Ten days,\nday,sky\n" + TABLE + "\nSource: a diary", []),
         ("day sky\n" + TABLE.replace(",", " "), []),

@@ -75,6 +75,7 @@ QUESTIONS = [
     (CHANNEL.viterbi, [0, 0, 0]),
     (BROKEN.filter, ["ok", "bad", "ok"]),
     (BROKEN.viterbi, ["bad"]),
+    (BROKEN.baum_welch, [["ok", None], ["bad"]]),
     (sc.fit, DATA),
     (sc.fit, DATA, 0),
     (sc.fit, DATA + "C", 2),
@@ -82,6 +83,8 @@ QUESTIONS = [
     (sc.fit(DATA).test,),
     (sc.fit_counts([[30, 10], [12, 30]], order=0).test,),
     (sc.fit(DATA, 0).test, "likelihood_ratio"),
+    (sc.fit_counts, [["p", 2], [1, "2p"]]),
+    (sc.fit_counts([["p", 2], [1, "2p"]], order=0).test,),
     (sc.compare_orders, DATA),
     (sc.fit_generator, [(0, "up"), (3, "down"), (4, "up"), (9, "down")], 11),
 ]

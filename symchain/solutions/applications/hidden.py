@@ -1,6 +1,6 @@
 """The forward, backward and Viterbi algorithms on a trellis, and what follows from them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -16,148 +16,13 @@ from symchain.applications.hidden.trellis import MISSING
 from symchain.chains.kernel import Law
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Name, name, state, words
-from symchain.render.trellises import TrellisPicture
 from symchain.solutions.applications.figures import Figures, cause, conclude_table, known, maximum
+from symchain.solutions.applications.trellis import ALPHA, BETA, DELTA, MOST_STATES, MOST_TIMES, Cell, Page
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.chains.stationary import class_law
 from symchain.solutions.derivation import Work, named_row, shown
 from symchain.solutions.registry import explains
 from symchain.solutions.systems import abridged
-
-_MOST_TIMES, _MOST_STATES, _MOST_LINES = 7, 6, 9
-_MOST_EXACT_TIMES = 500  # for a numeric model
-ALPHA, BETA, DELTA = (rf"\{letter}_{{#0}}(#1)" for letter in ("alpha", "beta", "delta"))
-Cell = Callable[[int, int], sympy.Expr]
-
-
-class Page:
-    def __init__(self, work: Work, model: HiddenMarkovModel, obs: Any) -> None:
-        self.codes, self.labels = read_observations(model._symbols, obs), model.states
-        self.work, self.obs = work, obs
-        self.model = model.numeric(work.digits) if work.digits and len(self.codes) > _MOST_EXACT_TIMES else model
-        self.last, self.states, self.value = len(self.codes) - 1, range(len(self.labels)), model._kernel.value
-        tables = (x for rows in model._tables for row in rows[:20] for x in row.values())
-        self.figures = Figures(map(self.value, tables))
-
-    def entry(self, law: Any, key: int) -> Any:
-        return self.figures.exact(self.value(law[key])) if key in law else 0
-
-    def move(self, i: int, j: int) -> Any:
-        return self.entry(self.model._tables.moves[i], j)
-
-    def emitted(self, time: int, i: int) -> Any:
-        return 1 if self.codes[time] == MISSING else self.entry(self.model._tables.emissions[i], self.codes[time])
-
-    def named(self, template: str, cell: Cell, time: int, i: int) -> Name:
-        return known(self.work, cell(time, i), template, time, self.labels[i])
-
-    def put(self, template: str, cell: Cell, time: int, i: int) -> Any:
-        return self.figures.put(self.work, name(template, time, self.labels[i]), cell(time, i))
-
-    def cells(self, laws: Any) -> Cell:
-        return lambda time, i: laws[time, self.labels[i]]
-
-    def worked(self, template: str, cell: Cell, order: Sequence[int], side: Callable[[int, int], Any]) -> None:
-        """The recursion at the first of these times."""
-        count = max(_MOST_LINES // len(self.states), 2)
-        places = [(time, i) for time in order[:count] for i in self.states[:_MOST_STATES]]
-        self.work.show(
-            *(
-                equation(
-                    self.named(template, cell, *at),
-                    *[side(*at)] * (len(self.states) <= 12),
-                    *self.figures.ending(cell(*at)),
-                )
-                for at in places
-            )
-        )
-
-    def trellis(
-        self, cell: Cell, chosen: Callable[[int, int, int], bool] | None = None, path: Sequence[int] = ()
-    ) -> None:
-        times = range(min(len(self.codes), _MOST_TIMES))
-        values = [[cell(time, i) for i in self.states[:_MOST_STATES]] for time in times]
-        if len(self.states) > _MOST_STATES or not all(
-            x.is_number or (self.figures.is_short(x) and not x.has(sympy.Max)) for xs in values for x in xs
-        ):
-            return
-        part = f" for the first {_MOST_TIMES} times" * (len(self.codes) > _MOST_TIMES)
-        self.work.add(f"The trellis{part} has these values{self.figures.caption(x for xs in values for x in xs)}")
-        self.work.add(". A strong arrow comes from the best state before." if chosen else ".")
-        symbols = self.model.symbols
-        headings = [name("y_{#0} = #1", t, "?" if self.codes[t] == MISSING else symbols[self.codes[t]]) for t in times]
-        rows = self.model._tables.moves
-        moves = {(t, i, j): bool(chosen and chosen(t, i, j)) for t in times[1:] for i in self.states for j in rows[i]}
-        cells = [list(map(self.figures.cell, column)) for column in values]
-        self.work.figure(TrellisPicture(list(map(state, self.labels)), headings, cells, moves, set(enumerate(path))))
-
-    def notation(self) -> None:
-        self.work.say(*words("Write $X_t$ for the hidden state and $y_t$ for the observation at time "))
-        self.work.add(*words(r"$t$, counted from 0; $\nu_i$ for the initial law; and $e_i(y)$"))
-        self.work.add(*words(" for the probability that $i$ emits $y$."))
-        if MISSING in self.codes:
-            self.work.add(*words(" An observation that was not made has $e_i = 1$."))
-
-    def start(self, i: int) -> Any:
-        return times(self.entry(self.model._tables.initial[0], i), self.emitted(0, i))
-
-    def forward(self) -> Cell:
-        work, alpha = self.work, self.cells(self.model.forward(self.obs))
-        self.notation()
-        work.say(*words(r"The forward algorithm finds $\alpha_t(j) = P(y_0, \dots, y_t, X_t = j)$ from"))
-        work.show(
-            name(r"\alpha_0(j) = \nu_j\, e_j(y_0)"), name(r"\alpha_t(j) = e_j(y_t) \sum_i \alpha_{t-1}(i)\, p_{ij}")
-        )
-        work.add("So")
-
-        def side(time: int, j: int) -> Any:
-            if not time:
-                return self.start(j)
-            arriving = (times(self.put(ALPHA, alpha, time - 1, i), self.move(i, j)) for i in self.states[:12])
-            return times(self.emitted(time, j), plus(*arriving))
-
-        self.worked(ALPHA, alpha, range(len(self.codes)), side)
-        self.trellis(alpha)
-        return alpha
-
-    def backward(self) -> Cell:
-        work, beta = self.work, self.cells(self.model.backward(self.obs))
-        work.say(
-            "The backward algorithm finds ", name(r"\beta_t(i) = P(y_{t+1}, \dots, y_{#0} \mid X_t = i)", self.last)
-        )
-        work.add(" from ", name(r"\beta_{#0}(i) = 1", self.last), " and")
-        work.show(name(r"\beta_t(i) = \sum_j p_{ij}\, e_j(y_{t+1})\, \beta_{t+1}(j)"))
-
-        def side(time: int, i: int) -> Any:
-            later = (self.put(BETA, beta, time + 1, j) for j in self.states[:12])
-            return plus(*(times(self.move(i, j), self.emitted(time + 1, j), x) for j, x in enumerate(later)))
-
-        if self.last:
-            work.add("So")
-            self.worked(BETA, beta, range(self.last - 1, -1, -1), side)
-            self.trellis(beta)
-        return beta
-
-    def total(self, alpha: Cell, time: int) -> Any:
-        if len(self.states) > 12:
-            return known(self.work, sum(alpha(time, i) for i in self.states), r"\sum_j \alpha_{#0}(j)", time)
-        return plus(*(self.put(ALPHA, alpha, time, i) for i in self.states))
-
-    def likelihood(self, alpha: Cell) -> Name:
-        value = self.model.likelihood(self.obs)
-        quantity = known(self.work, value, "L")
-        self.work.say(
-            "The likelihood is ", equation(quantity, self.total(alpha, self.last), *self.figures.ending(value)), "."
-        )
-        return quantity
-
-    def is_refused(self) -> bool:
-        if self.work.refusal is not None:
-            self.work.deny(
-                "The likelihood is 0: the observations are impossible, so nothing can be conditioned on them."
-            )
-        return self.work.refusal is not None
-
 
 _NO_DATA = "Nothing has been observed, so the likelihood is 1."
 
@@ -248,7 +113,7 @@ def _predicted(page: Page, steps: Any) -> bool:
     (count,) = read_values([steps])
     work.say("With no more evidence, the law moves on by the chain alone: that of ", name("X_{#0}", page.last + count))
     work.add(" is ", name("f_{#0} P" if count == 1 else "f_{#0} P^{#1}", page.last, count), ".")
-    if count.is_number and 1 < len(page.states) <= _MOST_STATES and 0 < count <= 4 and len(page.codes) <= _MOST_TIMES:
+    if count.is_number and 1 < len(page.states) <= MOST_STATES and 0 < count <= 4 and len(page.codes) <= MOST_TIMES:
         work.add(" Step by step,")
         laws = (shown(model.predict(page.obs, k)) for k in range(count + 1))
         work.show(*(equation(times(now, model.chain.matrix), then) for now, then in pairwise(laws)))
@@ -301,7 +166,7 @@ def long_run_emissions(work: Work, model: HiddenMarkovModel) -> None:
 
 def _path_product(page: Page, path: Sequence[int]) -> list[Any]:
     steps = (x for t, (i, j) in enumerate(pairwise(path), 1) for x in (page.move(i, j), page.emitted(t, j)))
-    return [times(page.start(path[0]), *steps)] if len(path) <= _MOST_TIMES else []
+    return [times(page.start(path[0]), *steps)] if len(path) <= MOST_TIMES else []
 
 
 @explains(HiddenMarkovModel.joint_probability)
@@ -323,7 +188,7 @@ def _best_scores(page: Page) -> list[list[sympy.Expr]]:
         return value if value.has(sympy.Max) else tidy(region, value)
 
     table: list[list[sympy.Expr]] = []
-    for code in page.codes[:_MOST_TIMES]:
+    for code in page.codes[:MOST_TIMES]:
         before = list(zip(table[-1], moves)) if table else [(sympy.S.One, initial)]
         arriving = ([product(score, row, j) for score, row in before if j in row] or [zero] for j in page.states)
         table.append([product(largest(region, options), row, code) for options, row in zip(arriving, emissions)])
@@ -382,7 +247,8 @@ def viterbi(work: Work, model: HiddenMarkovModel, obs: Any) -> None:
 @explains(HiddenMarkovModel.baum_welch)
 def baum_welch(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> None:
     sequences, count = read_sequences(model._symbols, obs), read_count(steps, "steps")
-    page = Page(work, model, sequences[0])
+    impossible = (obs for obs in sequences if model.likelihood(obs) == 0)
+    page = Page(work, model, next(impossible) if work.refusal else sequences[0])
     alpha = page.forward()
     if page.is_refused():
         return
@@ -395,6 +261,8 @@ def baum_welch(work: Work, model: HiddenMarkovModel, obs: Any, steps: Any) -> No
         name(r"\hat{p}_{ij} = \frac{\sum_t \xi_t(i, j)}{\sum_t \sum_k \xi_t(i, k)}"),
         name(r"\hat{e}_i(y) = \frac{\sum_{t:\, y_t = y} \gamma_t(i)}{\sum_t \gamma_t(i)}"),
     )
+    if any(MISSING in read_observations(model._symbols, obs) for obs in sequences):
+        work.add("The last two sums leave out the times at which nothing was observed. ")
     work.add("The counts of all the sequences are added. " * (len(sequences) > 1))
     work.add(f"This is done {count:,} times, each from the last result. " * (count != 1), "Hence")
     new = work.result
