@@ -100,6 +100,7 @@ def _records(jobs: Sequence[Job], settings: dict[str, Any], undiagnosed: set[Key
     """The verdicts on each answer, and then None."""
     command = [sys.executable, "-P", "-m", "symchain.checking.worker"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+    environment.setdefault("SYMPY_CACHE_SIZE", "20000")  # the answers to one question have many parts in common
     request, pipe = pickle.dumps((jobs, settings, undiagnosed)), subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as worker:
         assert worker.stdin and worker.stdout

@@ -17,6 +17,7 @@ from symchain.checking.witnesses import relevant
 from symchain.errors import ParseError
 from symchain.render.printers import as_text
 from symchain.results.domain import assignments
+from symchain.syntax import outlines
 from symchain.syntax.answers import Reading
 
 _YES, _NO = "yes|y|true|always|yep", "no|n|false|never|nope"
@@ -25,7 +26,7 @@ _IF = re.compile(
     r"(?:but )?(?:(?:only|just|exactly|if and only) )?(?:(unless|except)\b ?)?(?:iff?|when|for|provided)?(?:\b|$)", re.I
 )
 _HEDGE = re.compile(
-    r"\b(?:yes|no|true|false|maybe|if|iff|unless|when|only|except|or|idea|clue|answer|sure)\b|[<>≤≥?]", re.I
+    r"\b(?:yes|no|true|false|maybe|if|iff|unless|when|only(?! one)|except|or|idea|clue|answer|sure)\b|[<>≤≥?]", re.I
 )
 _OPPOSITES = {"irreducible": "reducible", "aperiodic": "periodic", "reversible": "irreversible"}
 
@@ -37,7 +38,7 @@ def judge_condition(answer: Any, key: Any, setting: Setting, quality: str = "") 
         return replace(_compare(claim, key, setting), reading=as_text(claim))
     if not isinstance(answer, str):
         raise ParseError("The answer should be yes, no or a condition.")
-    affirms, text = _outline(_in_yes_and_no(answer, quality))
+    affirms, text = _outline(_in_yes_and_no(outlines.without_afterword(answer).replace("->", "→"), quality))
     if not text:
         return replace(_compare(sympy.sympify(affirms), key, setting), reading="yes" if affirms else "no")
     text, vocabulary = definitions(text, setting.vocabulary)
@@ -53,11 +54,8 @@ def judge_condition(answer: Any, key: Any, setting: Setting, quality: str = "") 
 
 
 def _in_yes_and_no(text: str, quality: str) -> str:
-    if quality and (
-        said := re.match(
-            rf"(?:(?:the chain|it) )?(?:is )?(not )?({quality}|{_OPPOSITES.get(quality, quality)})\b", text, re.I
-        )
-    ):
+    words = f"{quality}|{_OPPOSITES.get(quality, quality)}"
+    if quality and (said := re.match(rf"(?:(?:the chain|it) )?(?:is )?(not )?(?:time[- ])?({words})\b", text, re.I)):
         return ("yes" if bool(said[1]) != (said[2].lower() == quality) else "no") + text[said.end() :]
     return text
 

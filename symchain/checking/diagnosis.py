@@ -66,7 +66,7 @@ class Diagnosis:
             with suppress(SymchainError):
                 if slip.shape.judge(answer, self._setting).correct:
                     return _named(verdict, slip.reason, slip.told, slip.hint)
-        if not mine:
+        if not mine or verdict.reason == "missing-case":
             return verdict
         found = self._at_one_half(typed, verdict)
         found = self._by_equations(entries, verdict) if found is None else found

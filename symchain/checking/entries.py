@@ -1,17 +1,24 @@
 """The entries of a vector or a matrix, from any of the ways in which one is typed or given."""
 
 import re
+import string
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from symchain.checking.states import Other, States
 from symchain.errors import ParseError
 from symchain.render.labels import label_text, listing
-from symchain.syntax import outlines, split_matrix
+from symchain.syntax import outlines
+from symchain.syntax.combinations import multiplied_out
+from symchain.syntax.matrices import scaled, split_cells, split_matrix
 
 _PRINTED_FACTOR = re.compile(r"(.*) ×\n")
 _ENVIRONMENT = re.compile(r"\\begin\{(?!d?cases)")
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
+_NAME_FIRST = re.compile(r"(?P<name>[^\W\d_]{2,})\s+(?P<entry>.+)", re.DOTALL)
+_NAME_LAST = re.compile(r"(?P<entry>.+?)\s+(?:(?:for|if|when|in|on|from)\s+(?:state\s+)?|(?=[^\W\d_]{2}))(?P<name>\w+)")
+_CELL_NAME = re.compile(r"[^\W\d_](?:\^\S+?)?_?[({\[]?(\w(?=\w\W?$)|\w+(?=,)),? ?(\w+)[)}\]]?")
+_ROW_NAME = re.compile(r"\brow ?\d+\s*[:=]", re.IGNORECASE)
 
 
 class Misshapen(Exception):
@@ -26,7 +33,7 @@ def vector_entries(answer: Any, states: States, absent: Any = "0") -> list[Any]:
     if len(entries) == len(states.labels):
         return entries
     if isinstance(answer, str) and re.search(r"\b0,\d", answer):
-        if len(_typed_entries(_DECIMAL_COMMA.sub(".", answer), states, absent)) == len(states.labels):
+        if len(_typed_entries(outlines.with_points(answer), states, absent)) == len(states.labels):
             raise ParseError("A comma may separate entries or mark decimals. Write decimals with a point.")
     raise Misshapen(
         f"Yours has {_count(len(entries), 'entry', 'entries')}, and the answer has {len(states.labels)}.", entries
@@ -52,10 +59,6 @@ def _printed(text: str) -> tuple[list[list[str]], str]:
     return [re.split(r"\s{2,}|\t", line.strip()) for line in lines if line.strip()], factor[1] if factor else ""
 
 
-def _scaled(cells: Sequence[str], factor: str) -> list[str]:
-    return [f"({factor})*({cell})" if factor else cell for cell in cells]
-
-
 def _are_states(names: Sequence[str], states: States) -> bool:
     found = set(map(states.find, names))
     return len(found) == len(names) == len(states.labels) and not any(isinstance(label, Other) for label in found)
@@ -68,17 +71,16 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
     for table in (rows, list(zip(*rows)) if len(rows) == 2 else []):
         if table and all(len(row) == 2 for row in table) and _are_states([row[0] for row in table], states):
             return _placed(
-                list(zip((row[0] for row in table), _scaled([row[1] for row in table], factor))), states, absent
+                list(zip((row[0] for row in table), scaled([row[1] for row in table], factor))), states, absent
             )
     if is_latex:
-        return _scaled([cell for row in rows for cell in row], factor) if 1 in (len(rows), len(rows[0])) else rows
+        return scaled([cell for row in rows for cell in row], factor) if 1 in (len(rows), len(rows[0])) else rows
+    if always := re.fullmatch(r"(?i:always) (\w+)", text):
+        return [always[1]] * len(states.labels)
     entries, outside = outlines.listed(text)
     parts = [outlines.assigned(entry) for entry in entries]
-    spaced = [entry.split(maxsplit=1) for entry in entries]
-    if all(len(sides) == 1 for sides in parts) and all(
-        len(x) == 2 and len(x[0]) > 1 and x[0].isalpha() for x in spaced
-    ):
-        parts = spaced if _are_states([name for name, _ in spaced], states) else parts
+    if all(len(sides) == 1 for sides in parts):
+        parts = _in_words(entries, states) or parts
     if entries and all(len(sides) > 1 for sides in parts):
         if not all(
             isinstance(states.find_indexed(sides[0]), Other) and not outlines.is_label(sides[0]) for sides in parts
@@ -86,6 +88,15 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
             return _placed([pair for sides in parts for pair in _pairs(sides, states)], states, absent)
     entries = [outlines.opened(entry) if re.fullmatch(r"\[[^,]*\]", entry) else entry for entry in entries]
     return [outside.format(entry.strip("'\"")) for entry in entries]
+
+
+def _in_words(entries: Sequence[str], states: States) -> list[list[str]]:
+    """Each state with its entry, from "dry 2/3", "67% dry" or "run if good"; nothing unless all are so."""
+    for pattern in (_NAME_FIRST, _NAME_LAST):
+        pairs = [[said["name"], said["entry"]] for said in map(pattern.fullmatch, entries) if said]
+        if len(pairs) == len(entries) and _are_states([name for name, _ in pairs], states):
+            return pairs
+    return []
 
 
 def _pairs(sides: list[str], states: States) -> list[tuple[str, str]]:
@@ -110,11 +121,24 @@ def ordering(names: Sequence[Any], states: States) -> list[Hashable]:
     for first in (0, 1) if strangers else ():
         if sorted(numerals) == sorted(str(first + place) for place in range(len(states.labels))):
             return [states.labels[int(numeral) - first] for numeral in numerals]
+    if strangers and (meant := _by_letters(numerals, states)):
+        return meant
     if strangers:
         raise ParseError(f"{strangers[0][:40]!r} is not one of the entries, which are for {listing(states.labels)}.")
     if len(set(found)) < len(found):
         raise ParseError(f"{label_text(max(found, key=found.count))} is given twice. Give each entry once.")
     return found
+
+
+def _by_letters(names: Sequence[str], states: States) -> list[Hashable]:
+    """The states that start with these letters or, if none does, those that x, y, z count through."""
+    if not all(name.isalpha() for name in names):
+        return []
+    fits = [[x for x in states.labels if label_text(x).casefold().startswith(name.casefold())] for name in names]
+    if all(len(fit) == 1 for fit in fits) and len({fit[0] for fit in fits}) == len(names):
+        return [fit[0] for fit in fits]
+    counted = len(names) == len("".join(names)) == len(states.labels) and "".join(names) in string.ascii_lowercase
+    return states.labels if counted and not any(fits) else []
 
 
 def matrix_entries(answer: Any, rows: States, columns: States) -> list[list[Any]]:
@@ -137,7 +161,13 @@ def matrix_entries(answer: Any, rows: States, columns: States) -> list[list[Any]
 
 
 def _typed_rows(text: str, rows: States, columns: States) -> Any:
-    text = outlines.without_proviso(text)
+    text = _ROW_NAME.sub("", outlines.without_proviso(text))
+    if (combined := multiplied_out(text)) is not None:
+        return combined
+    if len(lines := re.split(r" (?://?|\|) ", text)) == len(rows.labels) > 1:
+        with suppress(ParseError):
+            if all(len(split_cells(line)) == len(columns.labels) > 1 for line in lines):
+                text = "; ".join(lines)
     is_latex = _ENVIRONMENT.search(text) is not None
     table, factor = split_matrix(text) if is_latex else _printed(text)
     if (labelled := _labelled(table, factor, rows, columns)) is not None:
@@ -146,6 +176,10 @@ def _typed_rows(text: str, rows: States, columns: States) -> Any:
         entries, outside = outlines.listed(text)
         parts = [outlines.assigned(entry) for entry in entries]
         if entries and all(len(sides) == 2 for sides in parts):
+            if all(places := [_CELL_NAME.fullmatch(name) for name, _ in parts]) and len(parts) > len(rows.labels):
+                return _by_cell([place.groups() for place in places if place], [x for _, x in parts], rows, columns)
+            if len(rows.labels) == 1 < len(parts):
+                return [vector_entries(text, columns)]
             return {name: dict(zip(columns.labels, vector_entries(row, columns))) for name, row in parts}
         if entries and all(
             len(outlines.listed(entry).entries) > 1 and outlines.opened(entry) != entry for entry in entries
@@ -153,7 +187,17 @@ def _typed_rows(text: str, rows: States, columns: States) -> Any:
             return [[outside.format(cell) for cell in outlines.listed(entry).cells] for entry in entries]
         table, factor = split_matrix(text)
     labelled = _labelled(table, factor, rows, columns)
-    return [_scaled(row, factor) for row in table] if labelled is None else labelled
+    return [scaled(row, factor) for row in table] if labelled is None else labelled
+
+
+def _by_cell(places: list[tuple[str, ...]], entries: list[str], rows: States, columns: States) -> Any:
+    """From P11 = 1/2, P12 = 1/2 and so on. A cell that is left out is 0."""
+    if len(set(places)) < len(places):
+        raise ParseError("An entry is given twice. Give each entry once.")
+    down, across = (sorted(set(names)) for names in zip(*places))
+    row, column = dict(zip(down, ordering(down, rows))), dict(zip(across, ordering(across, columns)))
+    cells = {(row[i], column[j]): entry for (i, j), entry in zip(places, entries)}
+    return [[cells.get((i, j), "0") for j in columns.labels] for i in rows.labels]
 
 
 def _labelled(table: list[list[str]], factor: str, rows: States, columns: States) -> Any:
@@ -164,4 +208,4 @@ def _labelled(table: list[list[str]], factor: str, rows: States, columns: States
     head, names = table[0][-width:], [row[0] for row in table[1:]]
     if not _are_states(head, columns) or not _are_states(names, rows):
         return None
-    return {name: dict(zip(head, _scaled(row[1:], factor))) for name, row in zip(names, table[1:])}
+    return {name: dict(zip(head, scaled(row[1:], factor))) for name, row in zip(names, table[1:])}

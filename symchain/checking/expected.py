@@ -1,19 +1,18 @@
-"""Whatever is given as a key or as an answer, in the few forms that the checker knows."""
+"""Whatever is given as a key, in the few shapes that the checker knows."""
 
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import is_dataclass
-from decimal import Decimal
 from itertools import islice
 from typing import Any
 
 import sympy
 
-from symchain.algebra import numbers
 from symchain.algebra.values import exact
 from symchain.applications.decisions.results import Plan
 from symchain.applications.hidden.results import Decoding
 from symchain.chains.base import ChainBase
+from symchain.checking.given import plain
 from symchain.checking.kinds import Classification
 from symchain.checking.laws import Law
 from symchain.checking.roots import with_roots
@@ -24,6 +23,7 @@ from symchain.checking.shapes import (
     Entries,
     Labels,
     Listing,
+    Period,
     Rows,
     Shape,
     Unordered,
@@ -37,64 +37,17 @@ from symchain.results import Distribution, Matrix, Vector
 from symchain.syntax import Scope, outlines, split_matrix
 from symchain.syntax.answers import Vocabulary
 from symchain.syntax.expressions import CONSTANTS
+from symchain.syntax.matrices import scaled
 from symchain.syntax.scope import PIECE
 from symchain.syntax.tokens import tokenize
 
 _NOT_PARAMETERS = {"e", "pi", "Phi", "C", "W", "I"}
 _MAIN_FIELDS = ("value", "holds", "chain", "matrix")  # what a record with several parts is mainly asked for
 _MOST_TIES = 500
-_LARGEST_DENOMINATOR, _FLOAT_DIGITS = 10**5, 12
 
 
 class Uncheckable(ModelError):
     """The key is of a sort that no typed answer can be compared with."""
-
-
-def plain(value: Any) -> Any:
-    """Arrays, tables and symchain's own results as lists and dictionaries."""
-    if isinstance(value, ChainBase):
-        value = value.matrix
-    if isinstance(value, Vector | Matrix):
-        return value.to_dict()
-    if hasattr(value, "to_dict") and hasattr(value, "ndim"):  # pandas
-        return value.to_dict("index") if value.ndim == 2 else value.to_dict()
-    if isinstance(value, sympy.FiniteSet | set):
-        return frozenset(value)
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def as_answer(answer: Any) -> Any:
-    """A float is its digits, since it may be rounded, unless it is a small fraction."""
-    answer = plain(answer)
-    if isinstance(answer, list | tuple):
-        return _Pair(answer) if isinstance(answer, tuple) else list(map(as_answer, answer))
-    if isinstance(answer, Mapping):
-        return {key: as_answer(value) for key, value in answer.items()}
-    if isinstance(answer, float | sympy.Float):
-        return _float_text(answer)
-    if isinstance(answer, sympy.Expr):
-        return exact(answer)
-    if isinstance(answer, bool) or not hasattr(answer, "as_integer_ratio"):
-        return answer
-    return str(answer) if isinstance(answer, Decimal) else sympy.Rational(*answer.as_integer_ratio())
-
-
-class _Pair(list[Any]):
-    """A tuple, which is a vector's entries or else one state."""
-
-    def __init__(self, entries: tuple[Any, ...]) -> None:
-        super().__init__(map(as_answer, entries))
-        self.label = entries
-
-
-def _float_text(value: Any) -> str:
-    text = str(value)
-    if text.lstrip("-") in ("inf", "nan") or len(Decimal(text).normalize().as_tuple().digits) <= _FLOAT_DIGITS:
-        return text if isinstance(value, float) or value._prec < 53 else str(Decimal(text).normalize())
-    if isinstance(value, sympy.Float) and value._prec > 53:
-        return text
-    fraction: Any = numbers.rational(value)
-    return str(fraction) if fraction.q <= _LARGEST_DENOMINATOR else f"{float(value):.{_FLOAT_DIGITS - 1}e}"
 
 
 class Reader:
@@ -142,6 +95,8 @@ class Reader:
         if isinstance(key, bool | sympy.logic.boolalg.Boolean) and not isinstance(key, sympy.Symbol):
             quality = self._query.removeprefix("is_").replace("_", " ") * self._query.startswith("is_")
             return Claim(exact(sympy.sympify(key, strict=True)), quality)
+        if self._query == "period":
+            return Period(sympy.sympify(key, strict=True))
         if isinstance(key, float):
             return Value(self._exact(sympy.Float(key)))
         if isinstance(key, sympy.Expr):
@@ -254,7 +209,7 @@ def _structure(text: str) -> Any:
             return frozenset(map(state_from_cell, groups))
         return [frozenset(map(state_from_cell, outlines.items(outlines.opened(group)))) for group in groups]
     rows, factor = split_matrix(text)
-    cells = [[f"({factor or 1})*({cell})" for cell in row] for row in rows]
+    cells = [scaled(row, factor or "1") for row in rows]
     if sum(map(len, rows)) < 2:
         return None
     return [cell for row in cells for cell in row] if 1 in (len(rows), len(rows[0])) else cells

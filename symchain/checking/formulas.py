@@ -1,5 +1,6 @@
 """A typed answer against a single value: its name and working, its ambiguities, and letters that are not the key's."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,9 +15,11 @@ from symchain.checking.roots import with_roots
 from symchain.checking.rounding import NEAR_MISSES, judge_reading
 from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
+from symchain.checking.units import conversions, split_unit
 from symchain.checking.verdicts import FAILED, Verdict, refused
 from symchain.checking.witnesses import symbols_of
 from symchain.errors import ParseError, SymchainError
+from symchain.formats.looks import size_of
 from symchain.render.printers import as_text
 from symchain.syntax import name_key, outlines
 from symchain.syntax.answers import Reading, Vocabulary
@@ -24,14 +27,11 @@ from symchain.syntax.matrices import split_outside
 from symchain.syntax.tokens import unreadable
 
 _DOTS = re.compile(r"(?<=\d)\s?(?:\.{2,}|…|\\[lc]?dots)(?=\s*\\?%?$)")
-_UNIT = re.compile(
-    r"(?<=\S)\s*(?:\\text\{\s*|\s)((?:steps?|toss(?:es)?|flips?|rolls?|throws?|moves?|turns?|games?|rounds?|trials?|visits?"
-    r"|times|generations?|customers?|people|jobs?|units?|dollars?|nats|seconds?|minutes?|mins|hours?|days?|weeks?|months?"
-    r"|years?)(?: per [a-z]+)?)(?:\s*\})?$"
-)
-_ACCURACY = re.compile(r"\s*\(?(?:to )?\d\s*(?:d\.?p|s\.?f|decimal places|significant figures)\.?\)?$")
-_DECIMAL_BESIDE = re.compile(r"(\d+/\d+)\s+(?:\(\s*[=≈~]?|or)\s*(\d*\.\d+|[\d.]+%)\)?")
-_DEFINING = re.compile(r"(?:[,;\s]|\\text\{)*(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*(?=[^\s=,;]{1,12}\s*=)")
+_AMOUNT = r"[\d./]+(?:%| [a-z]{2,})?"
+_BESIDE = re.compile(rf"({_AMOUNT})\s+(?:\(\s*[=≈~]?\s*|or )({_AMOUNT})\)?")
+_WHERE = r"(?:[,;\s]|\\text\{)*(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*"
+_DEFINING = re.compile(rf"{_WHERE}(?=[^\s=,;]{{1,12}}\s*=)")
+_BOUND = re.compile(r"(?=[<>≤≥]|\\[lg]eq?\b)")
 _USUAL_MEANINGS = {"q": "1 - p", "p": "1 - q", "rho": "λ/μ", "r": "(1 - p)/p"}
 _SEVERITY = ("unreadable", "wrong", "undecided", "rounded", "exact")
 
@@ -60,26 +60,46 @@ def judge_value(answer: Any, key: sympy.Expr, setting: Setting) -> Verdict:
 
 @lru_cache(maxsize=4096)
 def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
-    text = _ACCURACY.sub("", text)
-    unit = _UNIT.search(text)
-    text = text[: unit.start()] if unit else text
-    text, vocabulary = definitions(re.sub(rf"^{_DECIMAL_BESIDE.pattern}$", r"\1 = \2", text), setting.vocabulary)
-    verdict = judge_sides(outlines.equal_sides(text), lambda side: judge_side(side, key, setting, vocabulary))
-    return verdict._remarking(f"The unit, {unit[1]}, was not checked.") if unit else verdict
+    text, vocabulary = definitions(_restated(outlines.without_afterword(text)), setting.vocabulary)
+    return judge_sides(outlines.equal_sides(text), lambda side: _judge_with_unit(side, key, setting, vocabulary))
+
+
+def _restated(text: str) -> str:
+    """As an equation, if one amount is followed by itself in another form: 2/3 (0.67), or 2 hours (120 min)."""
+    if not (both := _BESIDE.fullmatch(text)):
+        return text
+    first, second = both.groups()
+    in_decimals = re.fullmatch(r"\d+/\d+", first) and re.fullmatch(r"\d*\.\d+|[\d.]+%", second)
+    alike = set(first) & {*"/%"} != set(second) & {*"/%"} and math.isclose(
+        size_of(first), size_of(second), rel_tol=0.05
+    )
+    return f"{first} = {second}" if in_decimals or alike or (" " in first and " " in second) else text
+
+
+def _judge_with_unit(text: str, key: sympy.Expr, setting: Setting, vocabulary: Vocabulary) -> Verdict:
+    text, unit = split_unit(text, vocabulary)
+    verdict = judge_side(text, key, setting, vocabulary)
+    for other, factor in conversions(unit) if verdict.kind == "wrong" else ():
+        if judge_side(text, key / factor, setting, vocabulary).correct:
+            told = f"Yours is in {unit}, and is right if the question is in {other}."
+            return Verdict("undecided", "unit", told, verdict.reading)
+    return verdict._remarking(f"The unit, {unit}, was not checked.") if unit else verdict
 
 
 def definitions(text: str, vocabulary: Vocabulary) -> tuple[str, Vocabulary]:
     """The text without a closing "where q = 1 - p", and the names with those that this adds."""
     if "=" not in text:
         return text, vocabulary
-    parts = split_outside(text, _DEFINING)
+    parts, proviso = split_outside(text, _DEFINING), ""
     while len(parts) > 1:
         name, _, meaning = (side.strip() for side in parts[-1].partition("="))
         if not outlines.is_name(name) or name in vocabulary or re.search(r"\.\.|…|dots", meaning):
             break
-        text = re.sub(_DEFINING.pattern.partition("(?=")[0] + "$", "", text[: -len(parts.pop())])
+        text = re.sub(f"{_WHERE}$", "", text[: -len(parts.pop())])
+        meaning, *bound = split_outside(meaning, _BOUND, 1)  # where ρ = λ/μ < 1
+        proviso += "".join(f" if {name} {rest}" for rest in bound)
         vocabulary = vocabulary.defining(name, vocabulary.read(meaning).value)
-    return re.sub(r"\b(?:where|with)\b", "if", text), vocabulary
+    return re.sub(r"\b(?:where|with)\b", "if", text) + proviso, vocabulary
 
 
 def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdict:
@@ -98,7 +118,7 @@ def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdic
             verdicts.append(verdict)
         named |= is_label
     if exact := [verdict for verdict in verdicts if verdict.kind == "exact"]:
-        rest = [verdict for verdict in verdicts if not verdict.correct and verdict.reason not in NEAR_MISSES]
+        rest = [verdict for verdict in verdicts if not verdict.correct and verdict.reason not in (*NEAR_MISSES, "unit")]
         slips = [verdict.explanation for verdict in verdicts if verdict.reason in ("truncated", "last-digit")]
         return worst(rest)._introduced("Your sides are not all equal.") if rest else exact[0]._remarking(*slips)
     return worst(verdicts)

@@ -18,7 +18,8 @@ from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.base import ChainBase
 from symchain.checking.absence import Absent, Mixtures, denial
 from symchain.checking.diagnosis import Diagnosis
-from symchain.checking.expected import Reader, as_answer
+from symchain.checking.expected import Reader
+from symchain.checking.given import as_answer
 from symchain.checking.points import INFINITIES
 from symchain.checking.settings import Rules, Setting, setting_of
 from symchain.checking.shapes import Entries, Shape
@@ -30,6 +31,7 @@ from symchain.syntax import Scope, outlines
 from symchain.syntax.displays import unfolded
 from symchain.syntax.tokens import Unreadable
 
+_WITH_TARGETS = ("hitting_probability", "mean_hitting_time")
 _PRINTED_HEADING = re.compile(r"\A\w+Chain on .*\n")
 
 
@@ -140,9 +142,12 @@ class Key:
         if self.result is None or isinstance(self.result, NoAnswerError):
             return Absent(re.sub(r"(?<=\.)\s+(?:(?:Call|Give|Use|Pass) |\w+\().*", "", str(self.result or "")))
         shape = reader.shape(self.result)
-        if solution and solution.query == "hitting_probability" and isinstance(solution.model, ChainBase):
-            if not isinstance(shape, Entries):
-                return shape
+        if (
+            solution
+            and solution.query in _WITH_TARGETS
+            and isinstance(solution.model, ChainBase)
+            and isinstance(shape, Entries)
+        ):
             targets = solution.model._kernel.states.positions(solution.arguments["target"])
             return replace(shape, understood=frozenset(solution.model._kernel.labels(targets)))
         return shape
@@ -182,7 +187,7 @@ class Key:
             return answer
         limits.check("answer_length", len(answer), f"An answer of {len(answer):,} characters")
         answer = _PRINTED_HEADING.sub("", answer)
-        text = re.sub(r"(?<=\d),(?=\d)", ".", answer) if self.decimal_comma else answer
+        text = outlines.with_points(answer) if self.decimal_comma else answer
         return outlines.unwrapped(unfolded(text.strip().strip("$").strip()) if "\\begin" in text else text)
 
     def _judged(self, answer: Any) -> Verdict:

@@ -16,13 +16,22 @@ from symchain.errors import ParseError
 from symchain.syntax import outlines
 
 _KINDS = re.compile(
-    r"(?:\\text\{\s*)?['\"]?\b((?:positive(?:ly)?|null|non-null)[ -]recurrent|recurrent|transient|ergodic"
-    r"|(?:sub|super)-?critical|critical)\b['\"]?(?:\s*\}(?=.))?",
+    r"(?:\\text\{\s*)?['\"]?\b((?:positive(?:ly)?|null|non-null)[ -]recurrent|recurrent|null|transient|ergodic"
+    r"|(?:sub|super)[ -]?critical|critical)\b['\"]?(?:\s*\}(?=.))?",
     re.IGNORECASE,
 )
-_SAME_KINDS = {"positively": "positive", "non-null": "positive", "ergodic": "positive recurrent", "b-": "b", "r-": "r"}
+_SAME_KINDS = {
+    "positively": "positive",
+    "non-null": "positive",
+    "ergodic": "positive recurrent",
+}
+_SAME_KINDS |= {f"{stem}{gap}": stem for stem in ("sub", "super") for gap in " -"}
 _FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
-_TRAILER = re.compile(r"(?:[\s,;:.&→]|[=-]>|\\\\|\b(?:and|the|chain|process|walk|it|is|then)\b)+$", re.IGNORECASE)
+_TRAILER = re.compile(
+    r"(?:[\s,;:.&→]|[=-]>|\\\\"
+    r"|\b(?:and|but|the|chain|process|walk|it|is|then|else|otherwise|except|when|in which case)\b)+$",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -38,7 +47,7 @@ class Classification(Shape):
         given = dict(answer) if isinstance(answer, Mapping) else _by_kind(str(answer))
         verdicts = {}
         for kind, claim in given.items():
-            if not (isinstance(claim, str) and claim.lower() in ("otherwise", "else")):
+            if not (isinstance(claim, str) and claim == "otherwise"):
                 verdicts[kind] = judge_condition(claim, self._condition(kind), setting)
         rest = [kind for kind in self.conditions if kind not in verdicts]
         reading = "; ".join(f"{kind}: {verdicts[kind].reading if kind in verdicts else 'otherwise'}" for kind in given)
@@ -65,9 +74,13 @@ def _by_kind(text: str) -> dict[str, str]:
     if not rest or re.search(r"\bnot\s*$", before, re.IGNORECASE):
         raise ParseError(f"Cannot read {text[:40]!r}. Name the kind, as in 'transient if p > 1/2; ...'.")
     kinds = [re.sub("|".join(_SAME_KINDS), lambda word: _SAME_KINDS[word[0]], kind.lower()) for kind in rest[::2]]
+    kinds = ["null recurrent" if kind == "null" else kind for kind in kinds]
     claims = [_FILLER.sub("", _TRAILER.sub("", part)) for part in (before, *rest[1::2])]
     if len(set(kinds)) < len(kinds) or (claims[0] and claims[-1]):
         raise ParseError(
             "It is not clear which condition goes with which kind. Give each kind once, then its condition."
         )
-    return {kind.replace("-", " "): claim or "yes" for kind, claim in zip(kinds, claims if claims[0] else claims[1:])}
+    unstated = "otherwise" if any(claims) else "yes"
+    return {
+        kind.replace("-", " "): claim or unstated for kind, claim in zip(kinds, claims if claims[0] else claims[1:])
+    }

@@ -229,6 +229,7 @@ def _explained(verdict: Verdict, answer: sympy.Expr, key: sympy.Expr, setting: S
         for other, (mine, theirs) in setting.whole.without_cases([answer, key]):
             if not other.isolated and not other.substituted and not is_undefined(mine) and not is_undefined(theirs):
                 if _plain(mine, theirs, other, setting).correct:
-                    told = verdict._introduced(f"Yours is right where {where(other, setting)}, but not in every case.")
-                    return wrong("missing-case", told.explanation, told.hint, verdict.counterexample)
+                    told = f"Yours is right where {where(other, setting)}, but not in every case. {verdict.explanation}"
+                    hint = f"{verdict.hint} It is right for some values: say for which, and what holds for the others."
+                    return wrong("missing-case", told, hint, verdict.counterexample)
     return verdict

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -24,6 +25,12 @@ from symchain.syntax.matrices import split_outside
 
 KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
 """The words of a classification."""
+
+_PERIOD = re.compile(
+    r"(?:1\W+(?:so )?)?aperiodic\)?(?:\W+(?:period|d)\W+1\)?)?|(?:periodic,? )?(?:with |has )?period (?P<number>\d+)"
+    r"|(?P<first>[2-9]|\d\d+)\W+periodic\)?",
+    re.IGNORECASE,
+)
 
 
 class Shape(ABC):
@@ -55,6 +62,15 @@ class Value(Shape):
 
     def judge(self, answer: Any, setting: Setting) -> Verdict:
         return judge_value(answer, self.value, setting)
+
+
+class Period(Value):
+    """Which may be given in words."""
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        if isinstance(answer, str) and (said := _PERIOD.fullmatch(answer)):
+            answer = said["number"] or said["first"] or "1"
+        return super().judge(answer, setting)
 
 
 @dataclass
@@ -94,7 +110,17 @@ class Entries(Shape):
             return replace(wrong("missing", "Yours leaves it out."), reading="?")
 
         judges = [partial(judge, *pair) for pair in zip(self.states.labels, self.parts)]
-        return judge_vector(answer, self.states, judges, setting)
+        verdict = judge_vector(answer, self.states, judges, setting)
+        if verdict.reason == "shape" and self.understood:
+            with suppress(ParseError):
+                if inner := self._inner().judge(answer, setting):
+                    return inner._remarking("Yours leaves out the entries that need no working.")
+        return verdict
+
+    def _inner(self) -> Entries:
+        pairs = zip(self.states.labels, self.parts)
+        kept = {state: part for state, part in pairs if state not in self.understood and part.values() != [0]}
+        return Entries(States(kept), list(kept.values()))
 
 
 @dataclass
@@ -162,12 +188,10 @@ class Listing(Shape):
             return self.members.judge(answer, setting)
         verdict = self.ordered.judge(answer, setting)
         if verdict.kind == "wrong" and not re.search(r"[(\[:=>→]", text):
-            try:
+            with suppress(ParseError):
                 if self.members.judge(answer, setting).correct:
                     told = "Yours has the right members in another order. If they are a set, put them in braces."
                     return Verdict("undecided", "order-unknown", told, verdict.reading)
-            except ParseError:
-                pass
         return verdict
 
 

@@ -1,9 +1,9 @@
 """The common slips, each with the answer that it leads to."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any, NamedTuple
 
 import sympy
@@ -18,11 +18,13 @@ from symchain.errors import SymchainError
 from symchain.modelling import Specified
 from symchain.render.labels import label_text
 from symchain.render.printers import as_text
+from symchain.results import Matrix
 from symchain.solutions import Derivation
 
 _MOST_STATES, _MOST_STARTS = 40, 12
 _OPPOSITE_ARGUMENTS = (("birth", "death"), ("arrival", "service"), ("up", "down"))
 _TIME_ARGUMENTS = ("time", "steps", "n", "by")
+_MEANS = ("mean", "expected", "fundamental", "kemeny")
 _STEP_HINT = "Count the steps again: does time 0 count?"
 
 
@@ -38,20 +40,55 @@ Question = tuple[str, str, str, Callable[[], Any]]
 
 def slips_of(shape: Shape, setting: Setting, solution: Derivation | None, read: Callable[[Any], Shape]) -> list[Slip]:
     """The more telling come first."""
-    found = []
-    solution = None if solution and solution.query == "entry" else solution  # which does not say what it is of
-    for *words, ask in _other_questions(solution) if solution and solution.model is not None else ():
-        with suppress(SymchainError):
-            found.append(Slip(*words, read(ask())))  # type: ignore[call-arg,arg-type]
+    found = list(_asked(solution, read)) if solution and solution.model is not None else []
     if (
         solution
         and isinstance(shape, Entries)
         and solution.query in ("stationary_distribution", "limiting_distribution")
     ):
         found.insert(0, _right_eigenvector(shape, solution))
-    own = list(_of_the_value(shape, setting, solution.query if solution else ""))
+    query = solution.query if solution else ""
+    if solution and solution.entry is not None:
+        found += _other_entries(solution, read)
+        query = query if query.startswith(_MEANS) else ""  # an entry of anything else is a value like any other
+    own = list(_of_the_value(shape, setting, query))
     first = [slip for slip in own if slip.reason in ("transposed", "complement") and solution]
     return [slip for slip in (*first, *found, *own) if slip.shape.values() != shape.values()]
+
+
+def _asked(solution: Derivation, read: Callable[[Any], Shape]) -> Iterator[Slip]:
+    for reason, told, hint, ask in _other_questions(solution):
+        with suppress(SymchainError):
+            value = ask() if solution.entry is None else ask()[solution.entry]
+            if reason != "wrong-start" or not _is_trivial(value):
+                yield Slip(reason, told, hint, read(value))
+
+
+def _other_entries(solution: Derivation, read: Callable[[Any], Shape]) -> Iterator[Slip]:
+    """For a key that is one entry of a vector or a matrix."""
+    if solution.model is None:
+        return
+    whole, entry = getattr(solution.model, solution.query)(**solution.arguments), solution.entry
+    by_start = isinstance(whole, Matrix) or solution.arguments.get("start", "") is None
+    if isinstance(whole, Matrix):
+        i, j = entry
+        if j in whole.rows and i in whole.columns and not _is_trivial(whole[j, i]):
+            yield Slip(*_other_way_round(i, j), read(whole[j, i]))
+        whole = whole.column(j)
+    for state, value in islice(whole.items(), _MOST_STARTS):
+        if not _is_trivial(value):
+            other = ("order", f"Yours is the entry for {label_text(state)}.", "Check which state is asked about.")
+            yield Slip(*(_other_start(state) if by_start else other), read(value))
+
+
+def _other_way_round(start: Hashable, target: Hashable) -> tuple[str, str, str]:
+    told = f"Yours is from {label_text(target)} to {label_text(start)}, the other way round."
+    return "transposed", told, "Check which state is the start."
+
+
+def _other_start(state: Hashable) -> tuple[str, str, str]:
+    told = f"Yours is the answer from {label_text(state)}, which is not the start."
+    return "wrong-start", told, "Check where the chain starts."
 
 
 def _right_eigenvector(shape: Entries, solution: Derivation) -> Slip:
@@ -74,7 +111,7 @@ def _of_the_value(shape: Shape, setting: Setting, query: str) -> Iterator[Slip]:
         axes = (shape.rows, shape.columns) if square else (shape.columns, shape.rows)
         told = "Yours is transposed: a row is the state that the chain moves from."
         yield Slip("transposed", told, "Which index is the state it moves from?", Rows(*axes, list(zip(*shape.table))))
-    is_mean = query.startswith(("mean", "expected", "fundamental", "kemeny"))
+    is_mean = query.startswith(_MEANS)
     if (
         "probab" in query
         or query in ("cdf", "sf")
@@ -170,19 +207,15 @@ def _other_states(solution: Derivation, ask: Callable[..., Callable[[], Any]]) -
         hint = "On which side of the matrix does the starting law stand?"
         yield "transposed", told, hint, lambda: model.transition_matrix(arguments["time"]).column(start)
     if start in model.states and target in model.states:
-        told = f"Yours is from {label_text(target)} to {label_text(start)}, the other way round."
-        yield "transposed", told, "Check which state is the start.", ask(start=target, target=start)
+        yield *_other_way_round(start, target), ask(start=target, target=start)
     for name in ("start", "state"):
         for state in model.states[:_MOST_STARTS] if arguments.get(name) is not None else ():
-            told = f"Yours is the answer from {label_text(state)}, which is not the start."
-            yield "wrong-start", told, "Check where the chain starts.", partial(_unless_trivial, ask(**{name: state}))
+            yield *_other_start(state), ask(**{name: state})
 
 
-def _unless_trivial(ask: Callable[[], Any]) -> Any:
+def _is_trivial(value: Any) -> bool:
     """A bare 0 or 1 says nothing of where the student started."""
-    if isinstance(value := ask(), sympy.Expr) and value in (0, 1, sympy.oo):
-        raise SymchainError
-    return value
+    return isinstance(value, sympy.Expr) and value in (0, 1, sympy.oo)
 
 
 def _only_pair(chain: MarkovChain) -> list[sympy.Expr]:

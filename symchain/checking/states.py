@@ -11,11 +11,11 @@ from symchain.errors import ParseError
 from symchain.render.labels import label_latex, label_text, listing
 from symchain.syntax import outlines
 from symchain.syntax.matrices import split_outside
-from symchain.syntax.names import GREEK, SUBSCRIPTS
+from symchain.syntax.names import GREEK, UNLOWERED
 
-_DIGITS = str.maketrans(SUBSCRIPTS, "0123456789")
 _DECORATED = re.compile(
     rf"(?:[Pp]r?|\\mathbb\{{P\}})\s*[(\[]\s*\w+(?:_\{{?[^=]*)?\s*=\s*(.+)[)\]]"
+    r"|[^\W\d_][_^]?\{?\d+\}?\((.+)\)"
     rf"|(?:\\?(?:{'|'.join(GREEK)})|[^\W\d_]|Pr)(?:\^?\*|\^\{{\*\}})?(?:_(.+)|\s*\((.+)\)|\[(.+)\]|(\d+))|(?i:state|from)\s+(.+)"
 )
 _NOTHING = re.compile(
@@ -62,7 +62,7 @@ class States:
     def find_indexed(self, name: Any) -> Hashable:
         """Also as the index of a name, as in π_dry, h(2) or P(X = 1). An `Other` is that index."""
         found = self.find(name)
-        if isinstance(found, Other) and (decorated := _DECORATED.fullmatch(found.translate(_DIGITS))):
+        if isinstance(found, Other) and (decorated := _DECORATED.fullmatch(found.translate(UNLOWERED))):
             index = next(filter(None, decorated.groups()))
             found = self.find(index)
             return self.find(f"({index})") if isinstance(found, Other) and "," in index else found
@@ -85,7 +85,7 @@ def _members(answer: Any, states: States) -> list[Hashable]:
         return list(map(states.find, answer if isinstance(answer, Iterable) else [answer]))
     if not isinstance(found := states.find(answer), Other) and (answer.strip("{ }") or answer == ""):
         return [found]
-    text = answer.strip()
+    text = re.sub(r"^\\text\{([^{}]*)\}$", r"\1", answer.strip())
     if _NOTHING.fullmatch(text):
         return []
     parts = outlines.items(text)
@@ -142,7 +142,9 @@ def judge_state(answer: Any, key: Hashable, states: States) -> Verdict:
 
 def judge_path(answer: Any, key: list[Hashable], states: States) -> Verdict:
     if isinstance(answer, str):
-        answer = re.sub(r"->|→|\\to\b|\\rightarrow", ",", _without_words(answer, states))
+        answer = re.sub(r"->|→|\\to\b|\\rightarrow|\bthen\b", ",", _without_words(answer, states))
+        if not any(isinstance(states.find(step), Other) for step in re.split("[-–]", answer)):
+            answer = re.sub("[-–]", ",", answer)
         if answer.isalnum() and all(len(label_text(label)) == 1 for label in states.labels):
             answer = list(answer)
     path = _members(answer, states)

@@ -14,7 +14,6 @@ from symchain.checking.formulas import judge_side, value_of, worst
 from symchain.checking.keys import Key, guarded
 from symchain.checking.proofs import check_size
 from symchain.checking.rounding import NEAR_MISSES
-from symchain.checking.settings import Setting
 from symchain.checking.shapes import Entries, Value
 from symchain.checking.states import Other, States
 from symchain.checking.verdicts import FAILED, Verdict, refused, wrong
@@ -23,14 +22,13 @@ from symchain.render.labels import label_text
 from symchain.render.names import Label, Name
 from symchain.syntax import outlines
 from symchain.syntax.answers import Reading
-from symchain.syntax.names import GREEK, GREEK_NAMES
+from symchain.syntax.names import GREEK, GREEK_NAMES, UNLOWERED
 
 _STEM = rf"(?<![A-Za-z\\])(\\?(?:{'|'.join(GREEK)})|[A-Za-z{''.join(GREEK_NAMES)}])"
 _INDEXED = re.compile(rf"{_STEM}(?:_\{{((?:[^{{}}]|\{{[^{{}}]*\}})*)\}}|_([A-Za-z0-9∅]+)|([0-9]+|[₀-₉]+)|\(([^()]*)\))")
 _MOMENT = re.compile(r"(?:\\mathbb\{[EP]\}|\b(?:E|P|Pr|Var))\s*(?:\[[^\[\]]*\]|\([^()]*[A-Z][^()]*\))")
 _NUMBERING = re.compile(r"^\s*(?:\(?\d{1,2}[.):]\s+(?![-+*/=^])|[⇒⟹⇔∴]|<?=>|\\(?:implies|Rightarrow|iff|therefore)\b)")
 _ALIGNMENT = re.compile(r"\\(?:begin|end)\{(?:align|aligned|gather|equation|eqnarray)\*?\}|&")
-_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 def check_steps(steps: str | Iterable[str], expected: Any = None, assume: Any = None, **settings: Any) -> Verdict:
@@ -96,7 +94,7 @@ class _Working:
 
         def stand_in(found: re.Match[str]) -> str:
             stem, index = found[1], next(part for part in found.groups()[1:] if part is not None)
-            state = self._states.find(index.translate(_DIGITS) or "∅")
+            state = self._states.find(index.translate(UNLOWERED) or "∅")
             if isinstance(state, Other) or found[0] in self._vocabulary or (stem in self._vocabulary and found[5]):
                 return found[0]
             family = self._families.get(GREEK_NAMES.get(stem, stem.lstrip("\\")), self._families.get("", {}))
@@ -149,7 +147,7 @@ class _Working:
             vocabulary = vocabulary.defining(symbol.name, value)
         verdict = judge_side(right.strip(), a, setting, vocabulary)
         if not verdict.correct and unknowns:
-            return self._given(a - b, unknowns, verdict, setting)
+            return self._given(a - b, unknowns, verdict)
         if verdict.kind == "wrong" and verdict.reason not in NEAR_MISSES:
             told = re.sub(
                 r"\b[Yy]ours is (.*), and the answer is", r"one side is \1, and the other is", verdict.explanation
@@ -157,7 +155,7 @@ class _Working:
             return replace(verdict, explanation=told[0].upper() + told[1:], hint="Its sides are not equal.")
         return verdict
 
-    def _given(self, difference: sympy.Expr, unknowns: set[Any], verdict: Verdict, setting: Setting) -> Verdict:
+    def _given(self, difference: sympy.Expr, unknowns: set[Any], verdict: Verdict) -> Verdict:
         """Solves for an unknown, by which later lines are then tested."""
         check_size(difference)
         top = sympy.cancel(difference).as_numer_denom()[0]

@@ -12,11 +12,14 @@ from symchain.checking.formulas import judge_sides, judge_value, worst
 from symchain.checking.settings import Setting
 from symchain.checking.states import Other, States
 from symchain.checking.verdicts import EQUAL, Verdict, wrong
+from symchain.errors import ParseError
 from symchain.render.labels import label_text
 from symchain.syntax import outlines
+from symchain.syntax.matrices import split_outside
 
 Judge = Callable[[Any], Verdict]
 _MOST_ENTRIES_SHOWN = 64
+_INDEX = re.compile(r"(?<![A-Za-z\\])[ijknx](?![A-Za-z])")
 
 
 def combined(places: Sequence[Hashable], verdicts: Sequence[Verdict], reading: str, pairs: bool = False) -> Verdict:
@@ -50,6 +53,7 @@ def sides_of(answer: Any, states: States) -> list[Any]:
     """The forms that an answer equates, without its name. Names in brackets, as in (π₂, π₁) = ..., give the order."""
     if not isinstance(answer, str):
         return [answer]
+    answer = outlines.separated(outlines.without_afterword(answer))
     first, *rest = outlines.split_equation(answer)
     if not rest or len(outlines.items(first)) > 1:
         return [outlines.unnamed(answer) if isinstance(states.find(answer.partition(":")[0]), Other) else answer]
@@ -91,7 +95,29 @@ def judge_vector(answer: Any, states: States, judges: Sequence[Judge], setting: 
         verdicts = [judge(entry) for entry, judge in zip(vector_entries(side, states, None), judges)]
         return combined(states.labels, verdicts, row_reading(verdicts))
 
-    return _judged(answer, states, judge, setting)
+    formula = _by_formula(answer, states, setting)
+    try:
+        verdict = _judged(answer, states, judge, setting)
+    except ParseError:
+        if not formula:
+            raise
+        return judge(formula)
+    return judge(formula) if formula and verdict.reason == "shape" else verdict
+
+
+def _by_formula(answer: Any, states: States, setting: Setting) -> list[str]:
+    """The entries from one formula in the state, such as h_i = i/4; nothing if the answer is not that."""
+    if not isinstance(answer, str) or not all(type(state) is int for state in states.labels):
+        return []
+    letters = (x for x in _INDEX.findall(answer) if x not in setting.vocabulary)
+    if (letter := next(letters, None)) is None:
+        return []
+    first, last = min(states.labels), max(states.labels)  # type: ignore[type-var]
+    all_states = rf"{letter} ?= ?{first} ?,[\d,.… ]*\b{last}|{first} ?(?:<=|≤) ?{letter} ?(?:<=|≤) ?{last}|all {letter}"
+    formula = re.sub(rf"(?:,? for|,) (?:{all_states})$", "", answer)
+    if len(split_outside(formula, re.compile(r"[;\n]|,(?! ?where)|\bfor\b"))) > 1:
+        return []
+    return [f"{formula} where {letter} = {state}" for state in states.labels]
 
 
 def judge_matrix(

@@ -22,6 +22,7 @@ def main() -> None:
         return _send(str(error))
     vars(limits).update(settings)
     gc.freeze()  # the collector need not walk through SymPy's modules
+    gc.set_threshold(100_000)  # nor, again and again, through its cache
     _send("")
     for key, answer in jobs:
         key.ready()  # not on the student's time

@@ -11,7 +11,7 @@ from symchain.formats import edgelists, margins
 from symchain.formats.cells import Line
 from symchain.formats.edgelists import Entry
 from symchain.formats.encoding import state_from_cell
-from symchain.formats.looks import are_names, is_fractional, is_number, is_numbering, is_value, letters_of
+from symchain.formats.looks import are_names, is_fractional, is_number, is_numbering, is_value, letters_of, size_of
 from symchain.formats.table import Table, named_states
 from symchain.render.labels import listing
 
@@ -74,7 +74,7 @@ def _has_laws(table: Table) -> bool:
     """Whether each row of numbers sums to 1, or to 0 with a sign, and no row of formulas is just names."""
     for row in table.rows:
         if all(map(is_number, cells := row.values())):
-            total = sum(map(margins.size_of, cells))
+            total = sum(map(size_of, cells))
             if abs(total - 1) > _ROUNDING and (abs(total) > _ROUNDING or not any(x[0] in "-−" for x in cells)):
                 return False
         elif not any(re.search(r"[-−/]\s*[^\d\s]", cell) for cell in cells):

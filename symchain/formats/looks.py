@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+|\s*/\s*\d+)?\s*%?")
 _ARITHMETIC = re.compile(r"[\d\w)]\s*[+*^]\s*[\w(]|^\d+\s*[-−/]|^[-−]|\\d?frac")
@@ -10,6 +11,14 @@ _ARITHMETIC = re.compile(r"[\d\w)]\s*[+*^]\s*[\w(]|^\d+\s*[-−/]|^[-−]|\\d?fr
 
 def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
+
+
+def size_of(cell: str) -> float:
+    """Roughly the number in a cell; 0 if there is none."""
+    with suppress(ValueError, ZeroDivisionError):
+        top, _, bottom = cell.replace(",", ".").replace("−", "-").rstrip("% ").partition("/")
+        return float(top) / float(bottom or 1) / (100 if cell.endswith("%") else 1) if is_number(cell) else 0
+    return 0
 
 
 def is_value(cell: str) -> bool:

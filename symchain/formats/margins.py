@@ -3,10 +3,9 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
 from symchain.formats.cells import Line
-from symchain.formats.looks import is_number, is_prose, is_value
+from symchain.formats.looks import is_number, is_prose, is_value, size_of
 
 TOTALS = {"total", "totals", "sum", "all", "row sum", "row total", "grand total"}
 
@@ -92,11 +91,3 @@ def _is_sum_of_the_rest(lines: Sequence[Line], column: int, names: int) -> bool:
         if line.cells[column] and not math.isclose(sum(sizes), 2 * sizes[column], rel_tol=0.01):
             return False
     return True
-
-
-def size_of(cell: str) -> float:
-    """Roughly the number in a cell; 0 if there is none."""
-    with suppress(ValueError, ZeroDivisionError):
-        top, _, bottom = cell.replace(",", ".").replace("−", "-").rstrip("% ").partition("/")
-        return float(top) / float(bottom or 1) / (100 if cell.endswith("%") else 1) if is_number(cell) else 0
-    return 0

@@ -15,7 +15,7 @@ from symchain.formats.encoding import state_from_cell
 from symchain.formats.table import Table, collected, from_mapping, from_rows, named_states
 from symchain.render.labels import listing, quoted
 from symchain.results import Index, Matrix
-from symchain.syntax import split_matrix
+from symchain.syntax.matrices import scaled, split_matrix
 
 
 def tabulate(matrix: Any, states: Iterable[Hashable] | None = None) -> Table:
@@ -44,7 +44,7 @@ def from_text(text: str, states: Iterable[Hashable] | None = None) -> Table:
     """A typed matrix. One with an empty corner has labels along its sides, as `latex()` writes them."""
     rows, factor = split_matrix(text)
     margin = int(len(rows) > 1 and not rows[0][0])
-    cells = [[f"({factor})*({cell})" if factor else cell for cell in row[margin:]] for row in rows[margin:]]
+    cells = [scaled(row[margin:], factor) for row in rows[margin:]]
     if not margin:
         return from_rows(cells, states)
     down, across = ([_latex_label(name) for name in names] for names in ([row[0] for row in rows[1:]], rows[0][1:]))

@@ -64,6 +64,8 @@ class Derivation(Document):
     """Those that define the answer."""
     unknowns: Mapping[Hashable, Name]
     """The answer's names in `equations`: by state for a `Vector`, by pair for a `Matrix`, and else under None."""
+    entry: Any = None
+    """The state, or row and column, to which the query's answer was narrowed."""
 
     @property
     def assumptions(self) -> Any:

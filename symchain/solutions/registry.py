@@ -148,10 +148,11 @@ def explain(query: Callable[..., Any], /, *args: Any, entry: Any = None, **kwarg
         result=result,
         refusal=work.refusal,
         model=model,
-        query=query.__name__ if entry is None else "entry",
+        query=query.__name__,
         arguments=dict(bound.arguments),
         region=work.region,
         values=work.values,
         equations=work.equations,
         unknowns=work.unknowns,
+        entry=entry,
     )

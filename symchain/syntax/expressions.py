@@ -130,7 +130,10 @@ class Builder:
         return built[0] if len(built) == 1 else built
 
     def _either(self, *parts: Node) -> Any:
-        return sympy.Or(*(as_condition(self.build(part)) for part in parts))
+        built = [self.build(part) for part in parts]
+        if all(isinstance(part, sympy.Expr) for part in built):
+            raise Meaningless("it offers several values. Give one")
+        return sympy.Or(*map(as_condition, built))
 
     def _both(self, *parts: Node) -> Any:
         """ "And" joins conditions, but only separates values, as between two cases."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from itertools import accumulate, repeat
 
 from symchain import limits
@@ -52,7 +53,7 @@ def split_matrix(text: str) -> tuple[list[list[str]], str]:
     rows = (
         row.strip().strip(",") for row in split_outside(body, _LIST_GAP if body.startswith(("[", "{")) else _ROW_GAP)
     )
-    return [split_cells(unbracketed(row)) for row in rows if row], _checked_factor(factor)
+    return [split_cells(unbracketed(row)) for row in rows if row], checked_factor(factor)
 
 
 def _split_latex(text: str) -> tuple[list[list[str]], str]:
@@ -69,7 +70,7 @@ def _split_latex(text: str) -> tuple[list[list[str]], str]:
         )
     body = re.sub(r"\\(?:hline|toprule|midrule|bottomrule)|(?<![\\\d])%.*", "", found[0]["body"])
     rows = [[cell.strip() for cell in row] for row in latex_rows(body) if len(row) > 1 or row[0].strip()]
-    return rows, _checked_factor(before)
+    return rows, checked_factor(before)
 
 
 def latex_rows(body: str) -> list[list[str]]:
@@ -86,10 +87,14 @@ def latex_rows(body: str) -> list[list[str]]:
     return rows
 
 
-def _checked_factor(factor: str) -> str:
+def checked_factor(factor: str) -> str:
     if len(split_outside(factor, re.compile("(?<=.)[-+]"))) > 1:
         raise ParseError(f"Cannot apply '{factor:.40}' to the matrix. Only a factor, such as 1/4, may stand before it.")
     return factor
+
+
+def scaled(cells: Iterable[str], factor: str) -> list[str]:
+    return [f"({factor})*({cell})" if factor else cell for cell in cells]
 
 
 def split_cells(row: str, commas: bool = True) -> list[str]:

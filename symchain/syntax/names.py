@@ -14,8 +14,9 @@ GREEK = dict(
 GREEK_NAMES = {letter: name for name, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon", "ϕ": "phi", "ϑ": "theta"}
 VARIANTS = {"lamda": "lambda", "varepsilon": "epsilon", "varphi": "phi", "vartheta": "theta", "varrho": "rho"}
 SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉"
+UNLOWERED = str.maketrans(SUBSCRIPTS, "0123456789")
 
-_PLAIN = str.maketrans(GREEK_NAMES | dict(zip(SUBSCRIPTS, "0123456789")) | dict.fromkeys("\\{} ", "") | {",": "_"})
+_PLAIN = UNLOWERED | str.maketrans(GREEK_NAMES | dict.fromkeys("\\{} ", "") | {",": "_"})
 
 
 def spelling(name: str) -> str:

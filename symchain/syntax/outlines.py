@@ -12,8 +12,13 @@ _SIZING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*(?=[()\[\]]|\\[lr]angle)
 _OPENING = re.compile(
     r"^(?:\\text\{\s*(?:answer|so|hence)\W*\}|the (?:(?!not )[a-z-]{3,} ){1,4}is\b(?! not)"
     r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|[=≈~≃]|\\approx\b"
+    r"|it takes|there is an? (?=\d)|(?:with )?probability (?=\d)|on average\b|\[1\](?= +[\d.])"
     r"|about\b|approx(?:imately\b|\.|\b)|roughly\b|'(?=[^']*$))\s*",
     re.IGNORECASE,
+)
+_AFTERWORD = re.compile(
+    r"\s*\(?(?:to )?\d\s*(?:d\.?p|s\.?f|decimal places|significant figures)\.?\)?$"
+    r"| (?:on average|chance|probability|in the (?:system|queue|long run))$|,? (?:because|since) .*"
 )
 _QUOTED = re.compile(r'^(\*\*|`|")((?:(?!\1).)+)\1$')
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*(?=\{)")
@@ -25,8 +30,9 @@ _LABEL = re.compile(
     rf"(?:(?:\\?lim\s*(?:_(?:{_GROUP}))?\s*)?(?:\\[A-Za-z]+|[^\W\d_])(?:[\w'*∞∅]|[_^]\\?[\w∞∅*]|[_^]?(?:{_GROUP}))*"
     r"|[A-Za-z]{2,}(?: [A-Za-z0-9]+)+)"
 )
+_NEXT_ENTRY = re.compile(rf"(?<=[\d)%}}])\s+(?=(?:\\?[^\W\d_](?:\w|_?(?:{_GROUP}))*)\s*[=:]|\d+:)")
 _NAMED = re.compile(r"^[A-Za-z][A-Za-z ]{2,}:\s*")
-_ITEM_GAP = re.compile(r"\s*(?:[,;\n&]|\\\\|\band\b|\\text\{\s*and\s*\})(?:\s|\band\b)*")
+_ITEM_GAP = re.compile(r"\s*(?:[,;\n]|(?<!\) )&|&(?! (?:\(|Eq|Ne))|\\\\|\band\b|\\text\{\s*and\s*\})(?:\s|\band\b)*")
 _ASSIGNS = re.compile(rf"{_EQUALS.pattern}|:|->|=>|→|↦|\\(?:to|mapsto|rightarrow)\b")
 _CALLED = re.compile(r"^(?:\w+\.)?(?:c|Matrix|array|frozenset|set|vector)(?=\()")
 _ANGLED = re.compile(r"(?:<|⟨|\\langle)(.*)(?:>|⟩|\\rangle)", re.DOTALL)
@@ -46,6 +52,11 @@ def unwrapped(text: str) -> str:
     return text
 
 
+def without_afterword(text: str) -> str:
+    """Without a closing reason, or words such as "to 2 d.p."."""
+    return _AFTERWORD.sub("", text)
+
+
 def _unboxed(text: str) -> str:
     if (box := _BOX.search(text)) and (inside := unbracketed(rest := text[box.end() :].rstrip(". "))) != rest:
         return text[: box.start()] + inside
@@ -59,6 +70,19 @@ def equal_sides(text: str) -> list[str]:
     head = split_outside(text, _CONDITIONAL, 1)[0]
     *sides, last = split_outside(head, _EQUALS)
     return [unwrapped(side) for side in (*sides, last + text[len(head) :])]
+
+
+def separated(text: str) -> str:
+    """With commas between named entries that only blanks separate, as in π₁ = 1/3 π₂ = 2/3."""
+    if not _NEXT_ENTRY.search(text) or len(items(text)) > 1:
+        return text
+    parts = split_outside(text, _NEXT_ENTRY)
+    return ", ".join(parts) if all(len(assigned(part)) > 1 for part in parts) else text
+
+
+def with_points(text: str) -> str:
+    """With a point for each comma between two digits."""
+    return re.sub(r"(?<=\d),(?=\d)", ".", text)
 
 
 def unnamed(text: str) -> str:

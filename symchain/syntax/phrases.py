@@ -43,11 +43,20 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ),
     ("/", r"^\s*(\d+) (\d+/\d+)\s*$", r"\1 + \2"),
     ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
-    ("Z", rf"(?:\bPr?|\\mathbb\{{P\}})\s*\(\s*Z\s*(?:(<=?|≤|\\leq?\b)|>=?|≥|\\geq?\b){_END}\)", _standard_normal),
+    (
+        "Z",
+        rf"(?:(?<![A-Za-z])Pr?|\\mathbb\{{P\}})\s*\(\s*Z\s*(?:(<=?|≤|\\leq?\b)|>=?|≥|\\geq?\b){_END}\)",
+        _standard_normal,
+    ),
     ("∧ wedge", r"^([^<>=≤≥]*?)\b(\w)\s*(?:∧|\\wedge\b)\s*(\w)\b(?=[^<>=≤≥]*$)", r"\1 min(\2, \3)"),
     ("Φ Phi", r"(?:Φ|\\?Phi)\s*(?:⁻¹|\^\s*(?:-1|\{-1\}|\(-1\)))", " qnorm"),
     ("∫ int", rf"(?:∫|\\int)(?:\\limits)?_{_SCRIPT}\^{_SCRIPT}(.*?)\bd([a-z])\b", r" Integral(\3, (\4, \1, \2))"),
     ("percent", r"percent", "%"),
+    ("recurring repeating", r"^(\d*)\.()(\d)\3* (?:recurring|repeating)$()", _repeating),
+    ("in over out", r"^(\d+) (?:in|over|out of) (\d+)$", r"\1/\2"),
+    ("iverges", r"^(?:[Ii]t )?[Dd]iverges$", "oo"),
+    ("∧ wedge", r"^1\s*(?:∧|\\wedge\b)([^<>=≤≥]+)$", r"min(1, \1)"),
+    ("Ф ɸ", r"[Фɸ](?=\s*\()", "Φ"),  # look-alikes from other alphabets
     ("all every any ∀", rf",?\s*(?:for (?:all|every|any)|∀|\\forall)\s*(?:{_NAME}\s*$)?", " if "),
     ("even odd", r"\b(even|odd) ([a-z])\b", r"\2 \1"),
     ("even", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?even\s*(?(2)\})", r"mod(\1, 2) = 0"),
@@ -59,7 +68,7 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
 ]
 _COMPILED = [(cues.split(), re.compile(pattern), replacement) for cues, pattern, replacement in _PHRASES]
 _BESSEL = re.compile(rf"\b(I_{_SCRIPT})\s*(?:\\left)?\(")
-_TIMES_X = re.compile(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])")
+_TIMES_X = re.compile(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])|(?<=[\d)]) x (?=[^\W\d])")
 _BRACKETED_CONDITION = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))*(?:[<>≤≥≠]|\\[lgn]eq?\b)[^()]*)\)\s*$")
 
 

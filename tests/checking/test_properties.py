@@ -68,6 +68,7 @@ def test_a_decimal_passes_just_if_it_is_rightly_rounded(top, bottom, scale, digi
     assert sc.check(f"{nearest * 10 ** max(exponent, 0)}/{10 ** max(-exponent, 0)}", key).kind == "wrong"
 
 
+a, b = sympy.symbols("a b")
 DENSE = sc.MarkovChain("[1 2 0 1; 0 1 3 1; 2 0 1 1; 1 1 0 3]", normalize=True)
 TIED = sc.MarkovChain([["q", "p", 0], ["q", 0, "p"], [0, "q", "p"]], assume="p + q = 1")
 RESULTS = {
@@ -88,6 +89,8 @@ RESULTS = {
     "entropy": WEATHER.entropy_rate,
     "condition": TWO.is_doubly_stochastic,
     "classes": SPLIT.communicating_classes,
+    "set of classes": lambda: set(SPLIT.communicating_classes()),
+    "conditions": lambda: [(a < 1) & (a > b), (a < b) | (2 * b < 1)],
     "laws": SPLIT.stationary_distributions,
     "tuples": lambda: sc.MarkovChain("[1/2 1/2; 1 0]", [(0, 1), (1, 0)]).stationary_distribution(),
     "law": lambda: RETRY.first_passage("done", "try"),
