@@ -1,6 +1,7 @@
 """Which column of a class's file holds the names, and which the answers to each question."""
 
 import re
+import string
 from collections.abc import Sequence
 
 from symchain.errors import ParseError
@@ -19,14 +20,18 @@ _BESIDE = re.compile(
     re.IGNORECASE,
 )
 _PREFIX = re.compile(r"^\W*(?:(response|answer|ans)|question|problem|exercise|ex|part|q)(?:[\s_.#:-]+|(?=\d))", re.I)
+_SUFFIX = re.compile(r"(?<=[\w)])[\s:-]+(?:response|answer)$", re.IGNORECASE)
+_SITE_NUMBER = re.compile(r"^\d{4,}: ")  # Canvas puts its own number for a question in front
+_ASKS_FOR_NAME = re.compile(r"^(?:name ?\d|.*\b(?:your|student|full) (?:full )?name\b.*|name \(.*)$", re.IGNORECASE)
 _NUMBERED = re.compile(r"\d+\s*[.(_-]?\s*(?:[a-z]\b\)?|\d+\b)?", re.IGNORECASE)
 _SHORTEST_WORDING = 12
 
 
 def _label(heading: str) -> tuple[str, bool]:
-    """The heading without a word such as Question, and whether that word says that it holds an answer."""
-    prefix = _PREFIX.match(heading)
-    return (heading[prefix.end() :], bool(prefix[1])) if prefix else (heading, False)
+    """The heading without a word such as Question, and whether such a word says that it holds an answer."""
+    label, suffixes = _SUFFIX.subn("", _SITE_NUMBER.sub("", heading))
+    prefix = _PREFIX.match(label)
+    return (label[prefix.end() :], bool(prefix[1] or suffixes)) if prefix else (label, bool(suffixes))
 
 
 def _fit(heading: str, question: Question) -> int:
@@ -36,7 +41,7 @@ def _fit(heading: str, question: Question) -> int:
         return 5
     if _BESIDE.search(heading):
         return 0
-    if _plain(label) == name:
+    if _plain(label) == name or (label != heading and _lettered(label) == name):
         return 3 + is_answer
     numbered, opening = _NUMBERED.match(label), re.split(r"\s*[:(]|[.)]\s|\s-\s", label, maxsplit=1)[0]
     if name in ([_plain(numbered[0]), _plain(numbered[0].split()[0])] if numbered else [_plain(opening)]):
@@ -51,6 +56,11 @@ def _plain(name: str) -> str:
     return letters_of(re.sub(r"(?<=\d)\W+(?=\d)", "dot", name))
 
 
+def _lettered(label: str) -> str:
+    """Question 1.2 is question 1b."""
+    return re.sub(r"^(\d+)\.([1-9])$", lambda part: part[1] + string.ascii_lowercase[int(part[2]) - 1], label)
+
+
 def question_columns(head: Sequence[str], questions: Sequence[Question]) -> dict[str, int]:
     """By the question's name or wording; or by its place, where the columns count 1, 2, ... through all questions."""
     found = {}
@@ -59,7 +69,9 @@ def question_columns(head: Sequence[str], questions: Sequence[Question]) -> dict
         fits = [fit if (fit := _fit(heading, question)) == most else 0 for heading, most in zip(head, best)]
         if places := [j for j, fit in enumerate(fits) if fit == max(fits) > 0]:
             found[question.name] = places
-    if len(found) < len(questions) and (counted := _counted(head, len(questions))):
+    listed = [j for j, heading in enumerate(head) if _SITE_NUMBER.match(heading) and not found]
+    counted = listed if len(listed) == len(questions) else _counted(head, len(questions))
+    if len(found) < len(questions) and counted:
         return dict(zip((question.name for question in questions), counted))
     owners: dict[int, str] = {}
     for name, places in found.items():
@@ -98,5 +110,6 @@ def name_columns(head: Sequence[str], chosen: str | None) -> tuple[list[int], li
         raise ParseError(f"There is no column {quoted(chosen)}. The columns are {', '.join(map(quoted, head[:20]))}.")
     parts = first(_FIRST_NAMES) + first(_LAST_NAMES)
     names = first([letters_of(chosen)]) if chosen is not None else parts if len(parts) == 2 else first(_WHOLE_NAMES)
-    names = names or parts or first(_IDENTIFIERS)
+    asking = [j for j, heading in enumerate(head) if _ASKS_FOR_NAME.match(heading) and not _BESIDE.search(heading)]
+    names = names or asking[:1] or parts or first(_IDENTIFIERS)
     return names, [j for j in first(_IDENTIFIERS) if j not in names]

@@ -19,6 +19,7 @@ _SLIPS = {
     "swapped": "parameters swapped",
     "reciprocal": "a rate for a mean",
     "only-at-half": "right only at 1/2",
+    "cumulative": "the distribution function",
     "exists": "said not to exist",
     "no-answer": "a value where none exists",
     "shape": "wrong number of entries",

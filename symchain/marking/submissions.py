@@ -17,7 +17,8 @@ from symchain.sheets.paper import Question
 
 _MOST_TITLE_LINES = 12
 _NOT_STUDENTS = ("overall average", "points possible", "total", "average")
-_MARKUP = re.compile(r"</?(?:p|div|span)(?: [^<>]*)?>|<br ?/?>")
+_MARKUP = re.compile(r"</?(?:p|div|span|strong|em)(?: [^<>]*)?>|<br ?/?>|<Unanswered>")
+_SCRIPT = re.compile(r"<(su[pb])>(.*?)</\1>")
 
 
 class Submission(NamedTuple):
@@ -42,11 +43,13 @@ def read_submissions(path: str | PathLike[str], questions: Sequence[Question], n
     if not lines:
         raise ParseError(f"{Path(path).name} is empty. It should have a row for each student.")
     place, columns = _header(lines, questions)
-    head = lines[place].cells
-    names, identifiers = name_columns(head, name_column)
+    head, body = lines[place].cells, lines[place + 1 :]
+    if body[1:] and body[1].cells[0].startswith('{"ImportId"'):  # Qualtrics has two more lines of headings
+        body = body[2:]
+    names, identifiers = _who_columns(head, body, name_column)
     names = names or [j for j in range(len(head)) if j not in columns.values()][:1]
     rows = []
-    for number, cells in lines[place + 1 :]:
+    for number, cells in body:
         cells = rejoined(cells, separator) if len(cells) > len(head) or any(cells[_width(head) :]) else cells
         extra, cells = any(cells[len(head) :]), cells + [""] * len(head)
         student, identifier = (" ".join(" ".join(cells[j] for j in part).split()) for part in (names, identifiers))
@@ -63,6 +66,13 @@ def read_submissions(path: str | PathLike[str], questions: Sequence[Question], n
     if missing := [question.name for question in questions if question.name not in columns]:
         notes.append(f"No column was found for {listing(missing)}, which the totals leave out.")
     return Submissions(rows, list(columns), [*notes, *_repeats(rows)], not separator)
+
+
+def _who_columns(head: list[str], body: Sequence[Line], chosen: str | None) -> tuple[list[int], list[int]]:
+    """A form that does not record who answers has its own columns for that, which say nothing."""
+    filled = {j for line in body for j, cell in enumerate(line.cells) if cell not in ("", "anonymous")}
+    found = name_columns([heading * (j in filled) for j, heading in enumerate(head)], None)
+    return found if chosen is None and found[0] else name_columns(head, chosen)
 
 
 def _width(cells: list[str]) -> int:
@@ -84,7 +94,9 @@ def _header(lines: Sequence[Line], questions: Sequence[Question]) -> tuple[int, 
 
 
 def _without_markup(cell: str) -> str:
-    return html.unescape(_MARKUP.sub(" ", cell)).strip() if "<" in cell and _MARKUP.search(cell) else cell
+    """As a course site's editor saves an answer."""
+    text = _SCRIPT.sub(lambda found: f"{'^' if found[1] == 'sup' else '_'}{{{found[2]}}}", _MARKUP.sub(" ", cell))
+    return html.unescape(text).strip() if text != cell or re.search(r"&(?:lt|gt|amp|nbsp);", cell) else cell
 
 
 def _repeats(rows: Sequence[Submission]) -> list[str]:
