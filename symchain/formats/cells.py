@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import threading
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from symchain.errors import ParseError
@@ -22,6 +24,7 @@ class Line(NamedTuple):
     number: int
     """Counted from 1, as an editor or a spreadsheet shows it."""
     cells: list[str]
+    """Equal lines may share the list, so it is never changed."""
 
 
 class Cells(NamedTuple):
@@ -48,13 +51,15 @@ def split_text(text: str, spaces: bool = True) -> Cells:
         rows = _spaced(text) if spaces else _delimited(text, "\t")
     else:
         rows = _delimited(re.sub(r"(?m)^[-|: ]*$", "", text) if mark == "|" else text, mark)  # Markdown has a rule
-    lines = (Line(number, [cell.strip() for cell in row]) for number, row in rows)
-    return Cells([line for line in lines if any(line.cells)], mark or " ")
+    stripped = lru_cache(1024)(lambda *row: list(map(str.strip, row)))  # a long file of observations repeats its lines
+    return Cells([Line(number, cells) for number, row in rows if any(cells := stripped(*row))], mark or " ")
 
 
 def _separator(text: str) -> str | None:
     """The mark that most lines have outside quotes and brackets."""
-    sample = [line.strip(" ") for line in _ENCLOSED.sub("x", text).split("\n") if line.strip()][-200:]
+    sample = [
+        line.strip(" ") for line in _ENCLOSED.sub("x", text).strip("\n").rsplit("\n", 2000)[-2000:] if line.strip()
+    ][-200:]
     spaced = [line for line in sample if _SPACED_DECIMALS.search(line) and not re.search(r"[;|\t]|,\D|\D,|,$", line)]
     if 2 * len(spaced) >= len(sample) and not any(re.search(r",\d+,", line) for line in spaced):
         return None  # the commas mark decimals
@@ -63,30 +68,30 @@ def _separator(text: str) -> str | None:
     return mark if sample and 2 * counts[mark] >= len(sample) else None
 
 
-def _delimited(text: str, mark: str) -> list[tuple[int, list[str]]]:
+def _delimited(text: str, mark: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=mark, skipinitialspace=True)
-    rows, number = [], 1
+    number = 1
+    last: tuple[int, list[str]] = (0, [])
     with _FIELD_LIMIT:
         usual = csv.field_size_limit(len(text) + 3)
         try:
             for row in reader:
-                rows.append((number, row))
-                number = reader.line_num + 1
+                yield last
+                last, number = (number, row), reader.line_num + 1
         finally:
             csv.field_size_limit(usual)
-    if rows[-1][1] != [_END]:
-        raise ParseError(f"A quotation mark on line {rows[-1][0]} is never closed. Close it, or remove it.")
-    return rows[:-1]
+    if last[1] != [_END]:
+        raise ParseError(f"A quotation mark on line {last[0]} is never closed. Close it, or remove it.")
 
 
-def _spaced(text: str) -> list[tuple[int, list[str]]]:
+def _spaced(text: str) -> Iterator[tuple[int, list[str]]]:
     def cells(line: str) -> list[str]:
         try:
             return split_cells(line, commas=False)
         except ParseError:
             return [line]
 
-    return [(number, cells(line)) for number, line in enumerate(text.split("\n"), 1)]
+    return enumerate(map(cells, text.split("\n")), 1)
 
 
 def rejoined(cells: list[str], separator: str) -> list[str]:
