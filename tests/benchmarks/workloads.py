@@ -119,7 +119,7 @@ WORKLOADS = {
     "hitting time, square grid of side {}": (grid, 2, [32, 55, 100], 30),
     "gambler's ruin in p, {} states": (ruin, 4, [200, 500, 1000], 30),
     "hitting probability in p, banded, {} states": (banded, 6, [200, 1000], 30),
-    "stationary law in p, sparse, {} states": (in_p, 4, [200, 500, 1000], 30),
+    "stationary law in p, sparse, {} states": (in_p, 4, [200, 500], 30),
     "stationary law in p and q, sparse, {} states": (in_pq, 5, [15, 30, 60, 100], 20),
     "stationary law in p, q and r, sparse, {} states": (in_pqr, 6, [15, 30, 60], 20),
     "stationary law, every entry a symbol, {} states": (all_symbols, 2, [5, 6, 7], 10),
