@@ -233,3 +233,9 @@ def test_a_layout_may_be_an_array_or_have_a_row_of_walls():
 def test_what_could_be_misread_is_refused(ask, words):
     with pytest.raises(sc.SymchainError, match=words):
         ask()
+
+
+def test_nested_maxima_take_values_where_some_are_of_numbers_alone():
+    moves = {"a": {"x": {"b": 1}, "y": {"end": 1}}, "b": {"x": {"end": 1}, "y": {"end": 1}}}
+    process = sc.MDP(moves, {"a": {"x": -1, "y": "r"}, "b": {"x": 0, "y": 1}}, 1)
+    assert [process.value_iteration(3).subs(r=r)["a"] for r in (-2, 2)] == [0, 2]

@@ -225,7 +225,12 @@ def test_a_time_counts_from_either_end():
         laws[3]
 
 
-def test_formulas_too_long_to_prove_positive_are_refused():
-    model = H([[0, 1], ["1/3", "2/3"]], [["1/2", "1/2"], ["x", "1 - x"]], ["2/3", "1/3"])
-    with pytest.raises(sc.LimitError, match="one step"):
-        model.baum_welch([[0, 0, 0, 1], [0]], 2)
+def test_a_symbolic_estimate_keeps_the_region_and_agrees_with_numbers():
+    model = H([["1/4", "3/4"], ["p", "1 - p"]], [["1/2", "1/2"], ["1/5", "4/5"]], ["2/3", "1/3"])
+    obs = [0, 1, 1, 0, 0, 0, 1] * 3
+    new = pickle.loads(pickle.dumps(model.baum_welch(obs)))
+    assert new.assumptions == model.assumptions
+    assert new.subs(p="1/3") == model.subs(p="1/3").baum_welch(obs)
+    assert new.chain.matrix.subs(p="1/3") == new.subs(p="1/3").chain.matrix
+    with pytest.raises(sc.LimitError, match="fewer steps"):
+        model.baum_welch(obs, 2)

@@ -29,6 +29,13 @@ def _maximum(choices: Choices, options: Sequence[Element]) -> Element:
     return options[best[0]] if best else largest(choices.region, map(choices.frame.value, options))
 
 
+def _written_maximum(options: Sequence[sympy.Expr]) -> sympy.Expr:
+    """SymPy is slow to compare formulas. But it must compare numbers now, as no later `subs` would."""
+    numbers = [x for x in options if x.is_number] if options else [sympy.S.Zero]
+    rivals = {*(x for x in options if not x.is_number), *([sympy.Max(*numbers)] if numbers else [])}
+    return rivals.pop() if len(rivals) == 1 else sympy.Max(*rivals, evaluate=False)
+
+
 def _with_maxima(choices: Choices, values: list[sympy.Expr]) -> Iterator[list[sympy.Expr]]:
     """The further steps as nested formulas, since each comparison would split the region into ever more cases."""
     written = choices.converted(choices.region, choices.frame.value)
@@ -40,8 +47,7 @@ def _with_maxima(choices: Choices, values: list[sympy.Expr]) -> Iterator[list[sy
                 "The best actions depend on the parameters, and the nested maxima grow too long. "
                 "Take fewer steps, or call subs."
             )
-        options = [set(row) or {sympy.S.Zero} for row in written.q_values(values)]
-        values = [row.pop() if len(row) == 1 else sympy.Max(*row, evaluate=False) for row in options]
+        values = list(map(_written_maximum, written.q_values(values)))
         yield values
 
 

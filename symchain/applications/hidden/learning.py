@@ -80,9 +80,9 @@ def reestimated(tables: Tables, field: Field, symbols: int, sequences: Sequence[
     for step in range(steps):
         entries = [x for rows in tables for row in rows for x in row.values()]
         bits = sum(map(field.bits, entries)) * length ** (1 + len(field.generators))
-        if step and has_parameters:
-            what = "A hundred times the size in bits of the next formulas"  # the new model must prove each positive
-            limits.check("number_bits", 100 * bits, what, "Take one step, or call subs and numeric()")
+        if step and has_parameters:  # the new model must prove each formula positive
+            what = "Ten times the size in bits of the next formulas"
+            limits.check("number_bits", 10 * bits, what, "Take fewer steps, or call subs and numeric()")
         limits.check("number_bits", bits, "The size in bits of the next exact estimate", "Use numeric()")
         tables = _step(tables, field, symbols, sequences)
     return tables

@@ -33,7 +33,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.absorption import final_classes
 from symchain.chains.approximation import on_balls
 from symchain.chains.base import ChainBase, Origin
-from symchain.chains.kernel import Law
+from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import Reading, carried, surviving
 from symchain.chains.simulation import chooser, seeded, stepper
 from symchain.errors import ModelError, NoAnswerError
@@ -330,27 +330,33 @@ class HiddenMarkovModel(Specified):
         >>> HiddenMarkovModel([[1]], [{"H": "1/2", "T": "1/2"}], 0).baum_welch("HHT", 1).emissions.tolist()
         [[2/3, 1/3]]
         """
-        sequences, count = (
-            list(map(self._codes, read_sequences(self._symbols, obs))),
-            read_count(steps, "The number of steps"),
-        )
-        limits.check("iterations", count, "The number of steps")
+        sequences = tuple(map(self._codes, read_sequences(self._symbols, obs)))
+        limits.check("iterations", count := read_count(steps, "The number of steps"), "The number of steps")
+        return self._learned(sequences, count)
+
+    def _learned(self, sequences: Sequence[Sequence[int]], steps: int) -> Self:
         for codes in sequences:
             self._require_possible(codes)
         if digits := self._digits:
             length, value = sum(map(len, sequences)), lambda x: x
             tables = rounded_estimates(
-                lambda: self._on_balls(digits)._reestimated(sequences, count), length, count, digits
+                lambda: self._on_balls(digits)._reestimated(sequences, steps), length, steps, digits
             )
         else:
-            tables, value = self._reestimated(sequences, count), self._kernel.value
+            tables, value = self._reestimated(sequences, steps), self._kernel.value
         states, symbols = self._kernel.states.labels, self._symbols.labels
-        (initial,), moves = ([{states[j]: value(x) for j, x in row.items()} for row in rows] for rows in tables[:2])
         emissions = [{symbols[k]: value(x) for k, x in row.items()} for row in tables.emissions]
         emissions[0] = dict.fromkeys(symbols, 0) | emissions[0]
-        conditions = [condition for condition in self._region.conditions if condition.symbols]
-        chain = MarkovChain(dict(zip(states, moves)), assume=conditions)
-        return type(self)(chain, dict(zip(states, emissions)), initial, conditions)._with(_digits=self._digits)
+        if self.parameters:  # a derived chain, since the region would choke on conditions that say nothing new
+            moves = [{j: x for j, x in row.items() if j != i} for i, row in enumerate(tables.moves)]
+            kernel = Kernel(self._kernel.states, self._region, moves, discrete=True)
+            chain = MarkovChain._made(kernel, Origin(_learned_chain, (self, sequences, steps)), self._edges)
+        else:
+            chain = MarkovChain(
+                {s: {states[j]: value(x) for j, x in row.items()} for s, row in zip(states, tables.moves)}
+            )
+        initial = {states[i]: value(x) for i, x in tables.initial[0].items()}
+        return type(self)(chain, dict(zip(states, emissions)), initial)._with(_digits=self._digits)
 
     def simulate(self, length: int, seed: Any = None) -> Run:
         """`length` random hidden `.states`, and their `.observations`. Equal seeds give equal runs.
@@ -379,3 +385,7 @@ class HiddenMarkovModel(Specified):
         parts = {"transitions": self.chain.matrix, "emissions": self.emissions, "initial law": self.initial}
         lines = (rf"\text{{{words}}} & {part._latex(whole=False)}" for words, part in parts.items())
         return "\n".join([r"\begin{array}{ll}", " \\\\ \\\\\n".join(lines), r"\end{array}"])
+
+
+def _learned_chain(model: HiddenMarkovModel, sequences: Sequence[Sequence[int]], steps: int) -> MarkovChain:
+    return model._learned(sequences, steps).chain

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import sympy
-from mpmath.libmp import dps_to_prec, from_man_exp, round_nearest
+from mpmath.libmp import dps_to_prec
 
 from symchain import limits
 from symchain.algebra import numbers
@@ -98,11 +98,14 @@ class _Ranks:
         graph.eliminate_zeros()
         return numpy.isfinite(sparse.csgraph.dijkstra(graph, indices=numpy.flatnonzero(found), min_only=True))
 
+    def _landed(self, jumping: int) -> Any:
+        return self.jump * jumping // (self.bottom * self.jump_total)
+
     def _residual(self) -> Any:
         flows = (self.units * self.top // self.divisors)[self.sources]
         followed = _group_sums(flows if self.weights is None else flows * self.weights, self.starts)
         jumping = self.top * self.units[self.dangling].sum() + ((self.bottom - self.top) << self.bits)
-        return followed + self.jump * jumping // (self.bottom * self.jump_total) - self.units
+        return followed + self._landed(jumping) - self.units
 
     def _iterated(self, source: Any, gain: int) -> Any:
         """The e with e = source + d·eS, to `gain` bits. Its sum is known, and starting with that saves steps."""
@@ -127,7 +130,7 @@ class _Ranks:
         room = self.rounding.bit_length() + (self.bottom // (self.bottom - self.top)).bit_length() + 8
         if not self.bits:
             self.bits = room + 64
-            self.residual = self._residual()
+            self.residual = self._landed((self.bottom - self.top) << self.bits)  # that of x = 0
         scale = abs(self.residual).sum().bit_length()
         correction = self._iterated((self.residual / (1 << scale)).astype(float), gain)
         more = max(room + 64 - scale, 0)
@@ -180,7 +183,8 @@ def power_method(
         with lock:  # a rank far below the others is refined only if it is read
             if ranks.units[i] >> wanted < ranks.error:
                 refined(lambda: ranks.units[i])
-            return sympy.Float._new(from_man_exp(ranks.units[i], -ranks.bits, precision, round_nearest), precision)
+            units, bits = ranks.units[i], ranks.bits
+        return sympy.Float._new((0, units, -bits, units.bit_length()), precision)  # which rounds to the nearest
 
     liked_pages = numpy.flatnonzero(jump)
     refined(lambda: ranks.units[liked_pages].min())
