@@ -9,6 +9,7 @@ import symchain
 
 PACKAGE = Path(symchain.__file__).parent
 LAYERS = [
+    "caching",
     "errors",
     "limits",
     "syntax",

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import sympy
@@ -15,6 +14,7 @@ from symchain.algebra.functions import Polynomial, RationalFunction, whole
 from symchain.algebra.generators import PIECEWISE, Generator, find_generators
 from symchain.algebra.opensets import guesses
 from symchain.algebra.signs import Sign
+from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 
 if TYPE_CHECKING:

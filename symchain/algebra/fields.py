@@ -8,7 +8,6 @@ from __future__ import annotations
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
-from functools import cached_property
 from typing import Any
 
 import sympy
@@ -19,6 +18,7 @@ from symchain.algebra import numbers
 from symchain.algebra.conversion import polynomial_expression
 from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, quotient, variables, whole
 from symchain.algebra.generators import Generator, expanded_logarithm, find_generators, powers
+from symchain.caching import cached_property
 
 Element = Any  # a member of some Field
 Integral = Any  # a member of its ring

@@ -7,10 +7,12 @@ generator, so that exp(-2*beta) is the square of exp(-beta), and sqrt(6) is sqrt
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import sympy
 from flint import fmpz
+
+from symchain.caching import cached_property
 
 Power = tuple[sympy.Expr, sympy.Expr, sympy.Rational]  # (base, unit, multiple) is base**(multiple * unit)
 PIECEWISE = (sympy.Min, sympy.Max, sympy.Abs, sympy.Piecewise, sympy.sign)

@@ -10,7 +10,6 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -21,6 +20,7 @@ from symchain.algebra.fields import Integral
 from symchain.algebra.functions import Polynomial
 from symchain.algebra.plans import LANES, PRIME_BITS, SPARE_BITS, Plan
 from symchain.algebra.systems import Row, Solution
+from symchain.caching import cached_property
 
 Array = Any
 _MOST_TERMS = 28  # products of two balanced residues whose sum a float still holds exactly

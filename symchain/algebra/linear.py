@@ -5,7 +5,7 @@ one strong component at a time, and only where the question can reach.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from itertools import filterfalse
 from typing import Any
 
@@ -13,6 +13,7 @@ from symchain.algebra.fields import Element, Field, Integral
 from symchain.algebra.graphs import Graph
 from symchain.algebra.solvers import Method, solve_block
 from symchain.algebra.systems import Solution
+from symchain.caching import cached_property
 
 Values = dict[int, Element]  # one state's value in each of several problems; a missing one is zero
 NOTHING: Values = {}

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice, product
 
 from flint import fmpq
 
 from symchain.algebra.cells import Decomposition, Point, TooHard, resultant, value_at
 from symchain.algebra.functions import Polynomial, coefficients, homogeneous_value, irreducible_factors, variables
+from symchain.caching import cached_property
 
 _MOST_CHARTS = 32
 _MOST_CHART_TERMS = 200_000

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING
 
@@ -33,6 +33,7 @@ from symchain.algebra.functions import (
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.opensets import OpenSet
 from symchain.algebra.signs import Sign
+from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -17,6 +17,7 @@ from symchain.algebra.numbers import Rational
 from symchain.algebra.oracle import Oracle
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_values
+from symchain.caching import cached_property
 from symchain.errors import ModelError
 from symchain.syntax import name_key
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 from flint import fmpz, fmpz_mat, nmod_mat
@@ -19,6 +18,7 @@ from symchain.algebra.functions import Polynomial, RationalFunction, coefficient
 from symchain.algebra.graphs import Graph
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.regions import Region
+from symchain.caching import cached_property
 
 X, TIME = sympy.Dummy("x"), sympy.Dummy("t")
 Rows = Sequence[Mapping[int, Element]]

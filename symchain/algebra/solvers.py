@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import Literal
 
 from flint import fmpz_poly
@@ -14,6 +13,7 @@ from symchain.algebra.fields import RATIONALS, Field, Integral, RationalFunction
 from symchain.algebra.functions import Polynomial, variables
 from symchain.algebra.plans import Plan
 from symchain.algebra.systems import Row, Solution
+from symchain.caching import cached_property
 
 Method = Literal["auto", "sparse", "dense", "minors", "lifting", "interpolation"]
 

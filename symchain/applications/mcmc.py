@@ -1,7 +1,7 @@
 """The exact kernels of Markov chain Monte Carlo: Metropolis-Hastings and Gibbs."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -12,6 +12,7 @@ from symchain.algebra.powers import times
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import solutions
 from symchain.algebra.signs import Sign
+from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.arguments import by_state
 from symchain.chains.base import ChainBase, Origin

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any
 
 import sympy
@@ -12,6 +11,7 @@ from symchain.algebra.balls import BALLS
 from symchain.algebra.fields import Element, Field, RationalFunctions
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.caching import cached_property
 from symchain.chains.kernel import Kernel, Law
 from symchain.results.rounding import NeedsExact
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from os import PathLike
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
@@ -13,6 +13,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition, as_list
 from symchain.algebra.regions import Region
+from symchain.caching import cached_property
 from symchain.chains.approximation import on_balls
 from symchain.chains.kernel import Kernel
 from symchain.chains.validation import validate

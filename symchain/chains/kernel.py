@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
 
 import sympy
 
@@ -14,6 +13,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.resolvents import Resolvent
 from symchain.algebra.textbook import textbook
+from symchain.caching import cached_property
 from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Hashable, Iterator
-from functools import cached_property
 from typing import Any, Self
 
 import sympy
@@ -21,6 +20,7 @@ from symchain.algebra.roots import Root
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import closed_form
 from symchain.algebra.textbook import textbook, tidy
+from symchain.caching import cached_property
 from symchain.chains.approximation import on_balls
 from symchain.chains.arguments import mixed, read_start
 from symchain.chains.base import ChainBase

@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import permutations
 from typing import Any
 
 import sympy
 
+from symchain.caching import cached_property
 from symchain.checking.equations import System, gives_away, sides_at, system_of
 from symchain.checking.glances import roughly
 from symchain.checking.points import at, differ, is_undefined

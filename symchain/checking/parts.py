@@ -6,7 +6,6 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -18,6 +17,7 @@ from symchain.algebra.equalities import Unsolved
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.caching import cached_property
 from symchain.checking.points import Point, at, holds, satisfied
 from symchain.errors import LimitError
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy
@@ -13,6 +12,7 @@ import sympy
 from symchain.algebra.conditions import Condition, cases_of
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.regions import Region
+from symchain.caching import cached_property
 from symchain.checking.parts import Part
 from symchain.errors import SymchainError
 from symchain.syntax import name_key

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import sympy
 
@@ -18,6 +17,7 @@ from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.regions import Region
 from symchain.algebra.terms import at, factors_in, is_rational, raised
 from symchain.algebra.textbook import textbook
+from symchain.caching import cached_property
 from symchain.countable.linear import geometric_families
 from symchain.errors import NoClosedFormError
 from symchain.results import named

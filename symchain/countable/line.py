@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 
@@ -13,6 +12,7 @@ from symchain.algebra.forms import neat
 from symchain.algebra.products import multiplied
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import Piece, at, converges, pieces
+from symchain.caching import cached_property
 from symchain.countable.rates import Run, rate_at, zero_runs
 from symchain.results.laws import X
 

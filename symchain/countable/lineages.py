@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 
@@ -13,6 +12,7 @@ from symchain.algebra.generating import derivative_at
 from symchain.algebra.graphs import Graph
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.terms import factors_in, is_rational
+from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One

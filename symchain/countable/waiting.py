@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 
@@ -13,6 +12,7 @@ from symchain.algebra.forms import neat
 from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
 from symchain.algebra.unevaluated import OpenSum
+from symchain.caching import cached_property
 from symchain.countable.longrun import stationary
 from symchain.errors import NoClosedFormError
 from symchain.results import named

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
 from os import PathLike
 from typing import Any, NamedTuple
 
+from symchain.caching import cached_property
 from symchain.checking import Key, Verdict
 from symchain.checking.batches import check_jobs
 from symchain.checking.expected import Uncheckable

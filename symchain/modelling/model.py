@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial, wraps
+from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 import sympy
@@ -12,6 +12,7 @@ import sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
 from symchain.algebra.values import read_digits
+from symchain.caching import cached_property
 from symchain.errors import ModelError, NoAnswerError, SymchainError
 from symchain.modelling.edges import agrees, refusal
 from symchain.modelling.inference import Edge

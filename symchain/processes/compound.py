@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable
-from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from symchain.algebra.cases import by_cases
+from symchain.caching import cached_property
 from symchain.modelling import query
 from symchain.processes.arguments import Definition
 from symchain.processes.base import Path, Process

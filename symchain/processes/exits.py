@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import sympy
@@ -15,6 +14,7 @@ from symchain.algebra.integrals import logarithm, stretches
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, pieces, varies
+from symchain.caching import cached_property
 from symchain.countable import SuccessRuns
 from symchain.countable.base import CountableChain
 from symchain.errors import ModelError, NoAnswerError

@@ -6,7 +6,6 @@ import operator
 import random
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +14,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.forms import neat
+from symchain.caching import cached_property
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.modelling import query
 from symchain.processes.arguments import Definition

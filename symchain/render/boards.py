@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import sympy
 
+from symchain.caching import cached_property
 from symchain.render.grids import columns_text
 from symchain.render.measure import width
 from symchain.render.printers import as_latex, as_text

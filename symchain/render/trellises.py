@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from symchain.caching import cached_property
 from symchain.render.formulas import written
 from symchain.render.grids import columns_text
 from symchain.render.measure import width

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from difflib import get_close_matches
-from functools import cached_property
 from typing import Any
 
+from symchain.caching import cached_property
 from symchain.errors import ModelError
 from symchain.render.labels import listing, quoted
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from symchain.caching import cached_property
 from symchain.errors import ParseError
 from symchain.render.blocks import Line
 from symchain.sheets.calls import Call, model_call

@@ -5,11 +5,11 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
+from symchain.caching import cached_property
 from symchain.errors import ModelError, NoAnswerError, ParseError
 from symchain.render.documents import Document
 from symchain.render.rewriting import names_in

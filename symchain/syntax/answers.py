@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
 import sympy
 
+from symchain.caching import cached_property
 from symchain.syntax.echo import echo
 from symchain.syntax.expressions import CONSTANTS, FUNCTIONS, Meaningless, as_condition, as_value
 from symchain.syntax.names import GREEK, name_key

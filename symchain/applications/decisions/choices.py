@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import sympy
@@ -12,6 +11,7 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.regions import Region
+from symchain.caching import cached_property
 from symchain.chains.hitting import gathered
 from symchain.chains.kernel import Kernel, Law
 from symchain.results import Index

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, Self
 
 import sympy
@@ -23,6 +23,7 @@ from symchain.applications.fitting.estimates import Estimated, log_sum, never_le
 from symchain.applications.fitting.intervals import Intervals, normal_quantile, probability_end
 from symchain.applications.fitting.summary import summarize
 from symchain.applications.fitting.testing import OrderTest, by_history, history_label, in_order, order_test
+from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.summary import Summary
 from symchain.errors import ModelError, NoAnswerError

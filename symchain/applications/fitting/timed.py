@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -18,6 +18,7 @@ from symchain.applications.fitting.estimates import Estimated, log_sum, never_le
 from symchain.applications.fitting.intervals import Intervals, normal_quantile, rate_end
 from symchain.applications.reports import is_long
 from symchain.applications.sequences import is_missing
+from symchain.caching import cached_property
 from symchain.chains import ContinuousChain
 from symchain.errors import ModelError
 from symchain.render.blocks import Block, Line

@@ -2,7 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Hashable, Sequence
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from math import prod
 from operator import attrgetter
@@ -29,6 +29,7 @@ from symchain.applications.hidden.shares import Entry, shares
 from symchain.applications.hidden.trellis import MISSING, Column, Trellis, is_nothing
 from symchain.applications.hidden.viterbi import best_pointers, path_count
 from symchain.applications.sequences import several
+from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.absorption import final_classes
 from symchain.chains.approximation import on_balls

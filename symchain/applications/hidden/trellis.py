@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from operator import mul
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from symchain import limits
 from symchain.algebra.fields import Element, Field
 from symchain.algebra.linear import transpose
 from symchain.algebra.powers import dense
+from symchain.caching import cached_property
 from symchain.chains.kernel import Law
 
 Column = list[Element]  # a value for each state

@@ -1,7 +1,6 @@
 """The random surfer, whose stationary law is PageRank."""
 
 from collections.abc import Hashable, Mapping
-from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +12,7 @@ from symchain.algebra.numbers import Rational, rational
 from symchain.algebra.values import read_digits
 from symchain.applications.ranking.links import Links, read_links
 from symchain.applications.ranking.power import power_method
+from symchain.caching import cached_property
 from symchain.chains.approximation import on_balls
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import Reading, Row, single

@@ -5,10 +5,10 @@ from __future__ import annotations
 import html
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from symchain import limits
+from symchain.caching import cached_property
 from symchain.render.diagrams.parts import GAP, Arrow, Box, Drawing, Group
 from symchain.render.diagrams.placement import places
 from symchain.render.diagrams.routing import draw

@@ -126,23 +126,10 @@ def jump_chain(work: Work, chain: ContinuousChain) -> None:
     work.conclude(name("P"), result=work.result.matrix)
 
 
-@explains(ContinuousChain.forward_equations)
-def forward_equations(work: Work, _: ContinuousChain, start: Any, time: Any) -> None:
-    work.say(
-        *words(
-            "Conditioning on the last short interval gives Kolmogorov's forward equations, $P'(t) = P(t) Q$, "
-            "with $P(0) = I$:"
-        )
-    )
-    work.show(*abridged(work.result, 25))
-
-
-@explains(ContinuousChain.backward_equations)
-def backward_equations(work: Work, _: ContinuousChain, end: Any, time: Any) -> None:
-    work.say(
-        *words(
-            "Conditioning on the first short interval gives Kolmogorov's backward equations, $P'(t) = Q P(t)$, "
-            "with $P(0) = I$:"
-        )
-    )
+@explains(ContinuousChain.forward_equations, ContinuousChain.backward_equations)
+def kolmogorov(work: Work, _: ContinuousChain, **__: Any) -> None:
+    forward = work.query == "forward_equations"
+    interval, kind, product = ("last", "forward", "P(t) Q") if forward else ("first", "backward", "Q P(t)")
+    work.say(f"Conditioning on the {interval} short interval gives Kolmogorov's {kind} equations, ")
+    work.add(*words(f"$P'(t) = {product}$, with $P(0) = I$:"))
     work.show(*abridged(work.result, 25))
