@@ -113,7 +113,7 @@ class Vector(Labelled):
         >>> Vector({"a": "1/3", "b": "2/3"}).to_dict()
         {'a': 1/3, 'b': 2/3}
         """
-        return dict(self.items())
+        return dict(zip(self._index.labels, self))
 
     def sum(self) -> sympy.Expr:
         """The total in lowest terms; Python's own `sum` leaves a sum of formulas as it is.

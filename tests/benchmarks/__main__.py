@@ -68,7 +68,7 @@ def table_row(comparison, ours, outcomes):
         times = best[order[0]].seconds / ours.seconds
         ratio = f"{times:,.{int(times < 10)}f}x"
         if not finished(best[order[0]]):
-            ratio = f"> {ratio}" if times >= (comparison.goal or 1) else "unsettled"
+            ratio = f"> {ratio}" + ", unsettled" * (times < (comparison.goal or 1))
         elif times < (comparison.goal or 0):
             ratio = f"**{ratio}**"
     goal = f"{comparison.goal:g}x" if comparison.goal else ""
