@@ -63,7 +63,7 @@ def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
     if _is_plain(value):
         return _without_leading_minus(tidy(region, value))
     kept = _as_assembled(region, value)
-    if len(kept.atoms(sympy.Sum)) > _MOST_SUMS:  # one fraction would repeat them
+    if len(kept.atoms(sympy.Sum)) > _MOST_SUMS or _is_normalised(kept):  # one fraction would repeat or hide them
         return kept
     if not _has_mixed_sum(kept):
         return min([(size(kept), kept), *_in_the_base_alone(region, kept)], key=lambda pair: pair[0])[1]
@@ -71,6 +71,12 @@ def _neat(region: Region, value: sympy.Expr) -> sympy.Expr:
         return min([(size(kept), kept), *_as_one_fraction(region, kept)], key=lambda pair: pair[0])[1]
     except _TooMany:
         return kept
+
+
+def _is_normalised(value: sympy.Expr) -> bool:
+    """Whether the value is a share of a total that has a series for a term, as Erlang's C is."""
+    totals = (f.base for f in sympy.Mul.make_args(value) if f.is_Pow and f.exp == -1 and f.base.is_Add)
+    return any(isinstance(term, sympy.Sum) for total in totals for term in total.args)
 
 
 def _without_leading_minus(value: sympy.Expr) -> sympy.Expr:

@@ -8,6 +8,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
+from symchain.algebra.periods import period_of, phases
 from symchain.algebra.series import Range, summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_on, is_rational, pieces, polynomial, varies
@@ -28,6 +29,8 @@ def multiplied(case: Case, factor: sympy.Expr, k: sympy.Symbol, low: sympy.Expr,
 
 
 def _product(case: Case, factor: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    if period_of(factor, k) > 1:
+        return sympy.Mul(*(multiplied(case, each, k, *span) for each, *span in phases(factor, k, low, high)))
     if (count := high - low + 1).is_Integer and varies(factor, k):
         limits.check("series_terms", count, "The number of factors in a product")
         if count <= _MOST_TELESCOPED:

@@ -21,6 +21,7 @@ from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved
 from symchain.algebra.fields import field_of
 from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.periods import period_of, phases
 from symchain.algebra.searches import bounded, looked_up
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import (
@@ -55,7 +56,10 @@ def summed(case: Case, term: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high:
     """
     total = sympy.S.Zero
     for start, end, formula in pieces(case, term, k, sympy.sympify(low), sympy.sympify(high)):
-        if start is -sympy.oo:
+        if period_of(formula, k) > 1:
+            parts = [summed(case, each, k, *span) for each, *span in phases(formula, k, start, end)]
+            part = sympy.oo if sympy.oo in parts else sympy.Add(*parts)
+        elif start is -sympy.oo:
             turn = sympy.S.Zero if end is sympy.oo else end + 1
             part = _sum(case, at(formula, k, -k), (k, 1 - turn, sympy.oo)) + _sum(case, formula, (k, turn, end))
         else:

@@ -14,6 +14,7 @@ from symchain.algebra.conditions import Condition
 from symchain.algebra.fields import RationalFunctions, field_of
 from symchain.algebra.functions import coefficients, factored
 from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.periods import period_of, phase
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.errors import NoClosedFormError
@@ -104,38 +105,47 @@ def factors_on(case: Case, value: sympy.Expr, k: sympy.Symbol) -> tuple[sympy.Ex
 
 
 def pieces(case: Case, value: Any, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Iterator[Piece]:
-    """The range cut up so that the value, a formula or a Tuple, has no Piecewise, Min, Max or Abs on each part."""
+    """The range cut up so that the value, a formula or a Tuple, has no Piecewise, Min, Max or Abs on each part.
+
+    Cases that turn on the remainder of k stay.
+    """
     if (high - low).is_Integer and high - low < 0:
         return
-    atoms = _outermost(value)
+    atoms = _outermost(value, k)
     if not atoms:
         yield Piece(low, high, case.applied(value))
         return
     atom = min(atoms, key=sympy.default_sort_key)
-    while inner := [found for part in _tested(atom) for found in _outermost(part)]:
+    while inner := [found for part in _tested(atom, k) for found in _outermost(part, k)]:
         atom = inner[0]
     if not varies(atom, k):
         yield from pieces(case, value.xreplace({atom: case.resolved(atom)}), k, low, high)
         return
-    relation, outcome = _first_test(atom)
+    relation, outcome = _first_test(atom, k)
     for start, end, holds in _stretches(case, relation, k, low, high, ties=not isinstance(atom, sympy.Piecewise)):
         yield from pieces(case, value.xreplace({atom: outcome(holds)}), k, start, end)
 
 
-def _outermost(value: sympy.Basic) -> list[sympy.Expr]:
-    if isinstance(value, PIECEWISE):
+def _outermost(value: sympy.Basic, k: sympy.Symbol) -> list[sympy.Expr]:
+    if isinstance(value, PIECEWISE) and _tested(value, k):
         return [value]
-    return [] if hasattr(value, "limits") else [found for part in value.args for found in _outermost(part)]
+    return [] if hasattr(value, "limits") else [found for part in value.args for found in _outermost(part, k)]
 
 
-def _tested(atom: sympy.Expr) -> list[sympy.Basic]:
-    return [atom.args[0].cond] if isinstance(atom, sympy.Piecewise) else list(atom.args)
+def _tested(atom: sympy.Expr, k: sympy.Symbol) -> list[sympy.Basic]:
+    """What the atom turns on first, other than the remainder of k."""
+    if not isinstance(atom, sympy.Piecewise):
+        return list(atom.args)
+    for _, condition in atom.args:
+        if tests := [test for test in condition.atoms(sympy.core.relational.Relational) if period_of(test, k) == 1]:
+            return sorted(tests, key=sympy.default_sort_key)
+    return []
 
 
-def _first_test(atom: sympy.Expr) -> tuple[tuple[sympy.Expr, str], Any]:
+def _first_test(atom: sympy.Expr, k: sympy.Symbol) -> tuple[tuple[sympy.Expr, str], Any]:
     """A comparison with zero on which the atom turns, and what is left of the atom once its truth is known."""
     if isinstance(atom, sympy.Piecewise):
-        test = min(atom.args[0].cond.atoms(sympy.core.relational.Relational), key=sympy.default_sort_key)
+        test = _tested(atom, k)[0]
         return (test.lhs - test.rhs, test.rel_op), lambda holds: atom.xreplace({test: sympy.sympify(holds)})
     if isinstance(atom, sympy.sign):
         x = atom.args[0]
@@ -273,6 +283,8 @@ def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
         f"Cannot tell whether a series with the term ratio {at(ratio, k, sympy.Symbol('n'))} converges. "
         "Give the parameters values, or cut the model off at a largest state."
     )
+    if period_of(ratio, k) > 1:
+        raise undecided
     limit = limit_of(ratio)
     if limit.is_infinite or not case.holds(limit, "==", 1):
         return Growth(limit)
@@ -284,6 +296,9 @@ def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
 
 def converges(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> bool:
     """Whether a series with this term ratio converges absolutely: the ratio test, and Gauss's where that is silent."""
+    if (period := period_of(ratio, k)) > 1:  # the terms of each remainder are a series of their own
+        steps = [phase(ratio, k, period, remainder) for remainder in range(2 * period)]
+        return all(converges(case, sympy.Mul(*steps[first : first + period]), k) for first in range(period))
     limit, decay = growth_of(case, ratio, k)
     if limit is sympy.oo:
         return False

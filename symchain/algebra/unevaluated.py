@@ -94,7 +94,9 @@ class OpenProduct(Ranging, sympy.Product):
     def ball(self) -> Any:
         ((k, low, high),) = self.limits
         if high is sympy.oo:
-            return OpenSum(sympy.log(self.function), (k, low, high)).ball().exp()
+            bits = balls.working_bits()
+            with balls.precision(3 * bits):  # the logarithm of a factor near 1 loses as many bits as it has zeros
+                return _added(OpenSum(sympy.log(self.function), (k, low, high)), bits).exp()
         limits.check("series_terms", high - low, "The number of factors in a product")
         factors = (balls.ball(at(self.function, k, place)) for place in range(low, high + 1))
         return math.prod(factors, start=balls.ball(sympy.S.One))

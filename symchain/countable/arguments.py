@@ -8,6 +8,7 @@ import sympy
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition, as_list, read_conditions
 from symchain.algebra.equalities import EmptyRegion
+from symchain.algebra.periods import without_signs
 from symchain.algebra.values import read_value, read_values
 from symchain.errors import ModelError
 from symchain.modelling.inference import assumed_region
@@ -60,7 +61,7 @@ class Definition:
 
 
 def inner(formula: sympy.Expr) -> sympy.Expr:
-    return formula.xreplace({STATE: X})
+    return without_signs(formula.xreplace({STATE: X}), X)
 
 
 def outer(formula: Any) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import accumulate, chain, pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import sympy
 
@@ -13,6 +13,7 @@ from symchain import limits
 from symchain.algebra.cases import Case, Open, by_cases, conditions_for
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import neat
+from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import at
 from symchain.algebra.values import read_count, read_values
@@ -32,6 +33,7 @@ from symchain.results.given import law_context, law_on, parsed_law
 from symchain.results.laws import Law, Recipe, X
 from symchain.syntax import Scope
 
+States = Sequence[sympy.Expr]
 Moves = dict[sympy.Expr, sympy.Expr]
 
 
@@ -78,8 +80,7 @@ class CountableChain(Specified):
     def _states(self, *groups: Any, case: Case | None = None) -> tuple[Case, list[list[sympy.Expr]]]:
         lists = list(map(several, groups))
         case, states = read_states(case or self._case, chain(*lists), self.support, self._symbols)
-        ends = list(accumulate(map(len, lists), initial=0))
-        return case, [states[first:last] for first, last in pairwise(ends)]
+        return case, _regrouped(states, lists)
 
     def _state(self, given: Any, case: Case | None = None) -> tuple[Case, sympy.Expr]:
         if several(given) != [given] or isinstance(given, Mapping):
@@ -90,8 +91,30 @@ class CountableChain(Specified):
     def _time(self, given: Any) -> tuple[Case, sympy.Expr]:
         return read_time(self._case, given, self._symbols, not self.continuous)
 
-    def _from_start(self, answer: Callable[..., sympy.Expr], start: Any, *groups: Any) -> sympy.Expr:
-        """`answer(case, start, *groups)` by cases. The start is a state, or a law on a few."""
+    def _by_cases(self, case: Case, answer: Callable[..., sympy.Expr], *states: sympy.Expr) -> sympy.Expr:
+        """`answer(model, case, *states)` by cases. In a numeric model, the states and bounds may be of any size."""
+
+        def lettered(part: Case, letters: Letters) -> sympy.Expr:
+            return answer(self._lettered(letters), part, *(letters.get(x, x) for x in states))
+
+        huge = unwritten(case, [*states, *self.support], lettered, True) if self._digits else None
+        return by_cases(case, lambda part: answer(self, part, *map(part.applied, states))) if huge is None else huge
+
+    def _lettered(self, letters: Letters) -> Self:
+        """The model with letters for its bounds."""
+        return self
+
+    def _from_start(
+        self,
+        answer: Callable[..., sympy.Expr],
+        start: Any,
+        *groups: Any,
+        weight: Callable[..., sympy.Expr] | None = None,
+    ) -> sympy.Expr:
+        """`answer(model, case, start, *groups)` by cases. The start is a state, or a law on a few.
+
+        That law is conditioned on an event whose chance is `weight`, a function like `answer`.
+        """
         case, chances = self._case, {}
         if start is None:
             raise ModelError("Give a start: a state, a symbol such as 'k', or a law.")
@@ -108,22 +131,30 @@ class CountableChain(Specified):
         if both := set(others[0]) & set(chain(*others[1:])):
             raise ModelError(f"{as_text(both.pop())} is both a target and to be avoided. Keep it in one.")
 
-        def mixed(part: Case) -> sympy.Expr:
-            states = [list(map(part.applied, group)) for group in others]
-            weights = [(x, chances.get(x, sympy.S.One)) for x in starts]
-            values = [(p, answer(part, part.applied(x), *states)) for x, p in weights if not part.is_zero(p)]
+        def mixed(model: Self, part: Case, *states: sympy.Expr) -> sympy.Expr:
+            firsts, *rest = _regrouped(states, [starts, *others])
+            weights = [(x, p) for x, p in zip(firsts, list(chances.values()) or [sympy.S.One]) if not part.is_zero(p)]
+            if weight is not None and len(weights) > 1:
+                weights = [(x, w) for x, p in weights if not part.is_zero(w := p * weight(model, part, x, *rest))]
+                weights = [(x, w / sum(w for _, w in weights)) for x, w in weights] or [(firsts[0], sympy.S.One)]
+            values = [(p, answer(model, part, x, *rest)) for x, p in weights]
             return sympy.oo if any(value is sympy.oo for _, value in values) else sum(p * value for p, value in values)
 
-        return by_cases(case, mixed)
+        return self._by_cases(case, mixed, *chain(starts, *others))
 
     @staticmethod
     def _classified(case: Case, kind: Callable[[Case], str]) -> dict[str, Truth]:
         found = conditions_for(case, kind, whole=True)
         return {name: found[name] for name in KINDS if name in found}
 
+    def _is_finite_and_irreducible(self) -> bool:
+        """Whether that is plain to see."""
+        return False
+
     def _stationary(self, recipe: Recipe) -> Law:
         try:
-            return Law(self._case, recipe).checked()
+            law = Law(self._case, recipe)
+            return law if self._is_finite_and_irreducible() else law.checked()
         except NoAnswerError as reason:
             if not str(reason).startswith("There is no"):
                 raise
@@ -262,6 +293,10 @@ class CountableChain(Specified):
         3 → 2 [2μ]
         """
         return chain_diagram(self._case, self._inner_moves, self.support, self.continuous)
+
+
+def _regrouped(states: Sequence[sympy.Expr], groups: Sequence[Sequence[Any]]) -> list[list[sympy.Expr]]:
+    return [list(states[first:last]) for first, last in pairwise(accumulate(map(len, groups), initial=0))]
 
 
 def require_numbers(model: Specified, what: str) -> None:

@@ -73,7 +73,7 @@ class BirthDeath(NeighbourChain):
         >>> sc.pretty(sc.BirthDeath("n*lambda", "n*mu").extinction_probability("k"))
         '{1 if λ ≤ μ; (μ/λ)^k otherwise}'
         """
-        return self._with(_digits=None).hitting_probability(0, start)
+        return self._from_start(NeighbourChain._chance, start, 0)
 
     @query
     def explodes(self) -> Truth:

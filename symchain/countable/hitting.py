@@ -7,10 +7,13 @@ import sympy
 from symchain import limits
 from symchain.algebra.forms import neat, size
 from symchain.algebra.series import summed, summed_within
-from symchain.algebra.terms import Piece, at
+from symchain.algebra.terms import Piece, at, varies
 from symchain.algebra.textbook import textbook
 from symchain.countable.line import DOWN, UP, Line, joined, running_products
+from symchain.countable.longrun import total_of
 from symchain.countable.rates import Run, rate_at
+from symchain.errors import NoAnswerError
+from symchain.render.printers import as_text
 from symchain.results.laws import X
 
 _FEW_STEPS = 8
@@ -22,7 +25,7 @@ def nearest(line: Line, states: Sequence[sympy.Expr], start: sympy.Expr, way: in
 
 
 def probability(
-    line: Line, targets: Sequence[sympy.Expr], start: sympy.Expr, avoid: Sequence[sympy.Expr]
+    line: Line, targets: Sequence[sympy.Expr], start: sympy.Expr, avoid: Sequence[sympy.Expr] = ()
 ) -> sympy.Expr:
     for states, outcome in ((targets, sympy.S.One), (avoid, sympy.S.Zero)):
         if any(line.case.holds(start, "==", state) for state in states):
@@ -61,22 +64,54 @@ def _length(value: sympy.Expr) -> tuple[int, float]:
     return len(value.atoms(sympy.Sum, sympy.lowergamma)), size(value)
 
 
+def reachable(line: Line, targets: Sequence[sympy.Expr], start: sympy.Expr) -> dict[int, sympy.Expr]:
+    """The nearest target each way, where there is a path to it."""
+    ends = {way: nearest(line, targets, start, way) for way in (DOWN, UP)}
+    return {w: end for w, end in ends.items() if not end.is_infinite and not line.precedes(w, line.stop(w, start), end)}
+
+
 def mean_time(line: Line, targets: Sequence[sympy.Expr], start: sympy.Expr) -> sympy.Expr:
     if any(line.case.holds(start, "==", state) for state in targets):
         return sympy.S.Zero
-    ends = {way: nearest(line, targets, start, way) for way in (DOWN, UP)}
-    ways = [
-        way for way, end in ends.items() if not end.is_infinite and not line.precedes(way, line.stop(way, start), end)
-    ]
-    if len(ways) < 2:
-        return _one_way(line, ways[0], start, ends[ways[0]]) if ways else sympy.oo
+    ends = reachable(line, targets, start)
+    if len(ends) < 2:
+        return next((_one_way(line, way, start, end) for way, end in ends.items()), sympy.oo)
     # Past a state with no way back, only one end is left.
     exits = {way: line.earlier(way, end, line.stop(-way, start, way)) for way, end in ends.items()}
     above = chance(line, UP, start, exits[UP], exits[DOWN])
     floor = exits[DOWN] + 1
+    if not varies(sympy.Tuple(line.up, line.down), X) and not line.case.is_zero(drift := line.up - line.down):
+        return ((ends[UP] - ends[DOWN]) * above - (start - ends[DOWN])) / drift  # Wald's identity
     climbs = [sympy.S.Zero if end == floor else crossing(line, UP, floor, end - 1, floor) for end in (exits[UP], start)]
     onward = [sympy.S.Zero if exits[way] == end else _one_way(line, way, exits[way], end) for way, end in ends.items()]
     return above * climbs[0] - climbs[1] + (1 - above) * onward[0] + above * onward[1]
+
+
+def mean_time_given_hit(line: Line, targets: Sequence[sympy.Expr], start: sympy.Expr) -> sympy.Expr:
+    """The mean time at each state on the way, weighted by the chance of a hit from there."""
+    case = line.case
+    if any(case.holds(start, "==", state) for state in targets) or len(ends := reachable(line, targets, start)) == 2:
+        return mean_time(line, targets, start)
+    if not ends:
+        raise out_of_reach(start)
+    ((way, goal),) = ends.items()
+    span = stretch(line, way, start, goal, -way * sympy.oo)
+    if not isinstance(span, tuple) or (span[1].is_infinite and not line.is_summable(line.gap_ratio, -way, goal)):
+        return mean_time(line, targets, start)
+    sure, lost = span
+    low, high = (lost, sure)[::way]
+    gaps = running_products(case, line.gap_ratio, low, high - 1)
+    gap, total = joined(gaps), total_of(case, gaps)
+    behind = joined(step_times(line, way, gaps)) - int(way == UP)  # the gaps behind X, over X's own
+    own = neat(case.region, summed(case, gap, X, *[(low, start - 1), (start, high - 1)][way == DOWN]))
+    back = summed(case, behind**2 * gap / line.up, X, *(lost + way, start)[::way])
+    onward = summed(case, behind * (total - behind * gap) / line.up, X, *(start + way, sure - way)[::way])
+    rest = mean_time(line, [goal], sure)
+    return sympy.oo if back is sympy.oo else ((total / own - 1) * back + onward) / total + rest
+
+
+def out_of_reach(start: sympy.Expr) -> NoAnswerError:
+    return NoAnswerError(f"The target cannot be reached from {as_text(start)}, so there is no mean time given a hit.")
 
 
 def _one_way(line: Line, way: int, start: sympy.Expr, goal: sympy.Expr) -> sympy.Expr:

@@ -62,14 +62,21 @@ def explodes(line: Line) -> bool:
     case = line.case
     if line.stop(UP, sympy.oo, DOWN) is sympy.oo or line.high is not sympy.oo:
         return False
-    holding = ratio_of(1 / eventually(case, line.up, line.low), X)
-    if line.stop(DOWN, sympy.oo) is not sympy.oo:
-        ratio = eventually(case, line.gap_ratio, line.low)
-        if not converges(case, ratio, X):
-            return False
-        if case.holds(growth_of(case, ratio, X).limit, "==", 1):
-            holding *= (X + 1) / X
-    return converges(case, holding, X)
+    up = eventually(case, line.up, line.low)
+    holding = ratio_of(1 / up, X)
+    if not converges(case, holding, X):
+        return False
+    if line.stop(DOWN, sympy.oo) is sympy.oo:
+        return True
+    ratio = eventually(case, line.gap_ratio, line.low)
+    if not converges(case, ratio, X):
+        return False
+    limit, decay = growth_of(case, ratio, X)
+    if not case.holds(limit, "==", 1):
+        return True
+    if decay is sympy.oo:  # the drift outweighs the noise, and a step takes about 1/(up - down)
+        return converges(case, ratio_of(1 / (up - eventually(case, line.down, line.low)), X), X)
+    return converges(case, holding * (X + 1) / X, X)
 
 
 def stationary_class(line: Line) -> Run:

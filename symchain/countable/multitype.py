@@ -134,6 +134,9 @@ class MultiTypeBranchingProcess(Specified):
     def _lineages(self, case: Case) -> Lineages:
         return Lineages(case, tuple(map(case.applied, self._functions)), self._variables)
 
+    def _steps(self, n: Any) -> tuple[Case, sympy.Expr]:
+        return read_time(self._case, n, self._symbols, whole=True)
+
     def _vector(self, entries: Sequence[sympy.Expr], case: Case) -> Vector:
         return Vector.lazy(self._index, list(entries).__getitem__, Domain(case.region, in_field=False))
 
@@ -157,7 +160,7 @@ class MultiTypeBranchingProcess(Specified):
         >>> sc.MultiTypeBranchingProcess(pgf=["s2", "(1 + s1^3)/2"]).mean_matrix().tolist()
         [[0, 1], [3/2, 0]]
         """
-        case, steps = read_time(self._case, n, self._symbols, whole=True)
+        case, steps = self._steps(n)
         places, domain = range(len(self._index)), Domain(case.region, in_field=False)
         means = [[self._mean(i, j) for j in places] for i in places]
         if steps != 1:
@@ -183,7 +186,7 @@ class MultiTypeBranchingProcess(Specified):
         >>> sc.MultiTypeBranchingProcess(pgf=["s2", "s1*s2"]).mean(10, start=0).tolist()
         [34, 55]
         """
-        case, counts = self._counts(start, read_time(self._case, n, self._symbols, whole=True)[0])
+        case, counts = self._counts(start, self._steps(n)[0])
         columns = zip(*self._with(_digits=None).mean_matrix(n).tolist())
         totals = [sympy.Add(*(count * x for count, x in zip(counts, column) if count != 0)) for column in columns]
         return self._vector([by_cases(case, lambda _, total=total: total) for total in totals], case)  # type: ignore[misc]

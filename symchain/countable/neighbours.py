@@ -1,18 +1,20 @@
 """The questions that birth-death processes and random walks both answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import sympy
 
-from symchain.algebra.cases import Case, Open, by_cases
+from symchain.algebra.cases import Case, Open
+from symchain.algebra.huge import Letters
 from symchain.algebra.relations import Truth
 from symchain.countable import hitting, longrun
 from symchain.countable.arguments import STATE, Definition, inner, outer
-from symchain.countable.base import CountableChain
+from symchain.countable.base import CountableChain, States
 from symchain.countable.line import DOWN, UP, Line, eventually
-from symchain.countable.rates import with_valid
+from symchain.countable.validity import with_valid
 from symchain.errors import NoAnswerError
 from symchain.modelling import query
 from symchain.render.printers import as_text
@@ -55,6 +57,15 @@ class NeighbourChain(CountableChain):
             (STATE - 1, down if low is -sympy.oo else sympy.Piecewise((down, STATE > low), (0, True))),  # noqa: SIM300
         ]
 
+    def _lettered(self, letters: Letters) -> Self:
+        return self._with(_parts=(*self._parts[:2], *(letters.get(end, end) for end in self.support)))
+
+    def _is_finite_and_irreducible(self) -> bool:
+        low, high = self.support
+        with suppress(Open):
+            return bool((high - low).is_Integer and next(longrun.closed_classes(self._line(self._case))) == (low, high))
+        return False
+
     def _line(self, case: Case) -> Line:
         return Line(case, *map(case.applied, self._parts))
 
@@ -88,7 +99,7 @@ class NeighbourChain(CountableChain):
             rates = tuple(eventually(self._case, rate, sympy.S.Zero) for rate in rates)
         facts = " and ".join(f"{name} = {as_text(outer(rate))}" for name, rate in zip(self._names, rates))
         far = " for large n" * (rates != self._parts[:2])
-        return f"With {facts}{far}, the balance equations have no summable solution. Bound the states."
+        return f"With {facts}{far}, the chain does not come back in a finite mean time. Bound the states."
 
     @query
     def hitting_probability(self, target: Any, start: Any, avoid: Any = None) -> sympy.Expr:
@@ -97,30 +108,33 @@ class NeighbourChain(CountableChain):
         >>> sc.pretty(sc.RandomWalk("p", assume="0 < k < N").hitting_probability("N", "k", avoid=0))
         '{k/N if p = 1/2; (1 - ((1 - p)/p)^k)/(1 - ((1 - p)/p)^N) otherwise}'
         """
+        return self._from_start(NeighbourChain._chance, start, target, avoid)
 
-        def answer(case: Case, first: sympy.Expr, targets: list[sympy.Expr], taboo: list[sympy.Expr]) -> sympy.Expr:
-            return hitting.probability(self._line(case), targets, first, taboo)
-
-        return self._from_start(answer, start, target, avoid)
+    def _chance(self, case: Case, start: sympy.Expr, targets: States, avoid: States = ()) -> sympy.Expr:
+        return hitting.probability(self._line(case), targets, start, avoid)
 
     @query
-    def mean_hitting_time(self, target: Any, start: Any) -> sympy.Expr:
-        """The mean time until `target`, one state or several, is reached; `oo` if it can be missed.
+    def mean_hitting_time(self, target: Any, start: Any, given_hit: bool = False) -> sympy.Expr:
+        """The mean time until `target`, one state or several, is reached; `oo` if it can be missed, unless `given_hit`.
 
         >>> sc.RandomWalk("1/2", assume="0 < k < N").mean_hitting_time([0, "N"], start="k")
         k*(N - k)
+        >>> sc.RandomWalk("2/3").mean_hitting_time(0, start=5, given_hit=True)
+        15
         """
-        return self._from_start(
-            lambda case, first, ends: hitting.mean_time(self._line(case), ends, first), start, target
-        )
+        answer = partial(NeighbourChain._time_to, given_hit=given_hit)
+        return self._from_start(answer, start, target, weight=NeighbourChain._chance if given_hit else None)
+
+    def _time_to(self, case: Case, start: sympy.Expr, targets: States, given_hit: bool = False) -> sympy.Expr:
+        return (hitting.mean_time_given_hit if given_hit else hitting.mean_time)(self._line(case), targets, start)
 
     def _after_leaving(
-        self, state: Any, onward: Callable[[Line, Sequence[sympy.Expr], sympy.Expr], sympy.Expr], cost: int
+        self, state: Any, onward: Callable[[Line, States, sympy.Expr], sympy.Expr], cost: int
     ) -> sympy.Expr:
         """The first-step equation for a return: `cost` for each unit of time, and then `onward` from a neighbour."""
 
-        def answer(case: Case) -> sympy.Expr:
-            line, here = self._line(case), case.applied(origin)
+        def answer(model: NeighbourChain, case: Case, here: sympy.Expr) -> sympy.Expr:
+            line = model._line(case)
             rates = {side: rate for side in (DOWN, UP) if not case.is_zero(rate := line.rate(side, here))}
             values = [onward(line, [here], here + side) for side in rates]
             if sympy.oo in values:
@@ -133,7 +147,7 @@ class NeighbourChain(CountableChain):
             return (cost + flow) / total if rates else sympy.S.One
 
         case, origin = self._state(state)
-        return by_cases(case, answer)
+        return self._by_cases(case, answer, origin)
 
     @query
     def return_probability(self, state: Any) -> sympy.Expr:
@@ -142,7 +156,7 @@ class NeighbourChain(CountableChain):
         >>> sc.RandomWalk("1/4", "1/2").return_probability(0)
         3/4
         """
-        return self._after_leaving(state, lambda line, home, start: hitting.probability(line, home, start, ()), 0)
+        return self._after_leaving(state, hitting.probability, 0)
 
     @query
     def mean_return_time(self, state: Any) -> sympy.Expr:

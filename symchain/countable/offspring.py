@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
@@ -16,7 +17,7 @@ from symchain.algebra.terms import at, factors_in, is_rational, polynomial, vari
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
 from symchain.results import named
-from symchain.results.given import law_on, with_positive
+from symchain.results.given import law_on, positivity, with_positive
 from symchain.results.laws import Formulas, Law, Recipe, S
 
 WHAT = "The offspring law"
@@ -48,7 +49,7 @@ def law_of_pgf(region: Region, pgf: sympy.Expr) -> Law:
 
 
 def with_pgf(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
-    """The case in which this generates a law. Of a power series, only the first coefficients can be checked."""
+    """The case in which this generates a law. Where its parts do not show that, the first coefficients are checked."""
     if pgf.is_Pow and pgf.exp.free_symbols and not varies(pgf.exp, s) and neat(case.region, at(pgf.base, s, 1)) == 1:
         inverse = is_polynomial(pgf.base, s) and pgf.exp.could_extract_minus_sign()
         base, power = (1 / pgf.base, -pgf.exp) if inverse else pgf.args
@@ -60,17 +61,57 @@ def with_pgf(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
         parts: Sequence[sympy.Expr] = polynomial_coefficients(pgf, s) if varies(pgf, s) else [pgf]
     else:
         case = _without_singularity(case, pgf, s, what)
-        parts = expansion(pgf, s, _COEFFICIENTS_ASSUMED if pgf.free_symbols - {s} else _COEFFICIENTS_CHECKED)
+        case, count = _by_structure(case, pgf, s)
+        parts = expansion(pgf, s, count)
     region = case.region
     for power, part in enumerate(parts):
         if part.has(sympy.I):
             raise ModelError(f"{what} is not a real power series in s. Correct it.")
         region = with_positive(region, _plain(region, part), f"{what} is no pgf: its coefficient of s^{power}")
     case = Case.of(region, case.whole)
-    for part, total in explored(case, lambda part: limit_at(part, pgf, s, sympy.S.One)):
-        if isinstance(total, NoAnswerError) or is_undefined(total) or part.signs(total - 1) != Sign.ZERO:
-            raise ModelError(f"{what} is {as_text(total)} at s = 1, where a pgf is 1. Correct it.")
-    return case
+    totals = explored(case, lambda part: limit_at(part, pgf, s, sympy.S.One))
+    good = [part for part, total in totals if not isinstance(total, NoAnswerError) and _is_one(part, total)]
+    if len(good) == len(totals):
+        return case
+    if len(good) == 1 and len(good[0].region.solved) == len(case.region.solved):  # as 1 - p(1 - s)**b needs b > 0
+        return Case.of(good[0].region, case.whole)
+    total = next(total for part, total in totals if part not in good)
+    raise ModelError(f"{what} is {as_text(total)} at s = 1, where a pgf is 1. Correct it.")
+
+
+def _is_one(case: Case, total: sympy.Expr) -> bool:
+    return not is_undefined(total) and case.signs(total - 1) == Sign.ZERO
+
+
+def _by_structure(case: Case, pgf: sympy.Expr, s: sympy.Symbol) -> tuple[Case, int]:
+    """The case in which the formula's parts have no negative coefficient, and how many of its own to check."""
+    degree = sum(int(abs(power.exp)) for power in pgf.atoms(sympy.Pow) if power.base == s and power.exp.is_Integer)
+    limits.check("series_terms", 50 * degree, "Fifty times the degrees in a generating function")
+    symbolic = bool(pgf.free_symbols - {s})
+    if is_rational(pgf, s) and [(len(f), count) for f, count in factors_in(pgf, s)[1] if count < 0] == [(2, -1)]:
+        # Past the degree of its polynomial part it is geometric, so a few more coefficients settle the rest.
+        return case, _COEFFICIENTS_ASSUMED + sum((len(f) - 1) * count for f, count in factors_in(pgf, s)[1])
+    needs = _needs(pgf, s)
+    region = None if needs is None else case.region.where(*(c for x in needs for c in positivity(case.region, x)))
+    if region is not None:
+        return Case.of(region, case.whole), _COEFFICIENTS_ASSUMED
+    return case, degree + (_COEFFICIENTS_ASSUMED if symbolic else _COEFFICIENTS_CHECKED)
+
+
+def _needs(value: sympy.Expr, s: sympy.Symbol) -> list[sympy.Expr] | None:
+    """Values that, if positive, keep every coefficient of the series from being negative. None if none are known."""
+    if is_polynomial(value, s):
+        parts = polynomial_coefficients(value, s) if varies(value, s) else [value]
+        return [part for part in parts if part != 0 and not isinstance(part, sympy.exp)]
+    if isinstance(value, sympy.exp):
+        return _needs(value.exp.diff(s), s)
+    if value.is_Pow and not varies(value.exp, s) and value.exp.could_extract_minus_sign():
+        rest = _needs(-value.base.diff(s), s)
+        return None if rest is None else [at(value.base, s, 0), -value.exp, *rest]
+    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
+        found = [_needs(part, s) for part in (value.args[:1] if value.is_Pow else value.args)]
+        return None if None in found else [x for needs in found for x in needs or ()]
+    return None
 
 
 def _plain(region: Region, value: sympy.Expr) -> sympy.Expr:

@@ -6,10 +6,11 @@ from typing import Any
 
 import sympy
 
-from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.cases import Case
 from symchain.countable import waiting
 from symchain.countable.arguments import STATE, Definition, inner
 from symchain.countable.birthdeath import BirthDeath
+from symchain.countable.neighbours import NeighbourChain
 from symchain.countable.waiting import Steady
 from symchain.errors import ModelError, NoAnswerError
 from symchain.modelling import query
@@ -119,8 +120,8 @@ class Queue(BirthDeath):
         return Steady(case, *map(case.applied, self._queue_parts))
 
     def _measure(self, measure: Callable[[Steady], sympy.Expr], unstable: sympy.Expr) -> sympy.Expr:
-        def answer(case: Case) -> sympy.Expr:
-            queue = self._steady(case)
+        def answer(model: Queue, case: Case) -> sympy.Expr:
+            queue = model._steady(case)
             try:
                 _ = queue.law
             except NoAnswerError:
@@ -128,7 +129,7 @@ class Queue(BirthDeath):
             return measure(queue)
 
         self.stationary_distribution()
-        return by_cases(self._case, answer)
+        return self._by_cases(self._case, answer)
 
     @query
     def mean_number(self) -> sympy.Expr:
@@ -230,7 +231,7 @@ class Queue(BirthDeath):
         >>> sc.Queue(2, 3).mean_busy_period()
         1
         """
-        return self._with(_digits=None).mean_hitting_time(0, 1)
+        return self._from_start(NeighbourChain._time_to, 1, 0)
 
     @query
     def waiting_time(self) -> Distribution:

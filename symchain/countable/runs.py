@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import sympy
 
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.forms import neat
+from symchain.algebra.periods import period_of, phases
 from symchain.algebra.products import multiplied
 from symchain.algebra.relations import Truth
+from symchain.algebra.series import summed
 from symchain.algebra.terms import Piece, at, converges, growth_of, is_rational, ratio_of, varies
 from symchain.countable.arguments import STATE, Definition, inner
-from symchain.countable.base import CountableChain
+from symchain.countable.base import CountableChain, States
+from symchain.countable.hitting import out_of_reach
 from symchain.countable.line import eventually, joined, running_products
 from symchain.countable.longrun import NULL, POSITIVE, TRANSIENT, normalised, total_of
-from symchain.countable.rates import with_valid, zero_runs
+from symchain.countable.rates import zero_runs
+from symchain.countable.validity import with_valid
 from symchain.errors import ModelError, NoAnswerError
 from symchain.modelling import query
 from symchain.render.printers import as_text
@@ -52,6 +56,10 @@ class Ladder:
     def _far_kind(self) -> str:
         """The kind if no advance is 0. Failures like n**-d make it positive for d < 1, and transient for d > 1."""
         case, advance = self.case, eventually(self.case, self.advance, _ZERO)
+        if period_of(advance, X) > 1:
+            if all(Ladder(case, each).can_escape for each, _, _ in phases(advance, X, _ZERO, sympy.oo)):
+                return TRANSIENT
+            return POSITIVE if converges(case, advance, X) else NULL
         failure = neat(case.region, 1 - advance)
         if not varies(failure, X):
             return TRANSIENT if case.is_zero(failure) else POSITIVE
@@ -98,6 +106,19 @@ class Ladder:
         if not self.is_brief(start):
             return sympy.oo
         return total_of(case, self.survival(start)) + (_ZERO if case.is_zero(target) else self.climb(target))
+
+    def mean_time_given_hit(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
+        case = self.case
+        if case.holds(start, "!=", target) and case.holds(target, ">", self.top()):
+            if case.holds(start, ">", target) or case.holds(self.top(start), "<", target):
+                raise out_of_reach(start)
+            return target - start
+        if case.holds(start, "<=", target) or (escape := self.reaches(sympy.oo, start)) == 0:
+            return self.mean_time(target, start)
+        if escape == 1:
+            raise out_of_reach(start)
+        length = summed(case, (X - start + 1) * joined(self.survival(start)) * (1 - self.advance), X, start)
+        return length if length is sympy.oo else length / (1 - escape) + self.mean_time(target, _ZERO)
 
 
 def stationary(case: Case, advance: sympy.Expr) -> Formulas:
@@ -192,17 +213,24 @@ class SuccessRuns(CountableChain):
         >>> sc.SuccessRuns("1 - 1/(n + 2)^2").hitting_probability(0, start="k")
         Piecewise((1, Eq(k, 0)), (1/(k + 2), True))
         """
-        return self._from_start(lambda case, first, ends: self._ladder(case).chance(_only(ends), first), start, target)
+        return self._from_start(SuccessRuns._chance, start, target)
+
+    def _chance(self, case: Case, start: sympy.Expr, targets: States) -> sympy.Expr:
+        return self._ladder(case).chance(_only(targets), start)
 
     @query
-    def mean_hitting_time(self, target: Any, start: Any) -> sympy.Expr:
-        """The mean time until the state `target` is reached: from 0, the wait for so many successes in a row.
+    def mean_hitting_time(self, target: Any, start: Any, given_hit: bool = False) -> sympy.Expr:
+        """The mean time until the state `target` is reached; `oo` if it can be missed, unless `given_hit`.
 
         >>> sc.SuccessRuns("p").mean_hitting_time("k", start=0)
         (1 - p**k)/(p**k*(1 - p))
         """
-        return self._from_start(
-            lambda case, first, ends: self._ladder(case).mean_time(_only(ends), first), start, target
+        answer = partial(SuccessRuns._time_to, given_hit=given_hit)
+        return self._from_start(answer, start, target, weight=SuccessRuns._chance if given_hit else None)
+
+    def _time_to(self, case: Case, start: sympy.Expr, targets: States, given_hit: bool = False) -> sympy.Expr:
+        return (Ladder.mean_time_given_hit if given_hit else Ladder.mean_time)(
+            self._ladder(case), _only(targets), start
         )
 
     @query
@@ -252,7 +280,7 @@ class SuccessRuns(CountableChain):
         return Law(case, Recipe(current_run, self.advance, steps, first))
 
 
-def _only(targets: list[sympy.Expr]) -> sympy.Expr:
+def _only(targets: States) -> sympy.Expr:
     if len(targets) > 1:
         raise ModelError("The target of a success run is one state. For several, call truncated(N) and ask that chain.")
     return targets[0]

@@ -8,8 +8,8 @@ import sympy
 from symchain.algebra.terms import varies
 from symchain.countable.arguments import STATE, Definition, inner, outer
 from symchain.countable.neighbours import NeighbourChain
-from symchain.countable.rates import with_valid
 from symchain.countable.steps import free_passage, free_walk
+from symchain.countable.validity import with_valid
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.modelling import query
 from symchain.render.printers import as_text

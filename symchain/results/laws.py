@@ -20,27 +20,26 @@ import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
 from symchain import limits
-from symchain.algebra.cases import Case, Open, absorbed, along, by_cases, condition_for, explored
+from symchain.algebra.cases import Case, Open, absorbed, by_cases, condition_for, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import derivative_at, value_at
+from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.integrals import definite
-from symchain.algebra.iterates import iterated_point
 from symchain.algebra.powerseries import coefficient
 from symchain.algebra.relations import Truth
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
-from symchain.algebra.terms import check_powers, pieces
+from symchain.algebra.terms import pieces
 from symchain.algebra.unevaluated import OpenSum
-from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError
+from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.render.printers import as_text
 from symchain.results.distribution import Distribution, check_variable
 from symchain.results.domain import Domain, assignments
 from symchain.results.quantiles import quantile_of
 
 _FEW_TERMS = 30
-_LARGE = 20_000
 Formula = Callable[[sympy.Expr], sympy.Expr]
 X, S = sympy.Dummy("x", dummy_index=-1), sympy.Dummy("s", dummy_index=-2)
 """The variables in which a density and a generating function are arguments of a recipe."""
@@ -170,30 +169,14 @@ class Law(Distribution):
         return self._by_cases(lambda law: question(law, law.case.applied(x)), case)
 
     def _when_huge(self, question: Callable[[InCase, sympy.Expr], sympy.Expr], x: sympy.Expr) -> sympy.Expr | None:
-        """Letters stand for large counts, to find out if the exact answer is too long. A numeric one needs none."""
         function, *arguments = self.recipe.args
-        large = sorted({value for value in (x, *arguments) if value.is_Integer and abs(value) > _LARGE})
-        if not large or not self.discrete:
-            return None
-        letters = {value: sympy.Symbol(f"large_{place}") for place, value in enumerate(large)}
-        point = {letter: value for value, letter in letters.items()}
-        recipe = Recipe(function, *(letters.get(value, value) for value in arguments))
-        sides = (Condition(sympy.sign(value) * letter - _LARGE, ">") for letter, value in point.items())
-        try:
-            formula = along(
-                self.case.assuming(*sides, whole={*point, *x.free_symbols}),
-                lambda part: part.resolved(question(InCase(part, recipe.formulas(part), True), letters.get(x, x))),
-                point,
-            )
-        except (NoAnswerError, NoClosedFormError, Open):
-            return None
-        try:
-            check_powers(formula, point, "Call numeric()")
-        except LimitError:
-            if self._digits is None or formula.has(sympy.Sum) or not formula.free_symbols <= point.keys():
-                raise
-            return iterated_point([formula], list(point), list(point.values()), 1)[0]
-        return None
+
+        def lettered(part: Case, letters: Letters) -> sympy.Expr:
+            recipe = Recipe(function, *(letters.get(value, value) for value in arguments))
+            return question(InCase(part, recipe.formulas(part), True), letters.get(x, x))
+
+        case = replace(self.case, whole=self.case.whole | x.free_symbols)
+        return unwritten(case, [x, *arguments], lettered, bool(self._digits)) if self.discrete else None
 
     def _on_lattice(self, x: sympy.Expr) -> sympy.Expr:
         return x
@@ -218,10 +201,14 @@ class Law(Distribution):
 
     def _moment(self, order: int) -> sympy.Expr:
         limits.check("moment_order", order, "The order of the moment")
-        return self._by_cases(lambda law: law.moment(order))
+        return self._summary(lambda law: law.moment(order))
 
     def _variance(self) -> sympy.Expr:
-        return self._by_cases(InCase.variance)
+        return self._summary(InCase.variance)
+
+    def _summary(self, question: Callable[[InCase], sympy.Expr]) -> sympy.Expr:
+        huge = self._when_huge(lambda law, _: question(law), sympy.S.Zero) if self._digits else None
+        return self._by_cases(question) if huge is None else huge
 
     def _deviation(self) -> sympy.Expr:
         return self._by_cases(lambda law: sympy.sqrt(neat(law.case.region, law.variance())))

@@ -88,7 +88,7 @@ def test_many_servers_against_erlang_s_recursion():
         (lambda: sc.BirthDeath("n(1 - n/K)", "n"), sc.ModelError, "largest state"),
         (lambda: sc.BirthDeath("1/n", 1), sc.ModelError, "undefined at n = 0"),
         (lambda: sc.BirthDeath(1, 1, capacity="n"), sc.ModelError, "is the state"),
-        (lambda: sc.BirthDeath("2 + (-1)^n", 3), sc.NoClosedFormError, "could not be decided"),
+        (lambda: sc.BirthDeath("1/2 + sin(n)", 3), sc.NoClosedFormError, "could not be decided"),
         (lambda: sc.BirthDeath("n", "n").classify(), sc.NoAnswerError, "state 0 is absorbing"),
         (lambda: sc.BirthDeath("n", "n").extinction_probability(-1), sc.ModelError, "no state -1"),
         (lambda: sc.BirthDeath(1, 2).at("t", 0), sc.NoClosedFormError, "truncated"),

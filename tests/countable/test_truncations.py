@@ -50,6 +50,8 @@ def test_bounded_chains_with_any_pattern_of_zeros(data, continuous, targets, sta
     taboo = {avoid} - targets
     assert model.hitting_probability(targets, start, taboo) == chain.hitting_probability(targets, start, taboo or None)
     assert model.mean_hitting_time(targets, start) == chain.mean_hitting_time(targets, start)
+    given_hit = [outcome(x.mean_hitting_time, targets, start, True) for x in (model, chain)]
+    assert given_hit[0] == given_hit[1]
     assert model.return_probability(start) == chain.return_probability(start)
     assert outcome(model.mean_return_time, start) == outcome(chain.mean_return_time, start)
     assert list(model.classify(start)) == ["transient" if start in chain.transient_states() else "positive recurrent"]

@@ -14,7 +14,25 @@ immigration = sc.BirthDeath("n*lambda + theta", "n*mu")
 linear = sc.BirthDeath("n*lambda", "n*mu")
 shop = sc.Queue(6, 4, servers=2, capacity=5)
 binary = sc.BranchingProcess({0: "1 - p", 2: "p"})
+cells = sc.MultiTypeBranchingProcess({"A": {(0, 0): "1/4", (1, 1): "3/4"}, "B": {(0, 0): "1/2", (1, 0): "1/2"}})
+ages = sc.MultiTypeBranchingProcess(pgf=["s2", "1 - p + p*s1^2"])
 QUESTIONS = [
+    (immigration.at, "t", 0),
+    (sc.BirthDeath("lambda*(3 - n)", "mu*n", capacity=3).at, 2, 0),
+    (sc.RandomWalk("p").at, "N", 0),
+    (sc.RandomWalk("1/4", "1/2").at, 2, 1),
+    (sc.RandomWalk("p").first_passage, 1, 0),
+    (sc.SuccessRuns("p").at, "N", 0),
+    (sc.Queue("lambda", "mu").waiting_time,),
+    (shop.time_in_system,),
+    (binary.total_progeny,),
+    (sc.BranchingProcess(["1/4"] * 4).total_progeny, 2),
+    (cells.classify,),
+    (cells.extinction_probability,),
+    (cells.mean, 3, "A"),
+    (ages.growth_rate,),
+    (ages.extinction_probability, [2, 1]),
+    (sc.BirthDeath("2*3^n", "3^n").stationary_distribution,),
     (reflected.classify,),
     (immigration.classify,),
     (sc.RandomWalk("1/3").classify,),
@@ -52,9 +70,9 @@ QUESTIONS = [
     (sc.BranchingProcess(pgf="exp(s^2 - 1)").numeric(10).extinction_probability,),
 ]
 POINTS = [
-    {"p": "1/3", "lambda": 1, "mu": 2, "theta": 3, "k": 2, "N": 5},
-    {"p": "1/2", "lambda": 2, "mu": 2, "theta": 1, "k": 1, "N": 3},
-    {"p": "2/3", "lambda": 5, "mu": 2, "theta": "1/2", "k": 2, "N": 4},
+    {"p": "1/3", "lambda": 1, "mu": 2, "theta": 3, "k": 2, "N": 5, "t": 1},
+    {"p": "1/2", "lambda": 2, "mu": 2, "theta": 1, "k": 1, "N": 3, "t": 2},
+    {"p": "2/3", "lambda": 5, "mu": 2, "theta": "1/2", "k": 2, "N": 4, "t": "1/3"},
 ]
 
 

@@ -9,8 +9,9 @@ from symchain.algebra.fixedpoints import FixedPoint
 from symchain.algebra.forms import neat
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial
 from symchain.countable import BranchingProcess
+from symchain.errors import NoClosedFormError
 from symchain.render.formulas import Plus, equation, minus, plus, power, times
-from symchain.render.names import Letter, Name, name
+from symchain.render.names import Letter, Name, name, words
 from symchain.results.laws import S
 from symchain.solutions.chains.phrases import unused
 from symchain.solutions.countable.phrases import Page, kinds_found, provided
@@ -183,3 +184,26 @@ def _early(page: Page, model: BranchingProcess, q: Letter, steps: sympy.Expr) ->
         ]
         work.show(*lines, *[...] * (int(steps) > _MOST_GENERATIONS_SHOWN + 1))
     return q[steps]
+
+
+@explains(BranchingProcess.total_progeny)
+def total_progeny(work: Work, model: BranchingProcess, start: Any) -> None:
+    case, _, first = model._read(0, start)
+    page = Page(work, case)
+    s, _ = _pgf(page, model)
+    k = page.n
+    work.say(*words("Let $T$ be the number who ever live. Count the children of one individual at a time. The number "))
+    work.add("still to be counted is then a random walk from ", first, " that falls by at most 1 a step, and ")
+    work.add(*words("$T$ is the time at which it reaches 0. By the hitting time theorem, "), name("P(T = #0)", k))
+    work.add(" is ", name(r"\frac{#0}{#1}", first, k), " times the chance that ", k, " individuals have ", k - first)
+    work.add(" children in all:")
+    work.show(name(r"P(T = #0) = \frac{#1}{#0} [#2^{#3}] G(#2)^{#0}", k, first, s, k - first), end=",")
+    work.add("where the bracket picks out a coefficient.")
+    try:
+        page.conclude_mass(work.result, name("P(T = #0)", k))
+    except NoClosedFormError:
+        work.say("No general formula is known for the coefficients, so take them one by one. ")
+        page.list_mass(work.result, name("P(T = #0)", k), [first + step for step in range(_MOST_TERMS)], ...)
+    if (mass := work.result.cdf(sympy.oo)) != 1:
+        work.say("These add up to the probability of extinction:")
+        page.show_cases(name(r"P(T < \infty)"), mass)

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from symchain.algebra.cases import Case, by_cases
-from symchain.algebra.forms import neat
+from symchain.algebra.relations import Truth
 from symchain.algebra.terms import Piece, at, pieces
 from symchain.countable.line import DOWN, UP, joined, running_products
 from symchain.countable.longrun import closed_classes, total_of
@@ -16,7 +16,7 @@ from symchain.render.formulas import equation, over, times
 from symchain.render.names import Letter, name
 from symchain.results.laws import Law, X
 from symchain.solutions.chains.phrases import PI
-from symchain.solutions.countable.phrases import Page, kinds_found, narrowed, provided
+from symchain.solutions.countable.phrases import Page, kinds_found
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import explains
 
@@ -68,14 +68,21 @@ def balance(page: Page, model: NeighbourChain, span: Run) -> list[Piece]:
     return parts
 
 
+def far_ends(page: Page, ratio: sympy.Expr, letter: Letter, span: Run) -> list[Truth]:
+    """Test a series at each infinite end of the span."""
+    anchor, found = anchor_of(span), []
+    for side, end in zip((DOWN, UP), span):
+        if end.is_infinite:
+            page.work.add(*[f"Take the {'positive' if side == UP else 'negative'} states. "] * (anchor not in span))
+            found.append(page.convergence(ratio, letter, anchor, side))
+    return found
+
+
 def normalise(page: Page, model: NeighbourChain, span: Run, parts: list[Piece]) -> None:
     work, anchor = page.work, anchor_of(span)
     work.say("The probabilities must add up to 1, so ", name("#0 = 1/S", PI[anchor]), ", where ", TOTAL)
     work.add(" is the sum of the ", WEIGHT[page.n], ". ")
-    for side, end in zip((DOWN, UP), span):
-        if end.is_infinite:
-            work.add(*[f"Take the {'positive' if side == UP else 'negative'} states. "] * (anchor not in span))
-            page.convergence(model._line(page.case).weight_ratio, WEIGHT, anchor, side)
+    far_ends(page, model._line(page.case).weight_ratio, WEIGHT, span)
     work.add("Here")
     page.show_sum(TOTAL, parts, by_cases(page.case, lambda case: total_in(case, parts)))
 
@@ -104,17 +111,12 @@ def the_class(page: Page, model: NeighbourChain) -> Run | None:
 
 def recurrence(page: Page, model: NeighbourChain, span: Run) -> bool:
     """Test for escape at each open end. Gives whether the class can be recurrent."""
-    work, n, (up, down), anchor = page.work, page.n, letters(model), anchor_of(span)
+    work, n, (up, down) = page.work, page.n, letters(model)
     ratio = model._line(page.case).gap_ratio
     work.say("Let ", name("#0 = #1 #2/#3", GAP[n], GAP[n - 1], down[n], up[n]), ". ")
     work.add("The differences between the chances of a return from neighbouring states are proportional to these, ")
     work.add("so the chain can escape to infinity just if ", name(r"\sum #0", GAP[n]), " converges there. ")
-    escapes = []
-    for side, end in zip((DOWN, UP), span):
-        if end.is_infinite:
-            work.add(*[f"Take the {'positive' if side == UP else 'negative'} states. "] * (anchor not in span))
-            escapes.append(page.convergence(ratio, GAP, anchor, side))
-    return not any(escape is True for escape in escapes)
+    return not any(escape is True for escape in far_ends(page, ratio, GAP, span))
 
 
 @explains(NeighbourChain.classify)
@@ -138,12 +140,7 @@ def classify(work: Work, model: NeighbourChain, state: Any) -> None:
         up, down = letters(model)
         work.add(name("#0 #1 = #2 #3", WEIGHT[page.n], up[page.n], WEIGHT[page.n + 1], down[page.n + 1]))
         work.add(" have a solution with a finite sum. ")
-        for side, end in zip((DOWN, UP), span):
-            if end.is_infinite:
-                work.add(
-                    *[f"Take the {'positive' if side == UP else 'negative'} states. "] * (anchor_of(span) not in span)
-                )
-                page.convergence(model._line(case).weight_ratio, WEIGHT, anchor_of(span), side)
+        far_ends(page, model._line(case).weight_ratio, WEIGHT, span)
     kinds_found(work, "the chain" if state is None else "the state", work.result)
 
 
@@ -161,14 +158,9 @@ def steady_state(page: Page, model: NeighbourChain, law: Law | None) -> Run | No
 
 def conclude_law(page: Page, law: Law, span: Run, *working: Any) -> None:
     """End with the mass function, on its support and where it exists."""
-    case = narrowed(page.over(*span), law.condition)
-    formula = by_cases(case, lambda part: law.within(part).density(part.applied(page.n)))
-    formula = formula if isinstance(formula, sympy.Piecewise) else neat(case.region, formula)
-    within, exists = page.within(*span), provided(law.condition)
-    page.work.conclude(PI[page.n], *working, result=formula, note=[*within, *[", "] * bool(within and exists), *exists])
+    page.conclude_mass(law, PI[page.n], *working, span=span)
     page.work.values.pop(PI[page.n])
-    page.work.unknowns.clear()
-    if exists:
+    if law.condition is not True:
         page.work.add(" Otherwise there is no stationary distribution.")
 
 
@@ -177,6 +169,9 @@ def stationary_distribution(work: Work, model: NeighbourChain) -> None:
     page, law = Page(work, model._case), work.result
     span = steady_state(page, model, law)
     if law is None:
+        if span is not None and model.continuous and model.explodes() is not False:  # type: ignore[attr-defined]
+            work.say("A solution of these equations is stationary only if the chain is recurrent.")
+            recurrence(page, model, span)
         several = span is None and "unique" in str(work.refusal)
         ending = "more than one stationary distribution." if several else "no stationary distribution."
         return work.deny(f"Hence the chain has {ending}")

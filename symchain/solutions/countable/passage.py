@@ -1,6 +1,5 @@
 """Gambler's ruin and its kin: hitting probabilities, passage times and returns between neighbours."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -15,18 +14,11 @@ from symchain.render.formulas import equation, minus, over, plus, power, times, 
 from symchain.render.names import Letter, name
 from symchain.results.laws import X
 from symchain.solutions.countable.neighbours import GAP, TOTAL, WEIGHT, letters, products, state_rates, total_in
-from symchain.solutions.countable.phrases import Page, provided
+from symchain.solutions.countable.phrases import Page, journey, provided, refuse_given_hit
 from symchain.solutions.derivation import Work, listed
 from symchain.solutions.registry import NoDerivation, explains
 
 CHANCE, TIME, STEP = Letter("h"), Letter("m"), Letter(r"\tau")
-
-
-def _read(work: Work, model: NeighbourChain, start: Any, *groups: Any) -> tuple[Page, sympy.Expr, list[list[Any]]]:
-    if isinstance(start, Mapping | list):
-        raise NoDerivation("There is a worked solution for each starting state, but not for a starting law.")
-    case, ((first,), *others) = model._states(start, *groups)
-    return Page(work, case), first, others
 
 
 def _never_stays(page: Page, model: NeighbourChain) -> bool:
@@ -46,7 +38,7 @@ def _first_step(page: Page, model: NeighbourChain, letter: Letter, cost: int, sp
 
 @explains(NeighbourChain.hitting_probability)
 def hitting_probability(work: Work, model: NeighbourChain, target: Any, start: Any, avoid: Any) -> None:
-    page, first, (targets, taboo) = _read(work, model, start, target, avoid)
+    page, first, (targets, taboo) = journey(work, model, start, target, avoid)
     state_rates(page, model)
     work.let(CHANCE[0].template, lambda i: model.hitting_probability(targets, i, taboo))
     work.say("Let ", CHANCE[page.n], " be the probability of reaching ", *listed(targets, " or "))
@@ -112,8 +104,9 @@ def extinction_probability(work: Work, model: BirthDeath, start: Any) -> None:
 
 
 @explains(NeighbourChain.mean_hitting_time)
-def mean_hitting_time(work: Work, model: NeighbourChain, target: Any, start: Any) -> None:
-    page, first, (targets,) = _read(work, model, start, target)
+def mean_hitting_time(work: Work, model: NeighbourChain, target: Any, start: Any, given_hit: bool = False) -> None:
+    refuse_given_hit(given_hit)
+    page, first, (targets,) = journey(work, model, start, target)
     state_rates(page, model)
     work.let(TIME[0].template, lambda i: model.mean_hitting_time(targets, i))
     work.say("Let ", TIME[page.n], " be the mean time to reach ", *listed(targets, " or "), " from ", page.n, ".")
@@ -123,9 +116,8 @@ def mean_hitting_time(work: Work, model: NeighbourChain, target: Any, start: Any
 
     def plan(case: Case) -> tuple[tuple[int, Any, Any], ...]:
         line, origin = model._line(case), case.applied(first)
-        ends = {way: hitting.nearest(line, list(map(case.applied, targets)), origin, way) for way in (DOWN, UP)}
-        ways = [w for w, end in ends.items() if not end.is_infinite and not line.precedes(w, line.stop(w, origin), end)]
-        return tuple((way, ends[way], line.stop(-way, origin)) for way in ways)
+        ends = hitting.reachable(line, list(map(case.applied, targets)), origin)
+        return tuple((way, end, line.stop(-way, origin)) for way, end in ends.items())
 
     ways = page.usual(plan)
     if len(ways) == 2:

@@ -1,6 +1,6 @@
 """What these derivations share: answers by cases on the page, series, and the tests of their convergence."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,15 +11,17 @@ from symchain.algebra.cases import Case, by_cases, condition_for, conditions_for
 from symchain.algebra.conditions import Condition, from_sympy
 from symchain.algebra.equalities import EmptyRegion
 from symchain.algebra.forms import neat
+from symchain.algebra.periods import period_of
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import Piece, at, converges, growth_of, pieces, varies
 from symchain.algebra.unevaluated import OpenSum
+from symchain.countable.base import CountableChain
 from symchain.countable.line import eventually
 from symchain.errors import NoAnswerError
 from symchain.render.formulas import equation, plus
 from symchain.render.names import Letter, Name, name
-from symchain.results.laws import X
+from symchain.results.laws import Law, X
 from symchain.solutions.chains.phrases import unused
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import NoDerivation
@@ -108,6 +110,30 @@ class Page:
         sides = [[series], *[[]] * len(finite)]
         self.work.show(*(equation(total, *side, x, note=provided(where)) for side, (x, where) in zip(sides, finite)))
 
+    def show_cases(self, quantity: Name, value: sympy.Expr) -> None:
+        self.work.let(quantity, value)
+        self.work.show(*(equation(quantity, x, note=provided(where)) for x, where in self.lines(value)))
+
+    def conclude_mass(
+        self, law: Law, *sides: Any, lead: str | Sequence[Any] = "Hence", span: Sequence[sympy.Expr] = ()
+    ) -> None:
+        """End with the mass function in the page's letter, on the `span` that has the mass and where it exists."""
+        ends = zip(span or law._support(), (-sympy.oo, sympy.oo))
+        low, high = (far if end.has(sympy.Piecewise) else end for end, far in ends)
+        case = narrowed(self.over(low, high), law.condition)
+        formula = by_cases(case, lambda part: law.within(part).density(part.applied(self.n)))
+        within, exists = self.within(low, high), provided(law.condition)
+        self.work.conclude(
+            *sides, lead=lead, result=formula, note=[*within, *[", "] * bool(within and exists), *exists]
+        )
+        self.work.unknowns.clear()
+
+    def list_mass(self, law: Law, quantity: Name, values: Sequence[sympy.Expr], *more: Any) -> None:
+        """Display the probabilities of a few values, each put for the page's letter in `quantity`."""
+        chances = {quantity.xreplace({self.n: value}): law.pmf(value) for value in values}
+        self.work.add("That gives")
+        self.work.show(*(equation(self.work.let(own, x), x) for own, x in chances.items()), *more)
+
     def show_pieces(self, letter: Letter, parts: Sequence[Piece], *general: Any) -> None:
         """Display a sequence that has a formula on each stretch."""
         lines = []
@@ -125,6 +151,8 @@ class Page:
         work, n, case = self.work, self.n, self.case
         outward = ratio if side > 0 else 1 / at(ratio, X, -X - 1)
         ratio = neat(case.region, self.usual(lambda part: eventually(part, outward, side * start)))
+        if period_of(ratio, X) > 1:
+            raise NoDerivation("There is no worked solution for rates that depend on a remainder of n.")
         whole = (
             outward
             if len(self.usual(lambda part: tuple(pieces(part, outward, X, side * start, sympy.oo)))) > 1
@@ -163,6 +191,19 @@ def _decay(case: Case, ratio: sympy.Expr) -> sympy.Expr:
     if not case.holds(limit, "==", 1):
         raise NoAnswerError
     return decay
+
+
+def journey(work: Work, model: CountableChain, start: Any, *groups: Any) -> tuple[Page, sympy.Expr, list[list[Any]]]:
+    """The page for a question about a start and some groups of states, with those."""
+    if isinstance(start, Mapping | list):
+        raise NoDerivation("There is a worked solution for each starting state, but not for a starting law.")
+    case, ((first,), *others) = model._states(start, *groups)
+    return Page(work, case), first, others
+
+
+def refuse_given_hit(given_hit: bool) -> None:
+    if given_hit:
+        raise NoDerivation("There is no worked solution with given_hit. Call the query for the answer alone.")
 
 
 def provided(condition: Truth) -> list[Any]:

@@ -6,13 +6,14 @@ from typing import Any, cast
 import sympy
 
 from symchain.algebra.cases import by_cases
+from symchain.algebra.conditions import Condition
 from symchain.algebra.terms import at, varies
 from symchain.countable import Queue
 from symchain.countable.waiting import Steady
 from symchain.render.formulas import equation, minus, over, plus, times
-from symchain.render.names import Name, name
+from symchain.render.names import Letter, Name, name
 from symchain.results.laws import Law, X
-from symchain.solutions.chains.phrases import PI
+from symchain.solutions.chains.phrases import PI, unused
 from symchain.solutions.countable.neighbours import letters, steady_state
 from symchain.solutions.countable.phrases import Page, narrowed, provided
 from symchain.solutions.derivation import Work
@@ -180,3 +181,56 @@ def _waiting_probability(q: _Measures) -> None:
     term = name("#0 #1", letters(q.queue)[0][q.n], PI[q.n])
     q.show(delayed, q.total(q.servers, q.top - 1, term), lambda steady: steady.delayed() * steady.throughput)
     q.conclude(waits, over(delayed, rate))
+
+
+def _delay(q: _Measures) -> sympy.Symbol:
+    """Up to the law of the wait, as a mixture of Erlang laws."""
+    work, queue, n, t = q.work, q.queue, q.n, unused(q.work, "tux")
+    steady, found = queue._steady(q.case), Letter("a")
+    if q.servers in (sympy.oo, q.top):
+        work.say("Whoever is admitted finds a free server, and does not wait.")
+        return t
+    if steady.is_plain:
+        work.say("Poisson arrivals see time averages: they find ", n, " customers with probability ", PI[n], ". ")
+        found = PI
+    else:
+        rate = q.admitted()
+        work.say("An admitted customer finds ", n, " others with probability ")
+        work.add(name("#0 = #1 #2/#3", found[n], letters(queue)[0][n], PI[n], rate), ". ")
+    work.add("If ", name(r"#0 \ge #1", n, q.servers), ", the customer waits for ", n - q.servers + 1, " departures. ")
+    work.add("As service is memoryless, these are a Poisson process with rate ", steady.pace, ". So")
+    j, mean = sympy.Symbol("j" if n.name != "j" else "l"), steady.pace * t
+    tail = name(
+        r"#0 \sum_{#1 = 0}^{#2} #3", found[n], j, n - q.servers, sympy.exp(-mean) * mean**j / sympy.factorial(j)
+    )
+    work.show(name("P(T_q > #0) = #1", t, q.total(q.servers, q.top - 1, tail)))
+    if steady.is_plain:
+        work.add("From ", PI[q.servers], " on, the terms are geometric. Summing over ", n, " first leaves an ")
+        work.add(
+            "exponential series, so a wait that is not 0 is exponential with rate ", steady.pace - steady.arrival, "."
+        )
+    return t
+
+
+def _conclude_tail(q: _Measures, template: str, t: sympy.Symbol) -> None:
+    case = q.case.assuming(Condition(t, ">="))
+    tail = by_cases(case, lambda part: q.work.result.within(part).above(t))
+    q.work.conclude(name(template, t), result=tail, note=q.stable)
+    q.work.unknowns.clear()
+
+
+@_explained(Queue.waiting_time)
+def _waiting_time(q: _Measures) -> None:
+    _conclude_tail(q, "P(T_q > #0)", _delay(q))
+
+
+@_explained(Queue.time_in_system)
+def _time_in_system(q: _Measures) -> None:
+    t = _delay(q)
+    service, u = q.queue.service, unused(q.work, "uvy")
+    q.work.say("The service that follows the wait ", name("T_q"), " is independent of it, and exponential with rate ")
+    q.work.add(service, ". Conditioning on its length,")
+    density = service * sympy.exp(-service * u)
+    rule = r"P(T > #0) = #1 + \int_0^{#0} #2 P(T_q > #0 - #3) \, d#3"
+    q.work.show(name(rule, t, sympy.exp(-service * t), density, u))
+    _conclude_tail(q, "P(T > #0)", t)

@@ -1,6 +1,5 @@
 """Success runs, through the chance that a run gets to each state."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import sympy
@@ -14,7 +13,7 @@ from symchain.render.formulas import equation, minus, over
 from symchain.render.names import Letter, name
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.countable.neighbours import TOTAL, conclude_law, products, total_in
-from symchain.solutions.countable.phrases import Page, kinds_found
+from symchain.solutions.countable.phrases import Page, journey, kinds_found, refuse_given_hit
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import NoDerivation, explains
 
@@ -91,11 +90,10 @@ def mean_return_time(work: Work, model: SuccessRuns, state: Any) -> None:
 
 
 @explains(SuccessRuns.mean_hitting_time)
-def mean_hitting_time(work: Work, model: SuccessRuns, target: Any, start: Any) -> None:
-    if isinstance(start, Mapping | list):
-        raise NoDerivation("There is a worked solution for each starting state, but not for a starting law.")
-    case, ((goal,), (first,)) = model._states(target, start)
-    page, climb = Page(work, case), Letter("c")
+def mean_hitting_time(work: Work, model: SuccessRuns, target: Any, start: Any, given_hit: bool) -> None:
+    refuse_given_hit(given_hit)
+    page, first, ((goal,),) = journey(work, model, start, target)
+    case, climb = page.case, Letter("c")
     if not page.usual(lambda part: part.holds(first, "<", goal) and part.holds(goal, "<=", model._ladder(part).top())):
         raise NoDerivation("There is a worked solution for a target above the start that a run from 0 can reach.")
     parts = _reach(page, model, goal)

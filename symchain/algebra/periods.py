@@ -1,0 +1,48 @@
+"""Formulas that turn on the remainder of an integer index, as on its parity. On each remainder they are plain."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import sympy
+
+from symchain import limits
+
+_STEPPED = (sympy.Mod, sympy.floor, sympy.ceiling)
+
+
+def period_of(value: sympy.Basic, k: sympy.Symbol) -> int:
+    """A step d such that no Mod, floor or ceiling of a rational multiple of k is left at k = d·m + r."""
+    if hasattr(value, "limits") or not value.has(*_STEPPED):
+        return 1
+    if isinstance(value, _STEPPED) and not value.args[0].has(*_STEPPED):
+        slope = (value.args[0] / (value.args[1] if isinstance(value, sympy.Mod) else 1)).diff(k)
+        if slope.is_Rational and value.free_symbols == {k}:
+            return int(slope.q)
+    return math.lcm(*(period_of(part, k) for part in value.args))
+
+
+def without_signs(value: sympy.Expr, k: sympy.Symbol) -> sympy.Expr:
+    """With (-1)**k in terms of the parity of k."""
+
+    def alternates(part: sympy.Basic) -> bool:
+        return bool(part.is_Pow and part.base == -1 and (part.exp - k).is_Integer)
+
+    return value.replace(alternates, lambda part: 1 - 2 * sympy.Mod(part.exp, 2))
+
+
+def phase(value: Any, k: sympy.Symbol, period: int, remainder: int) -> Any:
+    """The value at period·k + remainder."""
+    limits.check("edges", period, "The period of a formula in the state", "Call truncated(N) on a finite part")
+    whole = sympy.Dummy(integer=True)
+    return value.xreplace({k: period * whole + remainder}).xreplace({whole: k})
+
+
+def phases(
+    value: sympy.Expr, k: sympy.Symbol, low: sympy.Expr, high: sympy.Expr
+) -> Iterator[tuple[sympy.Expr, sympy.Expr, sympy.Expr]]:
+    """For each remainder, the `phase` and the ends of its share of the range."""
+    period = period_of(value, k)
+    for remainder in range(period):
+        ends = (end if end.is_infinite else sympy.floor((end - remainder) / period) for end in (low + period - 1, high))
+        yield phase(value, k, period, remainder), next(ends), next(ends)
