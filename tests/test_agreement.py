@@ -10,6 +10,8 @@ from collections.abc import Mapping
 
 import pytest
 import sympy
+from hypothesis import given
+from hypothesis import strategies as st
 
 import symchain as sc
 from symchain.algebra.decimals import decimal
@@ -309,3 +311,48 @@ def test_outside_the_region_a_result_is_right_or_refused(name):
             if (found := attempt(answer.subs, point | moment, errors=sc.SymchainError)) is not REFUSED:
                 assert_same(numbers(found), ask(make(*point.values()), *moment.values()), point)
     assert tried
+
+
+def by_label(answer, rename):
+    """An answer with its labels mapped, in a form that does not depend on their order."""
+
+    def label(x):
+        return frozenset(map(rename, x)) if isinstance(x, frozenset) else rename(x)
+
+    if isinstance(answer, sc.MarkovChain | sc.ContinuousChain):
+        answer = answer.matrix
+    if isinstance(answer, sc.Matrix):
+        return {(label(i), label(j)): answer[i, j] for i in answer.rows for j in answer.columns}
+    if isinstance(answer, sc.Vector):
+        return {label(i): value for i, value in answer.items()}
+    return set(map(label, answer)) if isinstance(answer, list) else answer
+
+
+@given(st.data(), st.sampled_from([sc.MarkovChain, sc.ContinuousChain]), st.integers(2, 5))
+def test_relabelling_and_reordering_change_nothing_but_names(data, kind, size):
+    weights = st.lists(st.sampled_from([0, 0, 1, 2, "p"]), min_size=size, max_size=size).filter(any)
+    rows = data.draw(st.lists(weights, min_size=size, max_size=size))
+    names = data.draw(st.permutations([1, 0, "a", (0, 1), ""]))[:size]  # among them, numbers that are not positions
+    order = data.draw(st.permutations(range(size)))
+    plain = kind(rows, normalize=True)
+    entries = [[plain.matrix[i, j] for j in order] for i in order]
+    other = kind(entries, states=[names[i] for i in order], assume=plain.assumptions)
+    questions = [
+        lambda chain, at: chain.communicating_classes(),
+        lambda chain, at: chain.stationary_distribution(),
+        lambda chain, at: chain.limiting_distribution(at(0)),
+        lambda chain, at: chain.time_average_matrix(),
+        lambda chain, at: chain.absorption_probabilities(),
+        lambda chain, at: chain.expected_visits(),
+        lambda chain, at: chain.hitting_probability(at(1), avoid=at(0)),
+        lambda chain, at: chain.mean_hitting_time({at(0), at(size - 1)}),
+        lambda chain, at: chain.mean_first_passage_times(),
+        lambda chain, at: chain.first_passage(at(1), at(0)).variance(),
+        lambda chain, at: chain.expected_reward({at(0): 2}, until=at(1)),
+        lambda chain, at: chain.make_absorbing(at(0)),
+        lambda chain, at: chain.reversed(),
+        lambda chain, at: chain.kemeny_constant(),
+    ]
+    for ask in questions:
+        expected = by_label(attempt(ask, plain, int), names.__getitem__)
+        assert by_label(attempt(ask, other, names.__getitem__), lambda x: x) == expected

@@ -1,8 +1,5 @@
 """The named models of a first course."""
 
-from symchain.models.counts import coupon_collector, ehrenfest, gamblers_ruin, moran, wright_fisher
-from symchain.models.grids import gridworld
-from symchain.models.spins import ising
-from symchain.models.words import patterns
+import lazy_loader
 
-__all__ = ["coupon_collector", "ehrenfest", "gamblers_ruin", "gridworld", "ising", "moran", "patterns", "wright_fisher"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

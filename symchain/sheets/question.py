@@ -17,7 +17,6 @@ from symchain.results import Distribution, Matrix, Vector
 from symchain.sheets.calls import Call, as_state, label, question_call
 from symchain.sheets.drawn import at, check_used, filled_table, has_decimals
 from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
-from symchain.sheets.typed import typed_answer
 from symchain.sheets.wording import paragraphs
 from symchain.solutions import Derivation, NoDerivation, explain
 
@@ -80,6 +79,8 @@ class Question:
             return self._asked_of(subject, [call])
 
     def _typed(self, model: Any) -> _Solved:
+        from symchain.sheets.typed import typed_answer  # it loads the checker, which most sheets do not need
+
         if self.ask:
             raise ParseError('It has both "ask" and "answer". Keep one; "solution" can stand beside either.')
         keyed(self._table, _KEYS)

@@ -13,7 +13,12 @@ from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
-COMMANDS = ['python -c "import sympy"', "symchain --help", "symchain analyze examples/two_heads.csv"]
+COMMANDS = [
+    'python -c "import sympy"',
+    "symchain --help",
+    "symchain analyze examples/two_heads.csv",
+    "symchain solve examples/two_heads.toml --steps",
+]
 
 
 def description():
