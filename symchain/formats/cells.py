@@ -17,6 +17,7 @@ _ENCLOSED = re.compile(r'"[^"]*"|\([^()\n]*\)|\[\d+,\]|\[,\d+\]')
 _SPACED_DECIMALS = re.compile(r"\d,\d+%? +[-\d]|\d +-?\d+,\d")
 _MONTH = "(?i:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])"
 _DATE = re.compile(rf"\d\d?[-. ]+{_MONTH}|{_MONTH}[-. ]\d\d?|\d{{4}}-\d\d-\d\d.*|\d\d?([./])\d\d?\1(?:19|20)\d\d")
+_MARKDOWN = re.compile(r"^[-|: ]*$|(?<![^| ])\*\*([^*|\n]+)\*\*(?= *\|)", re.MULTILINE)  # a rule, or a name in bold
 _PREAMBLE = re.compile(r"^[ \t]*(?:sep=.|```\w*)[ \t]*$", re.MULTILINE)
 
 
@@ -25,6 +26,11 @@ class Line(NamedTuple):
     """Counted from 1, as an editor or a spreadsheet shows it."""
     cells: list[str]
     """Equal lines may share the list, so it is never changed."""
+
+    @property
+    def width(self) -> int:
+        """Up to the last cell that is not empty."""
+        return max((j + 1 for j, cell in enumerate(self.cells) if cell), default=0)
 
 
 class Cells(NamedTuple):
@@ -50,7 +56,7 @@ def split_text(text: str, spaces: bool = True) -> Cells:
     if mark is None:
         rows = _spaced(text) if spaces else _delimited(text, "\t")
     else:
-        rows = _delimited(re.sub(r"(?m)^[-|: ]*$", "", text) if mark == "|" else text, mark)  # Markdown has a rule
+        rows = _delimited(_MARKDOWN.sub(r"\1", text) if mark == "|" else text, mark)
     stripped = lru_cache(1024)(lambda *row: list(map(str.strip, row)))  # a long file of observations repeats its lines
     return Cells([Line(number, cells) for number, row in rows if any(cells := stripped(*row))], mark or " ")
 

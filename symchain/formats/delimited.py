@@ -19,6 +19,8 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])(\d*),(?=\d+(?![.,\d]))")
 # MATLAB prints a name, perhaps a common factor, and a wide matrix in bands.
 _NAME = re.compile(r"^\s*\w+ =[ \t]*$", re.MULTILINE)
+_CONSOLE = re.compile(r"^(?:(?:>{1,3}|julia>) ?[A-Za-z][\w.$()]*|\d+×\d+ [A-Za-z].*:)[ \t]*$", re.MULTILINE)
+_ARROW = re.compile(r"^[ \t]*(\w+)[ \t]*(?:-+>|→)[ \t]*(\w+)(?:[ \t]*[:=,][ \t]*|[ \t]+)(\S.*)$", re.MULTILINE)
 _TITLE = re.compile(r"^(?:table|homework|exercise|problem) \d|\b(?:matrix|chain|probabilities)$", re.IGNORECASE)
 _FACTOR = re.compile(r"^[ \t]*(1\.0+e[-+]\d+) \*[ \t]*$", re.MULTILINE)
 _BAND = re.compile(r"^\s*Columns? \d+(?: through \d+| and \d+)?:?\s*$", re.MULTILINE)
@@ -34,8 +36,10 @@ def read(text: str) -> Table:
         raise ParseError("The matrix is printed in bands of columns. Save it whole, as with MATLAB's writematrix.")
     text = _HEADER.sub(r"\1", text)
     factor = _FACTOR.search(text) if "*" in text else None
-    for cue, pattern in (("*", _FACTOR), ("=", _NAME), ("#", _COMMENT)):
+    for cue, pattern in (("*", _FACTOR), ("=", _NAME), ("#", _COMMENT), (">", _CONSOLE), ("×", _CONSOLE)):
         text = pattern.sub(lambda found: "\n" * found[0].count("\n"), text) if cue in text else text
+    if all(_ARROW.fullmatch(line) for line in text.split("\n") if line.strip()):  # a -> b: 1/2
+        text = _ARROW.sub(r"\1\t\2\t\3", text)
     return encoding.with_notes(from_cells(split_text(text), factor[1] if factor else ""), notes)
 
 

@@ -14,9 +14,22 @@ from symchain.formats.table import Table, from_mapping
 Entry = Callable[[Line, str], str]
 
 _COLUMNS = (
-    {"from", "source", "src", "state", "current", "origin", "start", "i", "fromstate", "currentstate", "statefrom"},
-    {"to", "target", "dst", "dest", "destination", "next", "end", "j", "tostate", "nextstate", "stateto"},
-    {"probability", "prob", "p", "rate", "weight", "value", "count", "transitionprobability", "transitionrate"},
+    {
+        "from",
+        "source",
+        "src",
+        "state",
+        "current",
+        "origin",
+        "start",
+        "i",
+        "fromstate",
+        "currentstate",
+        "statefrom",
+        "var1",
+    },
+    {"to", "target", "dst", "dest", "destination", "next", "end", "j", "tostate", "nextstate", "stateto", "var2"},
+    {"probability", "prob", "p", "rate", "weight", "value", "count", "freq", "transitionprobability", "transitionrate"},
 )
 
 

@@ -27,7 +27,7 @@ def from_lines(lines: Sequence[Line], entry: Entry) -> Table:
     """`entry` gives the text of a value from that of its cell."""
     if not lines:
         raise ParseError("The file has no cells. It should hold a matrix.")
-    lines, faults = margins.without_footnotes(lines), []
+    lines, faults = margins.without_captions(margins.without_footnotes(lines)), []
     for skipped, line in enumerate(lines[: _MOST_TITLE_LINES + 1]):
         if len(lines) > skipped + 2 and margins.is_plainly_title(line):
             continue
@@ -61,7 +61,7 @@ def _likeliest(lines: Sequence[Line], entry: Entry) -> Table:
 
 
 def _other_readings(lines: Sequence[Line]) -> Iterator[Callable[[Entry], Table | None]]:
-    used = max(j + 1 for line in lines for j, cell in enumerate(line.cells) if cell)
+    used = max(line.width for line in lines)
     for width in range(used, min(len(line.cells) for line in lines) + 1):
         cut = [Line(line.number, line.cells[:width]) for line in lines]
         if abs(width - len(lines)) <= 1:
@@ -138,6 +138,7 @@ def _has_both_labels(head: list[str], body: Sequence[Line]) -> bool:
 def _labelled(columns: list[str], lines: Sequence[Line], entry: Entry) -> Table:
     """Names are matched exactly if they can be, and else more loosely so long as they stay distinct."""
     rows, body = [line.cells[0] for line in lines], _without_names(lines)
+    rows, columns = _without_word("from", rows), _without_word("to", columns)
     if rows[0] == "[1,]" and is_numbering(rows):  # as R prints them
         rows = [name.strip("[,]") for name in rows]
     for plain in (str, str.casefold, letters_of, _without_r_prefix):
@@ -153,6 +154,11 @@ def _labelled(columns: list[str], lines: Sequence[Line], entry: Entry) -> Table:
         f"The rows name {listing(only_rows, True)} where the columns name {listing(only_columns, True)}. "
         "Use the same names on both sides."
     )
+
+
+def _without_word(word: str, names: list[str]) -> list[str]:
+    bare = [re.sub(rf"^{word}[ :]+(?=\S)", "", name, flags=re.IGNORECASE) for name in names]
+    return names if set(bare) & set(names) else bare
 
 
 def _without_r_prefix(name: str) -> str:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from itertools import islice
 
 from symchain.formats.cells import Line
 from symchain.formats.looks import is_number, is_prose, is_value, size_of
@@ -38,6 +39,19 @@ def _is_footnote(line: Line, above: Line, middle: Line) -> bool:
     if line.number > above.number + 1 and not any(map(is_number, cells[1:])):
         return is_prose(" ".join(cells)) and len(cells) != len(middle.cells)
     return len(cells) == 1 and re.search(r"[^\W\d_]: +\S|\w+ \w+ \w+ \w+", cells[0]) is not None
+
+
+def without_captions(lines: Sequence[Line]) -> Sequence[Line]:
+    """Without a line that says only "To", and a first column that says only "From"."""
+    if len(lines) > 2 and _is_caption("to", lines[0].cells):
+        lines = lines[1:]
+    if len(lines) > 2 and _is_caption("from", (line.cells[0] for line in lines)):
+        lines = [Line(line.number, line.cells[1:]) for line in lines if any(line.cells[1:])]
+    return lines
+
+
+def _is_caption(word: str, cells: Iterable[str]) -> bool:
+    return [cell.casefold().rstrip(":") for cell in islice(filter(None, cells), 2)] in ([word], [f"{word} state"])
 
 
 def trimmed(lines: Sequence[Line]) -> list[Line]:

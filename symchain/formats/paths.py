@@ -38,7 +38,7 @@ def parse_table(text: str, ending: str = "") -> Table:
         return drn.read(text)
     if ending in (".csv", ".tsv"):
         return delimited.read(text)
-    if ending == ".json" or (start == "{" and ending != ".tex"):
+    if ending == ".json" or (start == "{" and ending != ".tex" and not re.match(r"\s*\{\s*\{", text)):
         return structured.read_json(text)
     if ending == ".toml" or _TOML_KEY.search(text):
         return structured.read_toml(text)

@@ -41,7 +41,7 @@ def _lines(content: bytes) -> list[Line]:
             values = list(computed[sheet.title].values)
         lines = [Line(number, list(map(_text, *pair))) for number, pair in enumerate(zip(rows, values), 1)]
         if lines := [line for line in lines if any(line.cells)]:
-            width = max(j + 1 for line in lines for j, cell in enumerate(line.cells) if cell)
+            width = max(line.width for line in lines)
             limits.check("transitions", width * len(lines), "The number of cells in the sheet")
             lines = [Line(number, (cells + [""] * width)[:width]) for number, cells in lines]
             if any(sum(map(bool, line.cells)) > 1 for line in lines):

@@ -50,7 +50,7 @@ def read_submissions(path: str | PathLike[str], questions: Sequence[Question], n
     names = names or [j for j in range(len(head)) if j not in columns.values()][:1]
     rows = []
     for number, cells in body:
-        cells = rejoined(cells, separator) if len(cells) > len(head) or any(cells[_width(head) :]) else cells
+        cells = rejoined(cells, separator) if len(cells) > len(head) or any(cells[lines[place].width :]) else cells
         extra, cells = any(cells[len(head) :]), cells + [""] * len(head)
         student, identifier = (" ".join(" ".join(cells[j] for j in part).split()) for part in (names, identifiers))
         answers = {name: _without_markup(cells[j]) for name, j in columns.items()}
@@ -73,10 +73,6 @@ def _who_columns(head: list[str], body: Sequence[Line], chosen: str | None) -> t
     filled = {j for line in body for j, cell in enumerate(line.cells) if cell not in ("", "anonymous")}
     found = name_columns([heading * (j in filled) for j, heading in enumerate(head)], None)
     return found if chosen is None and found[0] else name_columns(head, chosen)
-
-
-def _width(cells: list[str]) -> int:
-    return max(j + 1 for j, cell in enumerate(cells) if cell)
 
 
 def _header(lines: Sequence[Line], questions: Sequence[Question]) -> tuple[int, dict[str, int]]:

@@ -22,6 +22,11 @@ MOVES = "sun,sun,1/4\nsun,cloud,3/4\ncloud,cloud,1/2\ncloud,rain,1/2\nrain,sun,1
 FRAME = pandas.DataFrame(NAMED.matrix.to_numpy(), NAMED.states, NAMED.states)
 
 WITH_NAMES = {
+    "captions": ",,To,,\n,,sun,cloud,rain\nFrom,sun,.25,.75,0\n,cloud,0,.5,.5\n,rain,1,0,0\n",
+    "from and to in the names": ",to sun,to cloud,to rain\nfrom sun,.25,.75,0\nfrom cloud,0,.5,.5\nfrom rain,1,0,0",
+    "bold names": "| |sun|cloud|rain|\n|-|-|-|-|\n|**sun**|.25|.75|0|\n| **cloud** |0|.5|.5|\n|**rain**|1|0|0|",
+    "arrows": "sun -> sun: 1/4\nsun -> cloud: 3/4\ncloud → cloud 1/2\ncloud->rain = 1/2\nrain -> sun, 1\n",
+    "a table from R as a data frame": "Var1,Var2,Freq\n" + MOVES,
     "carriage returns": CLEAN.replace("\n", "\r"),
     "stray spaces": CLEAN.replace(",", " ,\u00a0 ").replace("\n", "  \n "),
     "upper-case header": CLEAN.replace("sun,cloud,rain", "SUN,CLOUD,RAIN"),
@@ -257,3 +262,21 @@ def test_a_damaged_workbook_gives_a_chain_or_one_of_our_errors(tmp_path_factory,
     else:
         path.write_bytes(edited(path.read_bytes().decode("latin-1"), changes).encode("latin-1"))
     assert_chain_or_our_error(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ">> P\n\nP =\n\n    0.7000    0.3000\n    0.4000    0.6000\n",
+        "2×2 Matrix{Float64}:\n 0.7  0.3\n 0.4  0.6\n",
+        "P <- matrix(c(0.7, 0.3, 0.4, 0.6), nrow = 2, byrow = TRUE)",
+        "P = matrix(c(0.7, 0.4,\n 0.3, 0.6), 2, 2)",
+        "P <- rbind(c(0.7, 0.3), c(0.4, 0.6))",
+        "import numpy as np\nP = np.array([[0.7, 0.3],\n  [0.4, 0.6]])",
+        "{{0.7, 0.3}, {0.4, 0.6}}",
+        r"\begin{pmatrix} 0{,}7 & 0{,}3 \\ 0{,}4 & 0{,}6 \end{pmatrix}",
+    ],
+)
+def test_a_matrix_pasted_from_a_program(text, tmp_path):
+    (tmp_path / "pasted.txt").write_text(text, encoding="utf-8")
+    assert sc.read(tmp_path / "pasted.txt") == sc.MarkovChain("[.7 .3; .4 .6]")
