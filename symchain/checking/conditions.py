@@ -12,7 +12,7 @@ from symchain.checking.points import at
 from symchain.checking.roots import with_roots
 from symchain.checking.rounding import rounding_fault
 from symchain.checking.settings import Setting
-from symchain.checking.verdicts import EQUAL, UNPROVED, Verdict, wrong
+from symchain.checking.verdicts import EQUAL, ROUNDED, UNPROVED, Verdict, wrong
 from symchain.checking.witnesses import relevant
 from symchain.errors import ParseError
 from symchain.render.printers import as_text
@@ -108,5 +108,5 @@ def _rounded(reading: Reading, claim: Any, key: Any, setting: Setting) -> Verdic
         }
         with suppress(TypeError):
             if exact and _compare(claim.xreplace(exact), key, setting).correct:
-                return Verdict("rounded", "rounded", "Correct, as rounded.")
+                return ROUNDED
     return verdict

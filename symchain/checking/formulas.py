@@ -16,7 +16,7 @@ from symchain.checking.rounding import NEAR_MISSES, judge_reading
 from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
 from symchain.checking.units import conversions, split_unit
-from symchain.checking.verdicts import FAILED, Verdict, refused
+from symchain.checking.verdicts import FAILED, Verdict, refused, worst
 from symchain.checking.witnesses import symbols_of
 from symchain.errors import ParseError, SymchainError
 from symchain.formats.looks import size_of
@@ -24,20 +24,16 @@ from symchain.render.printers import as_text
 from symchain.syntax import name_key, outlines
 from symchain.syntax.answers import Reading, Vocabulary
 from symchain.syntax.matrices import split_outside
+from symchain.syntax.phrases import DOTS
 from symchain.syntax.tokens import unreadable
 
-_DOTS = re.compile(r"(?<=\d)\s?(?:\.{2,}|…|\\[lc]?dots)(?=\s*\\?%?$)")
+_DOTS = re.compile(rf"(?<=\d)\s?{DOTS}(?=\s*\\?%?$)")
 _AMOUNT = r"[\d./]+(?:%| [a-z]{2,})?"
 _BESIDE = re.compile(rf"({_AMOUNT})\s+(?:\(\s*[=≈~]?\s*|or )({_AMOUNT})\)?")
-_WHERE = r"(?:[,;\s]|\\text\{)*(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*"
+_WHERE = r"(?:[,;\s]|\\text\{){0,20}(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*"
 _DEFINING = re.compile(rf"{_WHERE}(?=[^\s=,;]{{1,12}}\s*=)")
 _BOUND = re.compile(r"(?=[<>≤≥]|\\[lg]eq?\b)")
 _USUAL_MEANINGS = {"q": "1 - p", "p": "1 - q", "rho": "λ/μ", "r": "(1 - p)/p"}
-_SEVERITY = ("unreadable", "wrong", "undecided", "rounded", "exact")
-
-
-def worst(verdicts: Sequence[Verdict]) -> Verdict:
-    return min(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
 
 
 def value_of(reading: Reading, setting: Setting) -> sympy.Expr:
@@ -93,7 +89,7 @@ def definitions(text: str, vocabulary: Vocabulary) -> tuple[str, Vocabulary]:
     parts, proviso = split_outside(text, _DEFINING), ""
     while len(parts) > 1:
         name, _, meaning = (side.strip() for side in parts[-1].partition("="))
-        if not outlines.is_name(name) or name in vocabulary or re.search(r"\.\.|…|dots", meaning):
+        if not outlines.is_name(name) or name in vocabulary or re.search(DOTS, meaning):
             break
         text = re.sub(f"{_WHERE}$", "", text[: -len(parts.pop())])
         meaning, *bound = split_outside(meaning, _BOUND, 1)  # where ρ = λ/μ < 1

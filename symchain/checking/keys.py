@@ -32,6 +32,7 @@ from symchain.syntax.displays import unfolded
 from symchain.syntax.tokens import Unreadable
 
 _WITH_TARGETS = ("hitting_probability", "mean_hitting_time")
+_LONG_GAP = re.compile(r"\s{20,}")
 _PRINTED_HEADING = re.compile(r"\A\w+Chain on .*\n")
 
 
@@ -186,7 +187,7 @@ class Key:
         if not isinstance(answer := as_answer(answer), str):
             return answer
         limits.check("answer_length", len(answer), f"An answer of {len(answer):,} characters")
-        answer = _PRINTED_HEADING.sub("", answer)
+        answer = _LONG_GAP.sub(lambda gap: "\n" if "\n" in gap[0] else "  ", _PRINTED_HEADING.sub("", answer))
         text = outlines.with_points(answer) if self.decimal_comma else answer
         return outlines.unwrapped(unfolded(text.strip().strip("$").strip()) if "\\begin" in text else text)
 

@@ -8,10 +8,9 @@ from typing import Any
 import sympy
 
 from symchain.checking.conditions import judge_condition
-from symchain.checking.formulas import worst
 from symchain.checking.settings import Setting
 from symchain.checking.shapes import Shape
-from symchain.checking.verdicts import Verdict, wrong
+from symchain.checking.verdicts import Verdict, worst, wrong
 from symchain.errors import ParseError
 from symchain.syntax import outlines
 
@@ -29,7 +28,7 @@ _SAME_KINDS |= {f"{stem}{gap}": stem for stem in ("sub", "super") for gap in " -
 _FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
 _TRAILER = re.compile(
     r"(?:[\s,;:.&→]|[=-]>|\\\\"
-    r"|\b(?:and|but|the|chain|process|walk|it|is|then|else|otherwise|except|when|in which case)\b)+$",
+    r"|\b(?:and|but|the|chain|process|walk|it|is|then|else|otherwise|except|when|in which case)\b){1,20}$",
     re.IGNORECASE,
 )
 
@@ -53,7 +52,7 @@ class Classification(Shape):
         reading = "; ".join(f"{kind}: {verdicts[kind].reading if kind in verdicts else 'otherwise'}" for kind in given)
         if not verdicts:
             raise ParseError("Name the kind, with its condition if it has one.")
-        kind = next(kind for kind, verdict in verdicts.items() if verdict is worst(list(verdicts.values())))
+        kind = next(kind for kind, verdict in verdicts.items() if verdict is worst(verdicts.values()))
         verdict = verdicts[kind]
         if not verdict.correct:
             verdict = verdict._introduced(f"Is it {kind}?")

@@ -17,7 +17,7 @@ from symchain.algebra.decimals import decimal
 from symchain.checking.points import INFINITIES, Point, at, estimate, holds, is_complex, is_undefined
 from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting
-from symchain.checking.verdicts import Verdict, wrong
+from symchain.checking.verdicts import ROUNDED, Verdict, wrong
 from symchain.checking.witnesses import key_at, shown
 from symchain.syntax.answers import Reading
 
@@ -72,7 +72,7 @@ def _verdict(fault: str | None, yours: str, true: str, setting: Setting) -> Verd
     if fault is None and setting.rules.tolerance:
         return Verdict("rounded", "tolerance", "Correct, within the tolerance.")
     if fault is None:
-        return Verdict("rounded", "rounded", "Correct, as rounded.")
+        return ROUNDED
     hint = {
         "too-few-digits": f"{yours} has too few digits: give at least {setting.rules.digits} significant ones.",
         "truncated": f"{yours} is cut short, not rounded.",

@@ -12,6 +12,7 @@ from symchain.render.labels import label_latex, label_text, listing
 from symchain.syntax import outlines
 from symchain.syntax.matrices import split_outside
 from symchain.syntax.names import GREEK, UNLOWERED
+from symchain.syntax.phrases import DOTS
 
 _DECORATED = re.compile(
     rf"(?:[Pp]r?|\\mathbb\{{P\}})\s*[(\[]\s*\w+(?:_\{{?[^=]*)?\s*=\s*(.+)[)\]]"
@@ -28,7 +29,7 @@ _ANNOTATION = re.compile(
     r"|\b(?:states?|class(?:es)?)\b(?: \d+(?=\s*[:=]))?",
     re.I,
 )
-_RANGE = re.compile(r"(?<![\w.])(\d+)\s*(?:,\s*)?(?:\.{2,}|…|\\[lc]?dots|\bto\b|[-–])\s*(?:,\s*)?(\d+)")
+_RANGE = re.compile(rf"(?<![\w.])(\d+)\s*(?:,\s*)?(?:{DOTS}|\bto\b|[-–])\s*(?:,\s*)?(\d+)")
 _BETWEEN_CLASSES = re.compile(r"(?<=[)\]}])\s*(?:∪|\\cup)?\s*(?=\\?[(\[{])|[;|\n]")
 
 

@@ -10,13 +10,14 @@ from typing import Any
 import sympy
 
 from symchain.algebra.searches import bounded
-from symchain.checking.formulas import judge_side, value_of, worst
+from symchain.checking.formulas import judge_side, value_of
 from symchain.checking.keys import Key, guarded
 from symchain.checking.proofs import check_size
 from symchain.checking.rounding import NEAR_MISSES
 from symchain.checking.shapes import Entries, Value
 from symchain.checking.states import Other, States
-from symchain.checking.verdicts import FAILED, Verdict, refused, wrong
+from symchain.checking.units import split_unit
+from symchain.checking.verdicts import FAILED, Verdict, refused, worst, wrong
 from symchain.render import formulas
 from symchain.render.labels import label_text
 from symchain.render.names import Label, Name
@@ -106,7 +107,7 @@ class _Working:
 
     def judge(self, line: str, is_last: bool) -> Verdict:
         goes_on = re.match(r"=|≈|\\approx", line) is not None
-        line = self._key.tidied(line)
+        line = split_unit(outlines.without_afterword(self._key.tidied(line)), self._vocabulary)[0]
         if is_last and self._has_key and self._result is None and (final := self._key.check(line)).correct:
             return final
         parts = outlines.items(line) if line.count("=") > 1 else [line]

@@ -8,10 +8,10 @@ from typing import Any
 import sympy
 
 from symchain.checking.entries import Misshapen, matrix_entries, ordering, vector_entries
-from symchain.checking.formulas import judge_sides, judge_value, worst
+from symchain.checking.formulas import judge_sides, judge_value
 from symchain.checking.settings import Setting
 from symchain.checking.states import Other, States
-from symchain.checking.verdicts import EQUAL, Verdict, wrong
+from symchain.checking.verdicts import EQUAL, Verdict, worst, wrong
 from symchain.errors import ParseError
 from symchain.render.labels import label_text
 from symchain.syntax import outlines

@@ -1,12 +1,13 @@
 """What a check gives."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import sympy
 
 Kind = Literal["exact", "rounded", "wrong", "unreadable", "undecided"]
+_SEVERITY = ("unreadable", "wrong", "undecided", "rounded", "exact")
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,6 +86,7 @@ class Verdict:
 
 
 EQUAL = Verdict("exact", "equal", "Correct.")
+ROUNDED = Verdict("rounded", "rounded", "Correct, as rounded.")
 UNPROVED = Verdict(
     "undecided",
     "unproved",
@@ -98,6 +100,10 @@ def wrong(
     reason: str, explanation: str, hint: str = "", at: Mapping[sympy.Symbol, sympy.Expr] | None = None
 ) -> Verdict:
     return Verdict("wrong", reason, explanation, counterexample=dict(at or {}), hint=hint)
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=lambda verdict: _SEVERITY.index(verdict.kind))
 
 
 def refused(reason: str, explanation: str) -> Verdict:

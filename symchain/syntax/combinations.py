@@ -5,7 +5,7 @@ from functools import reduce
 
 from symchain import limits
 from symchain.errors import ParseError
-from symchain.syntax.matrices import checked_factor, scaled, split_matrix
+from symchain.syntax.matrices import TIMES, checked_factor, scaled, split_matrix
 
 Rows = list[list[str]]
 
@@ -14,8 +14,7 @@ _MATRIX = re.compile(
     rf"(\[[^\[\];]*;[^\[\]]*\]|\[\s*{_ROW}(?:[\s,]*{_ROW})+\s*\]|\\begin\{{[pb]matrix\}}.*?\\end\{{[pb]matrix\}})",
     re.DOTALL,
 )
-_TIMES = r"(?:\s|[*×·]|\\times|\\cdot)*"
-_BEFORE = re.compile(rf"\s*([-+−]?){_TIMES}(.*?){_TIMES}", re.DOTALL)
+_BEFORE = re.compile(rf"\s*([-+−]?){TIMES}+(.*?){TIMES}", re.DOTALL)
 
 
 def multiplied_out(text: str) -> Rows | None:

@@ -9,6 +9,9 @@ from symchain import limits
 from symchain.errors import ParseError
 from symchain.syntax.tokens import unreadable
 
+TIMES = r"(?:\s|[*×·]|\\times|\\cdot){0,20}"
+"""What may stand between a factor and a bracket."""
+
 _ENVIRONMENT = re.compile(
     r"\\begin\{(?:(?:[pbBvV]?|p?small)matrix\*?|(?:array|tabular)\}\s*\{[^{}]*)\}"
     r"(?P<body>.*?)\\end\{(?!d?cases)[^{}]*\}",
@@ -87,8 +90,12 @@ def latex_rows(body: str) -> list[list[str]]:
     return rows
 
 
+def is_sum(text: str) -> bool:
+    return len(split_outside(text, re.compile("(?<=.)[-+]"))) > 1
+
+
 def checked_factor(factor: str) -> str:
-    if len(split_outside(factor, re.compile("(?<=.)[-+]"))) > 1:
+    if is_sum(factor):
         raise ParseError(f"Cannot apply '{factor:.40}' to the matrix. Only a factor, such as 1/4, may stand before it.")
     return factor
 

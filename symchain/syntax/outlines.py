@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from symchain.syntax.matrices import split_cells, split_outside, unbracketed
+from symchain.syntax.matrices import TIMES, is_sum, split_cells, split_outside, unbracketed
 from symchain.syntax.names import GREEK
 from symchain.syntax.tokens import plain_letters
 
@@ -11,7 +11,7 @@ _SPACING = re.compile(r"(?<!\\)(?:\\[,;:! ]|\\q?quad\b|\\displaystyle\b|\\[()\[\
 _SIZING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*(?=[()\[\]]|\\[lr]angle)")
 _OPENING = re.compile(
     r"^(?:\\text\{\s*(?:answer|so|hence)\W*\}|the (?:(?!not )[a-z-]{3,} ){1,4}is\b(?! not)"
-    r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|[=≈~≃]|\\approx\b"
+    r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|therefore\b|[=≈~≃]|\\approx\b"
     r"|it takes|there is an? (?=\d)|(?:with )?probability (?=\d)|on average\b|\[1\](?= +[\d.])"
     r"|about\b|approx(?:imately\b|\.|\b)|roughly\b|'(?=[^']*$))\s*",
     re.IGNORECASE,
@@ -39,7 +39,7 @@ _ANGLED = re.compile(r"(?:<|⟨|\\langle)(.*)(?:>|⟩|\\rangle)", re.DOTALL)
 _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|t|\\top|\\intercal)\}?|['ᵀ])$")
 _PROVISO = re.compile(r"(?:(?<=[)\]}])[\s,]*|\n)(?:\\text\{\s*)?(?:if|for|when|provided)\b")
 _PLUS = re.compile(r"(?<=[)\]])\s*\+\s*")
-_FACTOR_FIRST = re.compile(r"(?:\s|[*×·]|\\times|\\cdot)*(?=[(\[])")
+_FACTOR_FIRST = re.compile(rf"{TIMES}(?=[(\[])")
 _FACTOR_LAST = re.compile(r"(?<=[)\]])\s*(?=[/*×·]|\\times|\\cdot)")
 
 
@@ -156,9 +156,9 @@ def listed(text: str) -> Listed:
             return Listed([" + ".join(f"({cell})" for cell in cells) for cells in zip(*vectors)])
     *_, last = split_outside(text, _FACTOR_FIRST)
     if (before := text[: len(text) - len(last)]) and len(inner := _entries(last)) > 1:
-        factor = re.sub(r"(?:\s|[*×·]|\\times|\\cdot)+$", "", before)
+        factor = re.sub(f"{TIMES}$", "", before)
         factor = "-1" if factor == "-" else factor
-        if len(split_outside(factor, re.compile("(?<=.)[-+]"))) == 1:
+        if not is_sum(factor):
             return Listed(inner, f"({_literal(factor)})*({{}})")
     first, *after = split_outside(text, _FACTOR_LAST, 1)
     if after and len(inner := _entries(first)) > 1 and len(split_outside(after[0], re.compile("[-+]"))) == 1:

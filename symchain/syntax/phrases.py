@@ -6,7 +6,7 @@ from collections.abc import Callable, Container
 from symchain.syntax.scope import separate_bounds
 
 _NAME = r"(\\?[^\W\d_]\w*)"
-_DOTS = r"(?:\.{2,}|…|\\[lc]?dots)"
+DOTS = r"(?:\.{2,}|…|\\[lc]?dots)"
 _IN = r"\s*(?:\bin\b|∈|\\in\b)\s*"
 _END = r"((?:[^,()\[\]]|\([^()]*\))+)"
 _SCRIPT = r"(\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-z]+|[\w∞])"
@@ -62,7 +62,7 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("even", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?even\s*(?(2)\})", r"mod(\1, 2) = 0"),
     ("odd", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?odd\s*(?(2)\})", r"mod(\1, 2) = 1"),
     ("bmod", r"(\w+|\([^()]*\)|\\left\([^()]*\))\s*\\bmod\s*(\d+)", r"mod(\1, \2)"),
-    (".. … dots", rf"{_NAME}\s*=\s*(\d+)\s*,(?:\s*\d+\s*,)*\s*{_DOTS}(?:\s*,\s*([\w +-]+))?", _counted),
+    (".. … dots", rf"{_NAME}\s*=\s*(\d+)\s*,(?:\s*\d+\s*,)*\s*{DOTS}(?:\s*,\s*([\w +-]+))?", _counted),
     ("in ∈", rf"{_NAME}{_IN}{_WHOLE}", lambda found: f"{found[1]} >= {0 if found[2] else 1}"),
     ("in ∈", rf"{_NAME}{_IN}(?:\\left)?([(\[]){_END},{_END}([)\]])", _interval),
 ]

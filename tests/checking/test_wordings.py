@@ -143,3 +143,8 @@ def test_a_hint_keeps_back_where_a_formula_holds():
     key = sc.Queue("lambda", "mu").mean_number()
     assert "λ < μ" in sc.check("λ/(μ - λ)", key).message
     assert "λ < μ" not in sc.check("λ/(μ - λ)", key, hint=True).message
+
+
+def test_a_step_may_have_words_round_it():
+    key = sc.explain(FAIR.mean_hitting_time, {0, 4}, start=2)
+    assert sc.check_steps(["k_2 = 1 + k_1 because k_1 = k_3", "Therefore k_2 = 4 steps"], key).kind == "exact"
