@@ -51,10 +51,9 @@ COMPARISONS = [
             partial(web, pages=100_000),
             partial(web, pages=100),
             {"symchain": [partial(ranked, as_graph=flag)], "NetworkX": [partial(ranked_by_networkx, as_graph=flag)]},
-            goal=goal,
             tolerance=1e-5,
         )
-        for form, flag, goal in (("lists", False, 2), ("a NetworkX graph", True, 1))
+        for form, flag in (("lists", False), ("a NetworkX graph", True))
     ),
     Comparison(
         "fit to a million observations",

@@ -105,7 +105,8 @@ def _from_graph(graph: Any) -> Links:
         return _flattened(Index(rows), [[v for v, _ in row] for row in flat.values()], weights)
     weighted = any(chain.from_iterable(map(methodcaller("values"), rows.values())))
     found = [edge.get("weight", 1) for row in rows.values() for edge in row.values()] if weighted else None
-    return _flattened(Index(rows), rows.values(), found)
+    numbered = list(rows) == list(range(len(rows))) and set(map(type, chain.from_iterable(rows.values()))) == {int}
+    return _flattened(Index(rows), rows.values(), found, by_position=numbered)
 
 
 def _from_edges(edges: Sequence[Any]) -> Links:

@@ -23,6 +23,10 @@ def _seen(table: Any, counts: Any) -> list[tuple[Any, Any]]:
     return [(i, j) for i in table.rows[:20] for j in table.columns[:20] if counts[i, j]]
 
 
+def _logarithm(value: sympy.Expr) -> Any:
+    return formula(r"\ln\left(#0\right)", sympy.log, value)
+
+
 def _ending(value: sympy.Expr, digits: int) -> list[Any]:
     """The last sides of an equation."""
     return [value] if value.is_Integer or value.free_symbols else ["≈", decimal(value, digits)]
@@ -33,8 +37,8 @@ def _rounded(table: Any, digits: int) -> Any:
 
 
 def _log_likelihood(work: Work, value: sympy.Expr, terms: list[tuple[Any, Any]], whole: bool, rest: Any = 0) -> None:
-    parts = [times(count, formula(r"\log #0", sympy.log, share)) for count, share in terms if share != 1]
-    worked = [minus(plus(*parts), rest)] * (whole and 0 < len(parts) <= _MOST_TERMS)
+    parts = [times(count, _logarithm(share)) for count, share in terms if share != 1]
+    worked = [minus(plus(*parts), rest)] * (whole and not value.free_symbols and 0 < len(parts) <= _MOST_TERMS)
     work.say("The greatest log-likelihood is")
     work.show(equation(known(work, value, r"\ell"), *worked, *_ending(value, 6)))
 
@@ -53,7 +57,7 @@ def fitted(work: Work, **_: Any) -> None:
     counts, shares = found.counts, found.probabilities
     if not found.order:
         work.say(*words("If the values are independent, and $j$ is seen $n_j$ times among $n$"))
-        work.add(*words(r", the log-likelihood is $\sum_j n_j \log p_j$. Subject to $\sum_j p_j = 1$"))
+        work.add(*words(r", the log-likelihood is $\sum_j n_j \ln p_j$. Subject to $\sum_j p_j = 1$"))
         work.add(*words(r", a Lagrange multiplier shows it greatest at $\hat{p}_j = n_j/n$. The counts are"))
         work.show(counts)
         law = shares.row(found.states[0])
@@ -65,7 +69,7 @@ def fitted(work: Work, **_: Any) -> None:
     work.show(counts)
     work.say(f"Given the first {'value' if found.order == 1 else f'{found.order} values'}, the log-likelihood is ")
     work.add(
-        name(r"\sum_{i,j} n_{ij} \log p_{ij}"),
+        name(r"\sum_{i,j} n_{ij} \ln p_{ij}"),
         ". Each row must sum to 1, and a Lagrange multiplier shows it greatest at ",
     )
     work.add(*words(r"$\hat{p}_{ij} = n_{ij}/n_i$, where $n_i$ is the total of the row. For example,"))
@@ -128,12 +132,8 @@ def test(work: Work, found: Fit, method: str) -> None:
         terms = [over(power(plus(observed[at], -expected[at]), 2), expected[at]) for at in cells]
     else:
         statistic = known(work, result.statistic, "G")
-        rule = name(r"2 \sum O \log\frac{O}{E}")
-        terms = [
-            times(2, observed[at], formula(r"\log #0", sympy.log, observed[at] / expected[at]))
-            for at in cells
-            if observed[at]
-        ]
+        rule = name(r"2 \sum O \ln\frac{O}{E}")
+        terms = [times(2, observed[at], _logarithm(observed[at] / expected[at])) for at in cells if observed[at]]
     worked = [plus(*terms)] * (len(terms) <= 4 and max(expected.shape) <= 20)
     work.say("The statistic is")
     work.show(equation(statistic, work.let(rule, result.statistic), *worked, *_ending(result.statistic, 5)))
@@ -158,7 +158,7 @@ def orders(work: Work, highest: Any, **_: Any) -> None:
     )
     work.add(*words("for the highest. With $s$ states, order $m$ has $k = (s - 1)s^m$"))
     work.add(*words(r" free parameters. If $\ell$ is its greatest log-likelihood, the criteria are"))
-    work.show(name(r"\mathrm{AIC} = 2k - 2\ell"), name(r"\mathrm{BIC} = k \log #0 - 2\ell", found.observations))
+    work.show(name(r"\mathrm{AIC} = 2k - 2\ell"), name(r"\mathrm{BIC} = k \ln #0 - 2\ell", found.observations))
     table = found._blocks()[0]
     work.table(table.header, table.rows, table.alignment)
     work.say(f"The least is best. Hence AIC chooses order {found.best_by_aic}, and BIC order {found.best_by_bic}.")
@@ -174,7 +174,7 @@ def generator(work: Work, **_: Any) -> None:
     work.show(equation(known(work, spent, "T"), shown(spent)))
     work.say(
         "Holding times are exponential, so the log-likelihood is ",
-        name(r"\sum_{i \ne j} (n_{ij} \log q_{ij} - q_{ij} T_i)"),
+        name(r"\sum_{i \ne j} (n_{ij} \ln q_{ij} - q_{ij} T_i)"),
     )
     work.add(*words(r". Each term is greatest at $\hat{q}_{ij} = n_{ij}/T_i$."))
     if cells := _seen(counts, counts):
