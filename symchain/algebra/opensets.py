@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, product
+from random import Random
 
 from flint import fmpq
 
@@ -11,6 +12,8 @@ from symchain.algebra.cells import Decomposition, Point, TooHard, resultant, val
 from symchain.algebra.functions import Polynomial, coefficients, homogeneous_value, irreducible_factors, variables
 from symchain.caching import cached_property
 
+_MOST_TRIES = 150
+_MOST_SAMPLES = 16
 _MOST_CHARTS = 32
 _MOST_CHART_TERMS = 200_000
 Chart = list[tuple[int, Polynomial, Polynomial]]  # each variable becomes top/bottom, with all variables then positive
@@ -32,6 +35,13 @@ class _Group:
         return next(Decomposition((), self.constraints).points(), None)
 
     @cached_property
+    def samples(self) -> list[Point]:
+        """Scattered points that meet the constraints."""
+        points = islice(_scattered(self.variables), _MOST_TRIES)
+        inside = (point for point in points if all(value_at(c, point) > 0 for c in self.constraints))
+        return list(islice(inside, _MOST_SAMPLES))
+
+    @cached_property
     def charts(self) -> list[Chart] | None:
         """For each cell, a substitution that maps the positive orthant onto it, if all walls are linear."""
         with suppress(TooHard):
@@ -50,6 +60,13 @@ def guesses(members: Sequence[int]) -> Iterator[Point]:
     for scale in (fmpq(7, 17 * count), fmpq(7, 1709 * count), fmpq(17, 19), fmpq(43, 7)):
         for order in (members, members[::-1]):
             yield {v: scale * fmpq(count + 3 * k + 9, 4 * count + 7) for k, v in enumerate(order)}
+
+
+def _scattered(members: set[int]) -> Iterator[Point]:
+    """Positive points of many sizes, the same each time."""
+    source = Random(sum(members))
+    while True:
+        yield {v: fmpq(source.randrange(64, 128) << source.randrange(9), 1021) for v in sorted(members)}
 
 
 def _step(walls: Sequence[Polynomial], variable: int, point: Point) -> tuple[int, Polynomial, Polynomial] | None:
@@ -104,11 +121,13 @@ class OpenSet:
 
     def signs(self, factors: Sequence[Polynomial]) -> set[int]:
         """The signs, of 1 and -1, that a product of irreducible factors may take."""
-        known = [self._evident_sign(factor) or self._charted_sign(factor) for factor in factors]
+        known = list(map(self.plain_sign, factors))
         sign = math.prod(filter(None, known))
         rest = [factor for factor, found in zip(factors, known) if not found]
         if not rest:
             return {sign}
+        if self._changes_sign(rest):
+            return {1, -1}
         seen: set[int] = set()
         try:
             for point in Decomposition(
@@ -120,6 +139,21 @@ class OpenSet:
         except TooHard:
             return {1, -1}
         return seen
+
+    def _changes_sign(self, factors: Sequence[Polynomial]) -> bool:
+        """Whether a few points show the product with both signs. In many variables that saves a costly projection."""
+        groups = self._groups_of(factors)
+        members = {v for factor in factors for v in variables(factor)}.union(*(group.variables for group in groups))
+        if len(members) < 4:
+            return False
+        samples = zip(range(_MOST_SAMPLES), _scattered(members), *(group.samples for group in groups))
+        points = ({v: x for part in parts for v, x in part.items()} for _, *parts in samples)
+        values = (math.prod(value_at(factor, point) for factor in factors) for point in points)
+        return len({value > 0 for value in values if value}) == 2
+
+    def plain_sign(self, factor: Polynomial) -> int:
+        """The sign, if it shows without a decomposition; else 0."""
+        return self._evident_sign(factor) or self._charted_sign(factor)
 
     def avoids_zero(self, factor: Polynomial, depth: int = 2) -> bool:
         """Whether an irreducible polynomial is proved to have no zero on the set."""

@@ -201,6 +201,8 @@ class Oracle:
         used = self._field.used(whole(factor))
         if all(g.is_constant for g in used) or any(g.expression.has(*PIECEWISE) for g in used):
             return bool(self.sign(whole(factor)).direction)
+        if len(used) > 3:  # only the look of a formula is at stake
+            return bool(self.open_set.plain_sign(factor))
         return len(self._product_signs([factor])) == 1
 
     def _product_signs(self, factors: list[Polynomial]) -> set[int]:

@@ -16,13 +16,14 @@ from symchain.algebra.forms import neat
 from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import at
-from symchain.algebra.values import read_count, read_values
+from symchain.algebra.values import read_values
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import STATE, Definition, inner, read_states, read_time, several
 from symchain.countable.drawing import chain_diagram
 from symchain.countable.longrun import KINDS
 from symchain.countable.rates import rate_at
+from symchain.countable.sampling import plot_paths, require_numbers
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.modelling import Specified
 from symchain.render import plots
@@ -297,18 +298,3 @@ class CountableChain(Specified):
 
 def _regrouped(states: Sequence[sympy.Expr], groups: Sequence[Sequence[Any]]) -> list[list[sympy.Expr]]:
     return [list(states[first:last]) for first, last in pairwise(accumulate(map(len, groups), initial=0))]
-
-
-def require_numbers(model: Specified, what: str) -> None:
-    if names := sorted(map(str, model.parameters)):
-        raise ModelError(f"{what} needs numbers. Call subs to give values to {', '.join(names)}.")
-
-
-def plot_paths(model: Any, end: sympy.Expr, start: Any, count: int, seed: Any, ax: plots.Axes | None) -> plots.Axes:
-    source = seeded(seed)
-    seeds = [source.random() for _ in range(read_count(count, "The number of paths"))]
-    if model.continuous:
-        paths = [[*path, (float(end), path[-1][1])] for path in (model.simulate(end, start, seed) for seed in seeds)]
-    else:
-        paths = [list(enumerate(model.simulate(end + 1, start, seed))) for seed in seeds]
-    return plots.staircases(plots.axes(ax, "time" if model.continuous else "steps", "state"), paths)

@@ -20,10 +20,9 @@ from symchain.algebra.values import read_count, read_value, read_values
 from symchain.chains.simulation import seeded
 from symchain.countable import generations, progeny
 from symchain.countable.arguments import read_states, read_time
-from symchain.countable.base import plot_paths, require_numbers
 from symchain.countable.generations import KINDS, Family, numeric_iterate
 from symchain.countable.offspring import WHAT, law_of_pgf, offspring_law
-from symchain.countable.sampling import shared_out
+from symchain.countable.sampling import plot_paths, require_numbers, shared_out
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.modelling import Specified, query
 from symchain.modelling.inference import assumed_region

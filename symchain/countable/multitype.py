@@ -18,11 +18,10 @@ from symchain.algebra.values import read_count, read_value, read_values
 from symchain.chains import MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import read_states, read_time
-from symchain.countable.base import require_numbers
 from symchain.countable.generations import KINDS
 from symchain.countable.lineages import Lineages, monomials
 from symchain.countable.offspring import with_pgf
-from symchain.countable.sampling import shared_out
+from symchain.countable.sampling import require_numbers, shared_out
 from symchain.errors import ModelError, NoAnswerError
 from symchain.modelling import Specified, query
 from symchain.modelling.inference import assumed_region

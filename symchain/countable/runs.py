@@ -185,13 +185,15 @@ class SuccessRuns(CountableChain):
         return Ladder(case, case.applied(inner(self.advance)))
 
     @query
-    def classify(self, state: Any = 0) -> dict[str, Truth]:
-        """Which of "positive recurrent", "null recurrent" and "transient" the state can be, each with its condition.
+    def classify(self, state: Any = None) -> dict[str, Truth]:
+        """Which of "positive recurrent", "null recurrent" and "transient" the chain can be, each with its condition.
+
+        That is the kind of `state`, or by default of 0.
 
         >>> sc.SuccessRuns("(n + 1)/(n + 1 + a)").classify()
         {'positive recurrent': a > 1, 'null recurrent': a <= 1}
         """
-        case, state = self._state(state)
+        case, state = self._state(0 if state is None else state)
         return self._classified(case, lambda part: self._ladder(part).kind(part.applied(state)))
 
     @query

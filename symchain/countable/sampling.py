@@ -1,10 +1,16 @@
-"""Random generations, at a cost that hardly grows with their size."""
+"""Random paths and their plots. A generation is drawn at a cost that hardly grows with its size."""
 
 import random
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from symchain.errors import LimitError
+import sympy
+
+from symchain.algebra.values import read_count
+from symchain.chains.simulation import seeded
+from symchain.errors import LimitError, ModelError
+from symchain.modelling import Specified
+from symchain.render import plots
 
 Outcome = TypeVar("Outcome")
 _MOST_PARENTS = 10**12  # floats could not share out many more fairly
@@ -36,3 +42,18 @@ def shared_out(
         count = binomial(source, parents, chance)
         parents -= count
         yield outcome, count
+
+
+def require_numbers(model: Specified, what: str) -> None:
+    if names := sorted(map(str, model.parameters)):
+        raise ModelError(f"{what} needs numbers. Call subs to give values to {', '.join(names)}.")
+
+
+def plot_paths(model: Any, end: sympy.Expr, start: Any, count: int, seed: Any, ax: plots.Axes | None) -> plots.Axes:
+    source = seeded(seed)
+    seeds = [source.random() for _ in range(read_count(count, "The number of paths"))]
+    if model.continuous:
+        paths = [[*path, (float(end), path[-1][1])] for path in (model.simulate(end, start, seed) for seed in seeds)]
+    else:
+        paths = [list(enumerate(model.simulate(end + 1, start, seed))) for seed in seeds]
+    return plots.staircases(plots.axes(ax, "time" if model.continuous else "steps", "state"), paths)

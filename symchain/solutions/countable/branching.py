@@ -4,9 +4,10 @@ from typing import Any
 
 import sympy
 
-from symchain.algebra.cases import Case, by_cases, condition_for
+from symchain.algebra.cases import by_cases, condition_for
 from symchain.algebra.fixedpoints import FixedPoint
 from symchain.algebra.forms import neat
+from symchain.algebra.generating import derivative_at
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial
 from symchain.countable import BranchingProcess
 from symchain.errors import NoClosedFormError
@@ -84,7 +85,9 @@ def variance(work: Work, model: BranchingProcess, n: Any, start: Any) -> None:
     page, m, steps, first = _growth(work, model, n, start)
     k, spread = unused(work, "nji"), work.let(name(r"\sigma^2"), model.offspring.variance())
     work.let(_size("variance", 0).template, lambda i: model.variance(i, first))
-    second = work.let(name("G''(1)"), by_cases(page.case, lambda case: _falling(model, case)))
+    second = work.let(
+        name("G''(1)"), by_cases(page.case, lambda case: derivative_at(case, model._family(case).pgf, S, 2))
+    )
     if work.values[spread] is sympy.oo:
         work.say("A family's size has infinite variance, and so has each generation after the first.")
         return work.conclude(_size("variance", steps))
@@ -100,11 +103,6 @@ def variance(work: Work, model: BranchingProcess, n: Any, start: Any) -> None:
         times(first, spread, terms), ". The bracket is a geometric sum, which is ", k, " if ", name("#0 = 1", m), "."
     )
     work.conclude(_size("variance", steps))
-
-
-def _falling(model: BranchingProcess, case: Case) -> sympy.Expr:
-    law = model.offspring.within(case)
-    return sympy.oo if law.moment(2) is sympy.oo else law.moment(2) - law.moment(1)
 
 
 @explains(BranchingProcess.extinction_probability)
@@ -130,7 +128,7 @@ def _ultimate(page: Page, model: BranchingProcess, q: Name, s: sympy.Symbol, pgf
     value = work.values[work.let(q, by_cases(case, lambda part: model._family(part).extinction()))]
     work.say("A line dies out just if the lines of all the children do. So its extinction probability ", q, " solves")
     work.define(equation(q, name("G(#0)", q)), end=",")
-    work.add("and it is the least solution in ", name("[0, 1]"), ". ")
+    work.add(*words("and it is the least solution in $[0, 1]$. "))
     if value == 0:
         work.add("Everyone has a child, so ", equation(name("G(#0)", 0), 0), ", and that is 0.")
         return q
@@ -153,12 +151,12 @@ def _ultimate(page: Page, model: BranchingProcess, q: Name, s: sympy.Symbol, pgf
         work.show(equation(minus(name("G(#0)", s), s), neat(case.region, shown) if len(factors) < 2 else shown))
         work.add("The root between 0 and 1 is ", equation(q, root, note=provided(growing)), ".")
     elif root.has(sympy.LambertW):
-        work.add("The equation can be put in the form ", name("x e^{x} = y"), ", which Lambert's function ")
+        work.add(*words("The equation can be put in the form $x e^{x} = y$, which Lambert's function "))
         work.add(name("x = W(y)"), " solves. Its principal branch gives the smaller root.")
     elif isinstance(root, FixedPoint):
         work.add("It has no closed form, and Newton's method from 0 rises to it.")
     else:
-        work.add("Clearing the powers, and discarding the roots outside ", name("[0, 1)"), ", leaves that one.")
+        work.add(*words("Clearing the powers, and discarding the roots outside $[0, 1)$, leaves that one."))
     return q
 
 
@@ -173,7 +171,7 @@ def _early(page: Page, model: BranchingProcess, q: Letter, steps: sympy.Expr) ->
     work.add("and ", equation(q[0], 0), ". ")
     if not steps.is_Integer:
         work.add(
-            "Here the iterates of ", name("G"), " keep its form, so this has a closed solution, as induction confirms."
+            *words("Here the iterates of $G$ keep its form, so this has a closed solution, as induction confirms.")
         )
     elif steps > 1:
         values = [model.extinction_probability(by=i) for i in range(1, min(steps, _MOST_GENERATIONS_SHOWN + 1))]

@@ -20,7 +20,7 @@ from symchain.countable.base import CountableChain
 from symchain.countable.line import eventually
 from symchain.errors import NoAnswerError
 from symchain.render.formulas import equation, plus
-from symchain.render.names import Letter, Name, name
+from symchain.render.names import Letter, Name, name, words
 from symchain.results.laws import Law, X
 from symchain.solutions.chains.phrases import unused
 from symchain.solutions.derivation import Work
@@ -70,6 +70,8 @@ class Page:
 
     def within(self, low: sympy.Expr, high: sympy.Expr) -> list[Any]:
         """The note "for low ≤ n ≤ high"."""
+        if low == high:
+            return ["for ", sympy.Eq(self.n, low)]
         bounds = [
             *([] if low is -sympy.oo else [self.n >= low]),
             *([] if high is sympy.oo else [self.n < high + 1 if (high + 1).is_Symbol else self.n <= high]),
@@ -181,7 +183,7 @@ class Page:
                     " with ",
                     name("h = #0", decay),
                 )
-                work.add(", and by Gauss's test the series converges just if ", name("h > 1"), ". ")
+                work.add(*words(", and by Gauss's test the series converges just if $h > 1$. "))
         work.add("By the ratio test, the series " if level is False else "So the series ", *verdict(finite))
         return finite
 

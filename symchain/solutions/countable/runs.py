@@ -10,7 +10,7 @@ from symchain.countable import SuccessRuns
 from symchain.countable.arguments import inner
 from symchain.countable.longrun import TRANSIENT
 from symchain.render.formulas import equation, minus, over
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.countable.neighbours import TOTAL, conclude_law, products, total_in
 from symchain.solutions.countable.phrases import Page, journey, kinds_found, refuse_given_hit
@@ -58,11 +58,11 @@ def _escape(page: Page, model: SuccessRuns) -> bool:
 
 @explains(SuccessRuns.classify)
 def classify(work: Work, model: SuccessRuns, state: Any) -> None:
-    page = Page(work, model._state(state)[0])
+    page = Page(work, model._state(0 if state is None else state)[0])
     parts = _reach(page, model)
     if not _escape(page, model):
         _length(page, model, parts)
-    kinds_found(work, "the chain" if state == 0 else "the state", work.result)
+    kinds_found(work, "the chain" if state in (None, 0) else "the state", work.result)
 
 
 @explains(SuccessRuns.stationary_distribution)
@@ -70,7 +70,7 @@ def stationary_distribution(work: Work, model: SuccessRuns) -> None:
     page = Page(work, model._case)
     _length(page, model, parts := _reach(page, model))
     work.say("A state above 0 is entered only from the one below, so ")
-    work.add(name("#0 = #1 #2", PI[page.n], REACH[page.n], PI[0]), ", and these add up to ", name(r"S \pi_0"), ".")
+    work.add(name("#0 = #1 #2", PI[page.n], REACH[page.n], PI[0]), *words(r", and these add up to $S \pi_0$."))
     if work.refusal:
         return work.deny("That cannot be 1, so there is no stationary distribution.")
     work.let(PI[0].template, work.result.pmf)
