@@ -24,7 +24,7 @@ def _seen(table: Any, counts: Any) -> list[tuple[Any, Any]]:
 
 
 def _logarithm(value: sympy.Expr) -> Any:
-    return formula(r"\ln\left(#0\right)", sympy.log, value)
+    return formula(r"\ln(#0)", sympy.log, value)
 
 
 def _ending(value: sympy.Expr, digits: int) -> list[Any]:
