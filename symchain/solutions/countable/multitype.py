@@ -26,7 +26,7 @@ def _functions(work: Work, model: MultiTypeBranchingProcess) -> None:
 def _define_means(work: Work, model: MultiTypeBranchingProcess) -> None:
     _functions(work, model)
     work.say(*words("The mean number of children of type $j$ to a parent of type $i$ is the derivative of $G_i$ "))
-    work.add(*words("by $s_j$, where every variable is 1. These form the mean matrix"))
+    work.add(*words("by the variable for $j$, where every variable is 1. These form the mean matrix"))
 
 
 def _means(work: Work, model: MultiTypeBranchingProcess) -> None:
