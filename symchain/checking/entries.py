@@ -104,7 +104,8 @@ def _pairs(sides: list[str], states: States) -> list[tuple[str, str]]:
     names = 1
     while names < len(sides) - 1 and outlines.is_label(sides[names]) and sides[names][0] == sides[0][0]:
         names += 1
-    return [(name, " = ".join(sides[names:]).strip("'\"")) for name in sides[:names]]
+    kept = len(sides) > names + 1 and outlines.is_label(sides[0])  # so that its working may have other unknowns
+    return [(name, " = ".join(sides[names - kept :]).strip("'\"")) for name in sides[:names]]
 
 
 def _placed(pairs: Sequence[tuple[Any, Any]], states: States, absent: Any) -> list[Any]:

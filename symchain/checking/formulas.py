@@ -3,8 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import sympy
@@ -56,8 +57,14 @@ def judge_value(answer: Any, key: sympy.Expr, setting: Setting) -> Verdict:
 
 @lru_cache(maxsize=4096)
 def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
-    text, vocabulary = definitions(_restated(outlines.without_afterword(text)), setting.vocabulary)
-    return judge_sides(outlines.equal_sides(text), lambda side: _judge_with_unit(side, key, setting, vocabulary))
+    text, vocabulary = definitions(outlines.without_afterword(text), setting.vocabulary)
+    judge = partial(_judge_with_unit, key=key, setting=setting, vocabulary=vocabulary)
+    verdict = judge_sides(outlines.equal_sides(restated := _restated(text)), judge)
+    if verdict.kind == "wrong" and restated != text:
+        with suppress(ParseError):
+            if judge(text).correct:
+                return refused("ambiguous", "The text is ambiguous: it may be a product. If so, put in a *.")
+    return verdict
 
 
 def _restated(text: str) -> str:

@@ -34,7 +34,7 @@ _NAMED = {
 _NAME = re.compile(
     r"(?:[^~∼]{0,20}(?:~|∼|\\sim\b)\s*)?(?:\\(?:text|mathrm|mathcal|operatorname)\s*\{\s*)?"
     r"((?i:poi?(?:s|sson)?|bin(?:om|omial)?|ber(?:n|noulli)?|geo(?:m|metric)?|expo(?:nential)?|gamma"
-    r"|erlang|normal|gaussian|unif(?:orm)?)|Exp|exp(?=\(\s*[^-−\s])|N|U|Γ)\s*\}?\s*(\(.*\))",
+    r"|erlang|normal|gaussian|unif(?:orm)?)|Exp|exp(?=[^-−]*$)|N|U|Γ)\s*\}?\s*(\(.*\))",
     re.DOTALL,
 )
 # The method that gives each event's probability. For a count, P(X < k) is P(X ≤ k - 1).

@@ -9,6 +9,7 @@ import sympy
 
 from symchain.checking.entries import Misshapen, matrix_entries, ordering, vector_entries
 from symchain.checking.formulas import judge_sides, judge_value
+from symchain.checking.points import at
 from symchain.checking.settings import Setting
 from symchain.checking.states import Other, States
 from symchain.checking.verdicts import EQUAL, Verdict, worst, wrong
@@ -19,6 +20,7 @@ from symchain.syntax.matrices import split_outside
 
 Judge = Callable[[Any], Verdict]
 _MOST_ENTRIES_SHOWN = 64
+_COUNTED = re.compile(r"^(\w) ?= ?(\d+) ?,[\d,.… ]*\b(\d+)$")
 _INDEX = re.compile(r"(?<![A-Za-z\\])[ijknx](?![A-Za-z])")
 
 
@@ -105,19 +107,23 @@ def judge_vector(answer: Any, states: States, judges: Sequence[Judge], setting: 
     return judge(formula) if formula and verdict.reason == "shape" else verdict
 
 
-def _by_formula(answer: Any, states: States, setting: Setting) -> list[str]:
+def _by_formula(answer: Any, states: States, setting: Setting) -> dict[Any, str]:
     """The entries from one formula in the state, such as h_i = i/4; nothing if the answer is not that."""
     if not isinstance(answer, str) or not all(type(state) is int for state in states.labels):
-        return []
-    letters = (x for x in _INDEX.findall(answer) if x not in setting.vocabulary)
-    if (letter := next(letters, None)) is None:
-        return []
-    first, last = min(states.labels), max(states.labels)  # type: ignore[type-var]
-    all_states = rf"{letter} ?= ?{first} ?,[\d,.… ]*\b{last}|{first} ?(?:<=|≤) ?{letter} ?(?:<=|≤) ?{last}|all {letter}"
-    formula = re.sub(rf"(?:,? for|,) (?:{all_states})$", "", answer)
-    if len(split_outside(formula, re.compile(r"[;\n]|,(?! ?where)|\bfor\b"))) > 1:
-        return []
-    return [f"{formula} where {letter} = {state}" for state in states.labels]
+        return {}
+    letter = next((x for x in _INDEX.findall(answer) if x not in setting.vocabulary), None)
+    formula, *ranges = split_outside(answer, re.compile(r"[;\n]|,(?! ?where)(?: for\b)?|\bfor\b"), 1)
+    if letter is None:
+        return {}
+    covered = states.labels
+    if ranges and ranges[0].strip() != f"all {letter}":
+        vocabulary = setting.vocabulary.defining(letter, index := sympy.Symbol(letter))
+        try:
+            condition = vocabulary.read(_COUNTED.sub(r"\2 <= \1 <= \3", ranges[0].strip())).condition
+        except ParseError:
+            return {}
+        covered = [x for x in covered if at(condition, {index: sympy.Integer(x)}) is sympy.true]
+    return {state: f"{formula.strip()} where {letter} = {state}" for state in covered}
 
 
 def judge_matrix(

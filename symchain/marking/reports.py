@@ -29,7 +29,7 @@ _SLIPS = {
 def _shown(text: str, most: int) -> str:
     """On one line, and with nothing that a terminal would act on."""
     text = " ".join(text[: 2 * most].split())
-    text = "".join(c if c.isprintable() else "\ufffd" for c in text)
+    text = text if text.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in text)
     return text if len(text) <= most else f"{text[: most - 3]}..."
 
 

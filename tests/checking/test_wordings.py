@@ -25,8 +25,9 @@ TABLE = [
     ),
     *group(
         sc.explain(FAIR.hitting_probability, 4),
-        exact="h_i = i/4 ¦ k/4 for k = 0, 1, ..., 4 ¦ (1/4, 1/2, 3/4) ¦ 1: 1/4 2: 1/2 3: 3/4",
-        wrong="h_i = 1 - i/4 ¦ i/5 ¦ (3/4, 1/2, 1/4) ¦ (1/4, 1/2)",
+        exact="h_i = i/4 ¦ h_i = i/4 for i = 1, 2, 3 ¦ i/4, 0 < i < 4 ¦ "
+        "k/4 for k = 0, 1, ..., 4 ¦ (1/4, 1/2, 3/4) ¦ 1: 1/4 2: 1/2 3: 3/4",
+        wrong="h_i = 1 - i/4 ¦ i/4 for i = 1, 2 ¦ i/5 ¦ (3/4, 1/2, 1/4) ¦ (1/4, 1/2)",
     ),
     *group(sc.explain(FAIR.mean_hitting_time, {0, 4}), exact="m_i = i(4 - i) ¦ (3, 4, 3)", wrong="i(5 - i)"),
     *group(
@@ -63,6 +64,9 @@ TABLE = [
     ),
     *group("2h", exact="2h ¦ 2 h", wrong="2"),
     *group("1/3", exact="0.5 (2/3)"),
+    *group("1/16", unreadable="0.25 (1/4)"),
+    *group(["2/3", "1/3"], exact="pi0 = 2 pi1 = 2/3, pi1 = 1/3", wrong="pi0 = 3 pi1 = 3/4, pi1 = 1/4"),
+    *group(sc.PoissonProcess(1).arrival_time(1), exact="exp(1) ¦ exp(0 - x)"),
     *group("18e^(-6)", exact="18 x e^-6"),
     *group(MOTION.maximum(4).sf(1), exact="2P(Z>0.5) ¦ 2(1 - Ф(0.5))"),
     *group(WALK.hitting_probability(0, 1), exact="1 ∧ (1-p)/p"),
