@@ -138,10 +138,16 @@ def exponential_terms(value: sympy.Expr, x: sympy.Symbol) -> dict[tuple[sympy.Ex
     return {key: coefficient for key, coefficient in found.items() if coefficient != 0}
 
 
+def exponent_apart(value: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+    """The a and b of a product exp(a)·b."""
+    growing, rest = sympy.sift(sympy.Mul.make_args(value), lambda f: f.as_base_exp()[0] is sympy.E, binary=True)
+    return sympy.Add(*(factor.as_base_exp()[1] for factor in growing)), sympy.Mul(*rest)
+
+
 def logarithm(value: sympy.Expr) -> sympy.Expr:
     """Of a positive value, with ln(exp(x)) = x."""
-    growing, rest = sympy.sift(sympy.Mul.make_args(value), lambda f: f.as_base_exp()[0] is sympy.E, binary=True)
-    return sympy.Add(*(factor.as_base_exp()[1] for factor in growing)) + sympy.log(sympy.Mul(*rest))
+    exponent, rest = exponent_apart(value)
+    return exponent + sympy.log(rest)
 
 
 def definite(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
@@ -173,7 +179,9 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
     if high is sympy.oo and not low.is_infinite and _lasts(case.region, inside, x):
         return sympy.oo
     rough = inside.has(*PIECEWISE, sympy.floor, sympy.ceiling, sympy.Mod, sympy.Sum, sympy.Integral)
-    found = None if rough else _searched(case.region, inside, x, low, high)  # SymPy goes wrong on what is rough
+    hopeless = any(varies(wave, x) for power in inside.atoms(sympy.exp) for wave in power.atoms(sympy.sin, sympy.cos))
+    # SymPy goes wrong on what is rough, and searches in vain on the exponential of a wave.
+    found = None if rough or hopeless else _searched(case.region, inside, x, low, high)
     if found is not None and found.is_infinite:
         return found * (case.signs(outside).direction or 1)
     if found is not None and not found.has(sympy.Integral, sympy.AccumBounds, sympy.hyper):

@@ -1,62 +1,34 @@
-"""Integrals without a closed form, and series of special functions. They are SymPy's own, but never start a search."""
+"""Integrals without a closed form, and series of special functions. They are SymPy's own, but never start a search.
+
+Arb proves the error of an integral over each part of its range. Towards an infinite end or a singular one the parts
+grow or shrink geometrically, and all that is taken on trust is that what has died away there stays away.
+"""
 
 from __future__ import annotations
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import count
-from typing import Any, NamedTuple
+from itertools import count, pairwise
+from typing import Any
 
-import mpmath
 import sympy
 from flint import acb, arb
 
 from symchain import limits
 from symchain.algebra import balls
-from symchain.algebra.terms import at
+from symchain.algebra.enclosures import Function, compiled, is_point, substituted
+from symchain.algebra.terms import at, varies
 from symchain.algebra.unevaluated import OpenSum, Ranging
 from symchain.errors import NoClosedFormError
 
-_FLOAT_BITS = 80
 _MOST_BITS = 2_048
-_MOST_HALVINGS = 60
+_EXTRA_PRECISION = 3  # times the bits, to tell points from a singular end that they are very near
+_MOST_VALUES = 1_500  # of an integrand, for each bit
+_SAMPLES = 8
+_LEAST_PARTS = 32  # towards an end, each four times as long or as short as the last
+_MOST_PARTS = 10  # for each bit
 _QUIET_TERMS = 12
-
-
-def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol]) -> Callable[..., Any]:
-    """The value as a function of complex balls, at the working precision. It is far quicker than substitution."""
-    if not value.free_symbols:
-        constant = balls.ball(value)
-        return lambda *_: constant
-    if value.is_Symbol:
-        place = variables.index(value)
-        return lambda *point: point[place]
-    if value.is_Pow and value.exp.is_Integer:
-        base, power = compiled(value.base, variables), int(value.exp)
-        return lambda *point: base(*point) ** power
-    if isinstance(value, Area) and not value.func(value.function, (*value.limits[0][:2], sympy.oo)).free_symbols:
-        return _running(value, variables)
-    if operation := pow if value.is_Pow else balls._FUNCTIONS.get(value.func):
-        parts = [compiled(part, variables) for part in value.args]
-        return lambda *point: operation(*[part(*point) for part in parts])
-    return lambda *point: balls.ball(value.xreplace({x: _middle(place) for x, place in zip(variables, point)}))
-
-
-def on_floats(value: sympy.Expr, x: sympy.Symbol) -> Callable[[float], float]:
-    with balls.precision(_FLOAT_BITS):
-        function = compiled(value, [x])
-
-    def evaluated(point: float) -> float:
-        with balls.precision(_FLOAT_BITS):
-            return float(function(acb(point)).real)
-
-    return evaluated
-
-
-def _middle(value: Any) -> sympy.Rational:
-    mantissa, exponent = map(int, value.real.mid().man_exp())
-    return mantissa * sympy.Integer(2) ** exponent
 
 
 class Area(Ranging, sympy.Integral):
@@ -78,6 +50,32 @@ class Area(Ranging, sympy.Integral):
     def ball(self) -> Any:
         return _area(self, balls.working_bits())
 
+    def compiled(self, variables: Sequence[sympy.Symbol], analytic: bool) -> Function:
+        """As a function of its parameters, inside another integral."""
+        ((x, low, high),) = self.limits
+        if low.is_infinite or high.is_infinite:
+            return partial(substituted, self, variables)
+        ends = [compiled(end, variables, analytic) for end in (low, high)]
+        rule, bits = _Integrand(self.function, x, variables), balls.working_bits() // _EXTRA_PRECISION
+        running = self.function.free_symbols <= {x} and not low.free_symbols
+        known: list[tuple[Any, Any]] = []  # of a running integral, each value is found from the nearest
+
+        def value(*point: Any) -> Any:
+            start, end = (function(*point) for function in ends)
+            exact, total, near = all(map(is_point, point)), acb(0), start
+            if running and end.is_finite():
+                place = bisect(known, end.real.mid(), key=lambda pair: pair[0])
+                nearest = known[max(place - 1, 0) : place + 1]
+                near, total = min(nearest, key=lambda pair: abs(pair[0] - end).mid(), default=(start, total))
+            middle = end.real.mid()
+            if exact or (running and abs(middle - near) > end.rad() / 4):
+                near, total = middle, total + rule.between(near, middle, bits, point)
+                if running:
+                    known.insert(place, (middle, total))
+            return total + (end - near) * rule.height(point, acb(near).union(end), analytic)
+
+        return value
+
 
 class FadingSeries(OpenSum):
     """A series whose terms, after one hump, die away at least geometrically. It is added up until they have."""
@@ -95,99 +93,107 @@ class FadingSeries(OpenSum):
                 return total + arb(0, 2**16 * slight)
 
 
+def _too_rough() -> NoClosedFormError:
+    return NoClosedFormError(
+        "An integral in this answer diverges, or has too many waves or poles to be found. Give it in pieces."
+    )
+
+
+class _Integrand:
+    def __init__(self, value: sympy.Expr, x: sympy.Symbol, parameters: Sequence[sympy.Symbol] = ()) -> None:
+        # An inner integral may use the letter of an outer one, and then hides it.
+        variables = [*(sympy.Dummy() if symbol == x else symbol for symbol in parameters), x]
+        self._functions = [compiled(value, variables, analytic) for analytic in (False, True)]
+        self._is_nested = any(varies(part, x) for part in value.atoms(Area))
+        self._left = _MOST_VALUES * balls.working_bits() // _EXTRA_PRECISION // (1 + 20 * self._is_nested)
+
+    def height(self, parameters: Sequence[Any], x: Any, analytic: bool) -> Any:
+        self._left -= 1
+        if self._left < 0:
+            raise _too_rough()
+        return self._functions[analytic](*parameters, x)
+
+    def between(
+        self, start: Any, end: Any, bits: int, parameters: Sequence[Any] = (), scale: Any = 0, briefly: bool = False
+    ) -> Any:
+        """Right to three quarters of the bits, beside the `scale` or the area under the absolute value."""
+        height, length, share = partial(self.height, parameters), acb(end) - start, arb(2) ** (-bits * 3 // 4)
+        samples = (height(start + length * (i + 0.4) / _SAMPLES, False) for i in range(_SAMPLES))
+        size = max([arb(scale), *((length * y).abs_lower() for y in samples if y.is_finite())])
+        failures: list[BaseException] = []
+
+        def shielded(x: Any, analytic: bool) -> Any:
+            """No exception can pass through Arb, not even an interrupt. After one, zeros make it end at once."""
+            try:
+                return acb(0) if failures else height(x, analytic)
+            except BaseException as error:
+                failures.append(error)
+                return acb(0)
+
+        most = _MOST_VALUES * (1 if briefly else bits)
+        found = acb.integral(
+            shielded, start, end, rel_tol=share, abs_tol=size * share, eval_limit=most, depth_limit=most, use_heap=True
+        )
+        if failures:
+            raise failures[0]
+        return found
+
+    def _towards(self, ends: Iterator[Any], bits: int, scale: Any) -> Any:
+        """Over ever more parts, until they no longer matter. A nested integral is too costly to follow further."""
+        total, last, share, settled = acb(0), arb(0), arb(2) ** (-bits * 5 // 8), None
+        for place, (near, far) in zip(range(_MOST_PARTS * bits), pairwise(ends)):
+            part = self.between(near, far, bits, scale=scale, briefly=settled is not None)
+            if settled is not None and not part.abs_upper() <= scale * share:
+                if 0 in part.real:  # as exp(-exp(x)) is far out, where balls cannot follow it
+                    return settled
+                part = self.between(near, far, bits, scale=scale)
+            if not part.is_finite():
+                break
+            total, scale, size = total + part, max(scale, part.abs_lower()), part.abs_upper()
+            settled = total + arb(0, 64 * (size + last)) if size + last < scale * share else None
+            if place >= _LEAST_PARTS and scale == size == 0:
+                return total
+            if settled is not None and (place >= _LEAST_PARTS or self._is_nested):
+                return settled
+            last = size
+        raise _too_rough()
+
+    def over(self, low: Any, high: Any, bits: int) -> Any:
+        """Either end may be a singular point, and the upper one may be None for infinity."""
+        if high is None:
+            first = self.over(low, low + 1, bits)
+            return first + self._towards((low + arb(4) ** k for k in count()), bits, first.abs_lower())
+        gap = (high - low) / 4
+        is_singular = [not self.height((), end + arb(0, (1, -2 * bits)), False).is_finite() for end in (low, high)]
+        total = self.between(low + gap * is_singular[0], high - gap * is_singular[1], bits)
+        if not total.is_finite():
+            raise _too_rough()
+        for singular, end, side in zip(is_singular, (low, high), (1, -1)):
+            if singular:
+                ends = (end + side * gap / arb(4) ** k for k in count())
+                total -= side * self._towards(ends, bits, total.abs_lower())
+        return total
+
+
+def _poles(value: sympy.Expr, x: sympy.Symbol) -> Iterator[sympy.Expr]:
+    """Where a line that the value divides by is zero."""
+    for power in value.atoms(sympy.Pow):
+        line = power.base.args[0] if isinstance(power.base, sympy.Abs) else power.base
+        if power.exp.is_negative and line.free_symbols == {x} and line.is_polynomial(x) and line.diff(x).is_number:
+            yield -at(line, x, 0) / line.diff(x)
+
+
 @lru_cache(maxsize=256)
 def _area(area: Area, bits: int) -> Any:
-    ((x, low, high),) = area.limits
+    ((x, low, high),), term = area.limits, area.function
     if bits > _MOST_BITS:
         raise NoClosedFormError("An integral in this answer cannot be found to so many digits. Ask for fewer.")
-    with balls.precision(2 * bits):
-        first, last = (float(end) if end.is_infinite else balls.ball(end) for end in (low, high))
-        return _Quadrature(compiled(area.function, [x]), bits).over(first, last)
-
-
-def _running(area: Area, variables: Sequence[sympy.Symbol]) -> Callable[..., Any]:
-    """An integral as a function of its upper end. Each value is found from the nearest one that is known."""
-    ((x, low, high),) = area.limits
-    rule, end = _Quadrature(compiled(area.function, [x]), balls.working_bits() // 2), compiled(high, variables)
-    known = [(balls.ball(low).real.mid(), acb(0))]
-
-    def value(*point: Any) -> Any:
-        there = end(*point).real.mid()
-        place = bisect(known, there, key=lambda pair: pair[0])
-        near, total = min(known[max(place - 1, 0) : place + 1], key=lambda pair: abs(pair[0] - there).mid())
-        known.insert(place, (there, total + rule.over(acb(near), acb(there), "gauss-legendre")))
-        return known[place][1]
-
-    return value
-
-
-@lru_cache(maxsize=8)
-def _context(bits: int) -> Any:
-    """It keeps its nodes, and is used only under the lock of `balls.precision`."""
-    context = mpmath.mp.clone()
-    context.prec = bits
-    return context
-
-
-class _Part(NamedTuple):
-    error: Any
-    value: Any
-    start: Any
-    end: Any
-
-
-class _Quadrature:
-    def __init__(self, function: Callable[[Any], Any], bits: int) -> None:
-        self._function, self._bits, self._context = function, bits, _context(bits)
-        self._tolerance = self._context.ldexp(1, -bits * 5 // 8)
-
-    def _number(self, value: Any) -> Any:
-        if isinstance(value, float):
-            return self._context.mpf(value)
-        return self._context.mpf(tuple(map(int, value.real.mid().man_exp())) if value.is_finite() else 0)
-
-    def _ball(self, value: Any) -> Any:
-        return arb((-int(value.man) if value < 0 else int(value.man), int(value.exp)))
-
-    def _height(self, x: Any) -> Any:
-        return self._number(self._function(acb(self._ball(x))))
-
-    def _part(self, start: Any, end: Any, method: str) -> _Part:
-        """mpmath stops at an absolute error, so the integrand is first brought near 1."""
-        quad = partial(self._context.quad, method=method)
-        scale = abs(quad(self._height, [start, end], maxdegree=1)) or self._context.one
-        value, error = quad(lambda x: self._height(x) / scale, [start, end], error=True)
-        return _Part(error * scale, value * scale, start, end)
-
-    def _outward(self, start: Any, direction: int, method: str) -> list[_Part]:
-        """A half line in ever longer parts, as far as they matter."""
-        parts, near = [], start
-        for power in range(-4, 12):
-            far = start + direction * self._context.mpf(4) ** power
-            parts.append(self._part(min(near, far), max(near, far), method))
-            near, size = far, sum(abs(part.value) for part in parts)
-            if sum(abs(part.value) for part in parts[-2:]) < size * self._tolerance:
-                return parts
-        far = direction * self._context.inf
-        return [*parts, self._part(min(near, far), max(near, far), method)]
-
-    def over(self, low: Any, high: Any, method: str = "tanh-sinh") -> Any:
-        """The worst part of the range is halved until mpmath's estimates of the error are small beside the whole."""
-        context, low, high = self._context, self._number(low), self._number(high)
-        turn = next((end for end in (low, high) if not context.isinf(end)), context.zero)
-        parts = [
-            part
-            for end in (low, high)
-            if context.isinf(end)
-            for part in self._outward(turn, 1 if end > 0 else -1, method)
-        ]
-        parts = parts or [self._part(low, high, method)]
-        for _ in range(_MOST_HALVINGS):
-            error, size = sum(part.error for part in parts), sum(abs(part.value) for part in parts)
-            if error <= size * self._tolerance:
-                margin = self._ball(error + size * context.ldexp(1, -self._bits * 7 // 8))
-                return acb(self._ball(sum(part.value for part in parts)) + arb(0, margin))
-            *parts, (_, _, start, end) = sorted(parts)
-            middle = start * 2**16 if context.isinf(end) else end * 2**16 if context.isinf(start) else (start + end) / 2
-            parts += [self._part(start, middle, method), self._part(middle, end, method)]
-        raise NoClosedFormError("An integral in this answer diverges, or is too rough to be found. Give it in pieces.")
+    cuts = {*_poles(term, x), *[sympy.S.Zero] * bool(low.is_infinite)}
+    total = acb(0)
+    with balls.precision(_EXTRA_PRECISION * bits):
+        for start, end in pairwise([low, *sorted(cut for cut in cuts if low < cut < high), high]):
+            # Counted from a finite end, points keep their digits however near they come to it.
+            moved = at(term, x, end - x if start.is_infinite else start + x)
+            length = None if start.is_infinite or end.is_infinite else balls.ball(end - start)
+            total += _Integrand(moved, x).over(acb(0), length, bits)
+    return acb(total.real)

@@ -101,10 +101,14 @@ def _not_negative(value: sympy.Expr, known: set[sympy.Symbol]) -> list[Condition
 
 
 class Reading:
-    """Reads the arguments of one question. `case` gathers what they take for granted, such as t ≥ 0."""
+    """Reads the arguments of one question. `case` gathers what they take for granted, such as t ≥ 0.
+
+    `gaps` are the differences that only this reading, and not the user, has allowed to be zero.
+    """
 
     def __init__(self, case: Case, *context: Any) -> None:
-        self.case = case
+        self.case, self._given = case, case
+        self.gaps: list[sympy.Expr] = []
         self._scope = Scope(leaves(context), case.region.symbols)
 
     def value(self, item: Any, infinite: bool = False) -> sympy.Expr:
@@ -116,6 +120,8 @@ class Reading:
         """Take `difference relation 0` for granted, unless it is false."""
         difference = self.case.applied(difference)
         decided = self.case.signs(difference).satisfies(relation)
+        if not difference.is_number and not self._given.signs(difference).satisfies(relation):
+            self.gaps.append(difference)
         try:
             self.case = self.case.assuming(Condition(difference, relation)) if decided is None else self.case
         except EmptyRegion:

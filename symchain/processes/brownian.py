@@ -20,6 +20,7 @@ from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import Path
 from symchain.processes.conditioning import Prior
 from symchain.processes.gaussian import Gaussian
+from symchain.processes.interiors import InteriorLaw, PassageLaw
 from symchain.processes.normal import with_one_logarithm
 from symchain.render.printers import as_text
 from symchain.results.laws import Law, Recipe
@@ -77,7 +78,7 @@ class BrownianMotion(Gaussian):
         if last is not sympy.oo:
             reading.require(last - first, ">=", f"since = {as_text(first)} is later than the time {as_text(last)}.")
         recipe = Recipe(extremes.extreme, side, self.start, self.drift, self.variance, first, last)
-        return Law(reading.case, recipe, discrete=False).checked()
+        return InteriorLaw(reading.case, recipe, discrete=False).without(reading.gaps).checked()
 
     def _levels(self, level: Level, *groups: Any) -> tuple[Case, list[sympy.Tuple]]:
         """Each group of levels, counted from the start."""
@@ -98,7 +99,7 @@ class BrownianMotion(Gaussian):
 
     def _passage(self, level: Level, levels: Any) -> Law:
         case, (found,) = self._levels(level, levels)
-        return Law(case, Recipe(extremes.hitting_time, self.drift, self.variance, found), discrete=False)
+        return PassageLaw(case, Recipe(extremes.hitting_time, self.drift, self.variance, found), discrete=False)
 
     def _hitting(self, level: Level, levels: Any, avoid: Any) -> sympy.Expr:
         case, groups = self._levels(level, levels, avoid)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -13,27 +12,26 @@ from typing import Any, NamedTuple
 import sympy
 
 from symchain import limits
-from symchain.algebra import balls, schur
+from symchain.algebra import schur
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case
 from symchain.algebra.fields import Element, RationalFunctions
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE, find_generators, powers
 from symchain.algebra.integrals import in_order
-from symchain.algebra.quadrature import compiled
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoAnswerError
 from symchain.processes.arguments import EARLIER, TIME
+from symchain.processes.interiors import InteriorLaw
 from symchain.processes.normal import normal, with_one_logarithm
-from symchain.render.plots import as_float
+from symchain.processes.variances import is_negative, no_covariance
 from symchain.render.printers import as_text
-from symchain.results.laws import Formulas, Law
+from symchain.results.laws import Formulas
 
 Pairs = Sequence[tuple[sympy.Expr, sympy.Expr]]
 _HIGHEST_DEGREE = 150  # of a power such as exp(-1/2)**9, beyond which it is better a letter of its own
-_MOST_BITS = 8_192
 _CHECKED = 3
 
 
@@ -41,24 +39,36 @@ class Prior(sympy.Basic):
     """The mean in TIME, the kernel in EARLIER and TIME, the variance of the noise, and whether it is Markov."""
 
     @property
+    def mean_formula(self) -> sympy.Expr:
+        return self.args[0]
+
+    @property
+    def kernel_formula(self) -> sympy.Expr:
+        return self.args[1]
+
+    @property
+    def is_markov(self) -> bool:
+        return bool(self.args[3])
+
+    @property
     def noise(self) -> sympy.Expr:
         return self.args[2]
 
     def mean(self, case: Case, t: sympy.Expr) -> sympy.Expr:
-        return _defined(case.resolved(self.args[0].xreplace({TIME: t})), "mean", t)
+        return _defined(case.resolved(self.mean_formula.xreplace({TIME: t})), "mean", t)
 
     def kernel(self, case: Case, s: sympy.Expr, t: sympy.Expr) -> sympy.Expr:
-        value = case.resolved(kernel_at(self.args[1], s, t))
+        value = case.resolved(kernel_at(self.kernel_formula, s, t))
         zeros = {x: sympy.S.Zero for x in value.atoms(sympy.Pow) if x.base == 0 and case.holds(x.exp, ">")}
         return _defined(value.xreplace(zeros), "kernel", t)
 
     def relevant(self, case: Case, times: Sequence[sympy.Expr], given: Pairs) -> Pairs:
         """A Markov process depends only on the nearest observations on either side, and on any of no variance."""
-        if not self.args[3] or len(given) < 2:
+        if not self.is_markov or len(given) < 2:
             return given
         order = in_order(case, [*(time for time, _ in given), *times])
         near = {other for i, time in enumerate(order) if time in times for other in order[max(i - 1, 0) : i + 2]}
-        return [pair for pair in given if pair[0] in near or kernel_at(self.args[1], pair[0], pair[0]) == 0]
+        return [pair for pair in given if pair[0] in near or kernel_at(self.kernel_formula, pair[0], pair[0]) == 0]
 
 
 def kernel_at(kernel: sympy.Expr, s: sympy.Expr, t: sympy.Expr) -> sympy.Expr:
@@ -76,13 +86,6 @@ def _defined(value: sympy.Expr, what: str, time: sympy.Expr) -> sympy.Expr:
     if value.has(sympy.nan, sympy.zoo, sympy.I):
         raise ModelError(f"The {what} has no real value at the time {as_text(time)}. Correct it, or ask elsewhere.")
     return value
-
-
-def no_covariance(times: Sequence[sympy.Expr]) -> ModelError:
-    shown = ", ".join(map(as_text, list(dict.fromkeys(times))[:6])) + ", ..." * (len(times) > 6)
-    return ModelError(
-        f"The kernel is no covariance: at the times {shown} it gives a combination a negative variance. Correct it."
-    )
 
 
 class Posterior(NamedTuple):
@@ -127,15 +130,17 @@ class _Exact:
             return sympy.S.Zero
         if not self._letters:
             return textbook(self._region, element)
+        return self.expression(element)
+
+    def expression(self, element: Element) -> sympy.Expr:
         return self._region.field.expression(element).xreplace({x: atom for atom, x in self._letters.items()})
 
     def signs(self, element: Element, split: bool = False) -> Sign:
         """With `split`, a rational function that may be zero on an edge makes a case of that edge."""
         field = self._region.field
-
         if not isinstance(field, RationalFunctions) or not element:
             return Sign.of(element) if element else Sign.ZERO
-        value = field.expression(field.reduced(element)).xreplace({x: a for a, x in self._letters.items()})
+        value = self.expression(field.reduced(element))
         if value.is_number:
             return sign if (sign := numeric_sign(value)) != Sign.ANY else Sign.ZERO
         if value.is_rational_function() and not value.has(sympy.exp):
@@ -163,7 +168,7 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
     points = [*(time for time, _ in given), *times]
     if not given and len(times) == 1:
         return Posterior([prior.mean(case, times[0])], [[prior.kernel(case, *times, *times)]])
-    if prior.args[1].has(*PIECEWISE):
+    if prior.kernel_formula.has(*PIECEWISE):
         in_order(case, points)  # which opens the cases, unless they are too many
     first = [prior.kernel(case, points[0], t) for t in points]
     _Exact(case, first).check_size([first], len(given) + 1)  # before all the rest is worked out
@@ -179,6 +184,8 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
     def is_pivot(row: list[Element]) -> bool:
         place = next(places)
         sign = exact.signs(row[0], split=place < len(given))
+        if not prior.is_markov and Sign.NEGATIVE in sign and is_negative(case, exact.expression(row[0])):
+            sign = Sign.NEGATIVE
         if sign == Sign.NEGATIVE or (sign == Sign.ZERO and any(exact.signs(x) in Sign.NONZERO for x in row[1:-1])):
             raise no_covariance(points[: place + 1] if sign == Sign.NEGATIVE else points)
         if sign == Sign.ZERO and place < len(given) and exact.signs(row[-1], split=True) != Sign.ZERO:
@@ -191,7 +198,7 @@ def _conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: P
 
     exact.check_size(rows, len(given) + 1)
     left = schur.eliminated([list(map(exact.element, row)) for row in rows], len(given), is_pivot)
-    if not prior.args[3]:  # the kernel is the user's, and is checked at the first few of these times too
+    if not prior.is_markov:  # the kernel is the user's, and is checked at the first few of these times too
         few = min(len(left), _CHECKED)
         schur.eliminated([[*row[: few - i], row[-1]] for i, row in enumerate(left[:few])], few, is_pivot)
     covariance = [[exact.value(left[min(i, j)][abs(i - j)]) for j in range(len(left))] for i in range(len(left))]
@@ -202,7 +209,7 @@ def combination(case: Case, prior: Prior, weights: sympy.Tuple, given: sympy.Tup
     """The recipe for the law of Σ weight·X(time)."""
     posterior = conditioned(case, prior, [time for time, _ in weights], [tuple(pair) for pair in given])
     mean, variance = combined(posterior, [weight for _, weight in weights])
-    if variance.is_number and numeric_sign(variance) == Sign.NEGATIVE:
+    if not prior.is_markov and is_negative(case, variance):
         raise no_covariance([time for time, _ in weights])
     return normal(case, mean, variance)
 
@@ -212,7 +219,7 @@ def combined(posterior: Posterior, weights: Sequence[Any]) -> tuple[Any, Any]:
     return mean, sum(a * b * x for a, row in zip(weights, posterior.covariance) for b, x in zip(weights, row))
 
 
-class UnconditionedLaw(Law):
+class UnconditionedLaw(InteriorLaw):
     """Of a `combination` at symbolic times. Its mean and variance need no cases, as they may keep Min and Max."""
 
     def _two_moments(self) -> list[sympy.Expr]:
@@ -227,71 +234,3 @@ class UnconditionedLaw(Law):
 
     def _variance(self) -> sympy.Expr:
         return self._two_moments()[1]
-
-
-def on_balls(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posterior:
-    """`conditioned`, at the working precision. Raises `Imprecise` unless that proves the observations independent."""
-    mean, kernel = compiled(prior.args[0], [TIME]), compiled(prior.args[1], [EARLIER, TIME])
-    points = [balls.ball(time) for time in (*(time for time, _ in given), *times)]
-    upper = [[kernel(s, t).real for t in points[i:]] for i, s in enumerate(points)]
-    rows = [[upper[j][i - j] for j in range(i)] + row for i, row in enumerate(upper)]
-    for row, point, value in zip(rows, points, [*(value for _, value in given), *[sympy.S.Zero] * len(times)]):
-        row.append((balls.ball(value) - mean(point)).real)
-    noise = balls.ball(prior.noise).real
-    for i in range(len(given)):
-        rows[i][i] += noise
-    try:
-        left = schur.complement(rows, len(given))
-    except schur.NegativePivot:
-        raise no_covariance([time for time, _ in given]) from None
-    if any(row[i] < 0 for i, row in enumerate(left)):
-        raise no_covariance([*times, *(time for time, _ in given)])
-    return Posterior([-row[-1] for row in left], [row[:-1] for row in left])
-
-
-def approximately(prior: Prior, times: Sequence[sympy.Expr], given: Pairs, digits: int, pick: Any) -> list[Any] | None:
-    """What `pick` takes from the posterior, as fractions right to the digits; None if only exact work can tell.
-
-    A number that stays within its error of zero while the precision doubles twice is taken for zero.
-    """
-    if _has_low_rank(prior):
-        return None
-    patience = 2
-    for bits in balls.rising_precisions(digits, _MOST_BITS + 8 * balls.bits_for(digits)):
-        with balls.precision(bits), suppress(balls.Imprecise):
-            values = pick(on_balls(prior, times, given))
-            negligible = [0 in x and x.rad() * 2 ** (bits // 2) < 1 for x in values]
-            found = [
-                sympy.S.Zero if zero else sympy.Rational(balls.to_float(x, digits))
-                for x, zero in zip(values, negligible)
-            ]
-            if (
-                not any(zero and not x.is_exact() for x, zero in zip(values, negligible))
-                or (patience := patience - 1) < 0
-            ):
-                return found
-    return None
-
-
-def in_floats(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posterior:
-    """For plots and simulations, where an error far below the largest value does no harm."""
-    for bits in () if _has_low_rank(prior) and given else balls.rising_precisions(10, _MOST_BITS):
-        with balls.precision(bits), suppress(balls.Imprecise):
-            means, covariance = on_balls(prior, times, given)
-            parts = means, [row[i] for i, row in enumerate(covariance)]
-            if all(
-                x.rad() * 10**14 <= size for part in parts for size in [max(abs(y.mid()) for y in part)] for x in part
-            ):
-                return Posterior(list(map(float, means)), [list(map(float, row)) for row in covariance])
-    means, covariance = conditioned(Case(Region()), prior, times, given)
-    return Posterior(list(map(as_float, means)), [list(map(as_float, row)) for row in covariance])
-
-
-def refute(prior: Prior, times: Sequence[sympy.Expr]) -> None:
-    """Refuse a kernel without parameters, if balls prove that it is no covariance at these times."""
-    with balls.precision(256), suppress(balls.Imprecise):
-        on_balls(prior, [], [(time, sympy.S.Zero) for time in times])
-
-
-def _has_low_rank(prior: Prior) -> bool:
-    return prior.noise == 0 and bool(prior.args[1].is_polynomial(EARLIER, TIME))

@@ -12,10 +12,21 @@ from symchain.algebra.integrals import definite, exponential_terms, logarithm
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.textbook import tidy
 from symchain.errors import NoAnswerError
-from symchain.processes.normal import joint_cdf, moved, normal, normal_cdf, normal_pdf, point_mass, root, vanishes
+from symchain.processes.normal import (
+    is_certain,
+    joint_cdf,
+    moved,
+    normal,
+    normal_cdf,
+    normal_pdf,
+    point_mass,
+    root,
+    vanishes,
+    with_edges,
+)
 from symchain.processes.windows import infinite
 from symchain.results import named
-from symchain.results.laws import Formulas, InCase
+from symchain.results.laws import Formula, Formulas, InCase
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 
@@ -60,13 +71,14 @@ def _maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr)
             return 2 * (1 + z**2) * normal_cdf(-z) - 2 * z * normal_pdf(z)
         return ((2 * s + tilt) * tilted + tilt * normal_cdf(-mean / spread)) / (s + tilt)
 
-    return Formulas(
+    law = Formulas(
         density,
         above=lambda x: reached(case, drift, variance, x, t),
         mgf=mgf,
         moment=moment,
         quantile=(lambda level: spread * sympy.sqrt(2) * sympy.erfinv(level)) if drift == 0 else None,
     )
+    return with_edges(case, law, t, lambda: point_mass(case, ZERO))
 
 
 def _later_maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr, since: sympy.Expr) -> Formulas:
@@ -108,7 +120,8 @@ def _later_maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy
     def moment(order: int) -> sympy.Expr:
         return sympy.Add(*(math.comb(order, j) * first.moment(j) * rise.moment(order - j) for j in range(order + 1)))
 
-    return Formulas(density, -sympy.oo, below=below, mgf=mgf, moment=moment)
+    law = Formulas(density, -sympy.oo, below=below, mgf=mgf, moment=moment)
+    return with_edges(case, law, since, lambda: rise.given)
 
 
 def extreme(
@@ -157,6 +170,11 @@ def bridge_extreme(case: Case, side: sympy.Integer, start: sympy.Expr, end: symp
     return moved(case, law, start + side * low, int(side))
 
 
+def _after_zero(case: Case, formula: Formula, at_zero: sympy.Expr) -> Formula:
+    """A Dummy is the variable of an integral, to which one point makes no difference."""
+    return lambda t: at_zero if not t.atoms(sympy.Dummy) and is_certain(case, t) else formula(t)
+
+
 def passage(case: Case, drift: sympy.Expr, variance: sympy.Expr, level: sympy.Expr) -> Formulas:
     """The inverse Gaussian law, which is defective if the drift is away from the level."""
     if not (side := case.sign(level)):
@@ -165,9 +183,7 @@ def passage(case: Case, drift: sympy.Expr, variance: sympy.Expr, level: sympy.Ex
 
     def density(t: sympy.Expr) -> sympy.Expr:
         bell = sympy.exp(-((distance - toward * t) ** 2) / (2 * variance * t))
-        return (
-            distance * bell / (sympy.sqrt(2 * sympy.pi) * root(case, variance) * t ** sympy.Rational(3, 2)) if t else t
-        )
+        return distance * bell / (sympy.sqrt(2 * sympy.pi) * root(case, variance) * t ** sympy.Rational(3, 2))
 
     def moment(order: int) -> sympy.Expr:
         if not case.holds(toward, ">"):
@@ -185,8 +201,8 @@ def passage(case: Case, drift: sympy.Expr, variance: sympy.Expr, level: sympy.Ex
         return distance**2 / (2 * variance * sympy.erfinv(1 - level) ** 2)
 
     return Formulas(
-        density,
-        below=lambda t: reached(case, toward, variance, distance, t) if t else t,
+        _after_zero(case, density, ZERO),
+        below=_after_zero(case, lambda t: reached(case, toward, variance, distance, t), ZERO),
         mgf=mgf,
         moment=moment,
         quantile=quantile if toward == 0 else None,
@@ -257,9 +273,8 @@ def _exit(case: Case, drift: sympy.Expr, variance: sympy.Expr, low: sympy.Expr, 
         term = n * ends * sympy.sin(-n * sympy.pi * low / width) * sympy.exp(-decay * t) * decay**power
         return sympy.pi * variance / width**2 * FadingSeries.over(term, n, ONE, sympy.oo)
 
-    return Formulas(
-        lambda t: modes(t, 0) if t else t, above=lambda t: modes(t, -1) if t else ONE, mgf=mgf, moment=moment
-    )
+    density, above = _after_zero(case, lambda t: modes(t, 0), ZERO), _after_zero(case, lambda t: modes(t, -1), ONE)
+    return Formulas(density, above=above, mgf=mgf, moment=moment)
 
 
 def hitting_chance(

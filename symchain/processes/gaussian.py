@@ -19,7 +19,7 @@ from symchain.algebra.integrals import definite
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
-from symchain.errors import ModelError, NoClosedFormError
+from symchain.errors import ModelError
 from symchain.modelling import query
 from symchain.processes.arguments import EARLIER, TIME, Definition, Reading, comparison, table
 from symchain.processes.base import Path, Process
@@ -28,15 +28,15 @@ from symchain.processes.conditioning import (
     Posterior,
     Prior,
     UnconditionedLaw,
-    approximately,
     combination,
     combined,
     conditioned,
-    in_floats,
     kernel_at,
 )
+from symchain.processes.interiors import InteriorLaw, interior
 from symchain.processes.normal import normal
 from symchain.processes.orthants import Bound, conditional_orthant
+from symchain.processes.posteriors import approximately, in_floats
 from symchain.processes.sampling import correlated
 from symchain.render import plots
 from symchain.render.printers import as_text
@@ -76,19 +76,24 @@ class Gaussian(Process):
         pairs = self._pairs(reading, given, "given")
         symbolic = [time for time, _ in pairs if not time.is_number] if self._prior.noise == 0 else []
         differences = [a - b for a in symbolic for b, _ in pairs if a != b]
-        for value in (*differences, *(kernel_at(self._prior.args[1], time, time) for time in symbolic)):
+        for value in (*differences, *(kernel_at(self._prior.kernel_formula, time, time) for time in symbolic)):
             if reading.case.signs(value).satisfies("!=") is None:
                 reading.require(value, ">" if reading.case.signs(value) == Sign.NONNEGATIVE else "!=", "")
         return pairs
 
+    def _gaps(self, reading: Reading, times: Sequence[sympy.Expr], given: Pairs) -> list[sympy.Expr]:
+        """What is taken not to be zero in a probability, so that the value at a symbolic time is not certain."""
+        apart = [time - other for time in times for other, _ in given if self._prior.noise == 0]
+        return [*reading.gaps, *(gap for gap in apart if not self._case.signs(gap).direction)]
+
     def _approximately(self, times: Sequence[sympy.Expr], given: Pairs, pick: Callable[[Posterior], Any]) -> Any:
         """For a numeric model with many observations. None where the exact way is the one to take."""
         numbers = not any(x.free_symbols for pair in (times, *given) for x in pair)
-        if self._digits is None or len(given) <= _FEW_POINTS or self._prior.args[3] or not numbers:
+        if self._digits is None or len(given) <= _FEW_POINTS or self._prior.is_markov or not numbers:
             return None
         return approximately(self._region.applied(self._prior), times, given, self._digits + _GUARD_DIGITS, pick)
 
-    def _read_combination(self, weights: Any, given: Any) -> tuple[Case, Pairs, Pairs]:
+    def _read_combination(self, weights: Any, given: Any) -> tuple[Reading, Pairs, Pairs]:
         reading = self._reading(weights, given)
         terms: dict[sympy.Expr, sympy.Expr] = {}
         for time, weight in self._pairs(reading, weights, "The combination"):
@@ -96,21 +101,22 @@ class Gaussian(Process):
         if not terms:
             raise ModelError("The combination is empty. Give a mapping from times to weights, such as {1: 1, 2: -1}.")
         observed = self._observed(reading, given)
-        return reading.case, list(terms.items()), observed
+        return reading, list(terms.items()), observed
 
     def _combination(self, weights: Any, given: Any) -> Law:
-        case, terms, observed = self._read_combination(weights, given)
-        times, factors = zip(*terms)
+        reading, terms, observed = self._read_combination(weights, given)
+        case, (times, factors) = reading.case, zip(*terms)
         numbers = all(factor.is_number for factor in factors) and self._approximately(
             times, observed, lambda found: combined(found, [balls.ball(factor).real for factor in factors])
         )
         if numbers:
-            return Law(case, Recipe(normal, *numbers), discrete=False)
+            return InteriorLaw(case, Recipe(normal, *numbers), discrete=False)
         parts = (sympy.Tuple(*(sympy.Tuple(*pair) for pair in pairs)) for pairs in (terms, observed))
         recipe = Recipe(combination, self._prior, *parts)
-        if self._prior.args[3] and not observed and not all(time.is_number for time in times):
-            return UnconditionedLaw(case, recipe, discrete=False)
-        return Law(case, recipe, discrete=False).checked()
+        gaps = self._gaps(reading, times, observed)
+        if self._prior.is_markov and not observed and not all(time.is_number for time in times):
+            return UnconditionedLaw(case, recipe, discrete=False).without(gaps)
+        return InteriorLaw(case, recipe, discrete=False).without(gaps).checked()
 
     @query
     def at(self, t: Any, given: Any = None) -> Law:
@@ -147,7 +153,7 @@ class Gaussian(Process):
         if observed or all(time.is_number for time in times):
             return by_cases(reading.case, lambda case: _posterior(case, self._prior, times, observed).covariance[0][1])
         region = reading.case.region
-        return neat(region, region.resolved(kernel_at(self._prior.args[1], *times)))
+        return neat(region, region.resolved(kernel_at(self._prior.kernel_formula, *times)))
 
     def _bounds(self, event: Any, given: Any) -> tuple[Case, list[Bound], list[Bound], Pairs]:
         reading = self._reading(event, given)
@@ -162,21 +168,20 @@ class Gaussian(Process):
             for part in (event, {time: value for time, value in given.items() if time not in exact})
         )
         observed = self._observed(reading, exact)
-        return reading.case, asked, known, observed
+        gaps = self._gaps(reading, [bound.time for bound in (*asked, *known)], observed)
+        return interior(reading.case, gaps), asked, known, observed
 
     @query
     def probability(self, event: Any, given: Any = None) -> sympy.Expr:
         """The probability that the values at one or two times obey their bounds: "> 0", "<= a", or a pair (low, high).
 
-        `given` may hold bounds too, within those two times, and exact values at any others.
+        `given` may hold bounds too, and exact values at any times. Three times may have bounds that are their means.
 
         >>> sc.BrownianMotion().probability({2: "> 0"}, given={1: "> 0"})
         3/4
         """
         case, asked, known, observed = self._bounds(event, given)
         times = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
-        if len(times) > 2:
-            raise NoClosedFormError("Bounds at more than two times have no formula. Use simulate, or fewer times.")
         numbers = self._approximately(times, observed, lambda p: [*p.means, *(x for row in p.covariance for x in row)])
 
         def chance(part: Case) -> sympy.Expr:
@@ -284,15 +289,20 @@ class IntegratedProcess(Gaussian):
         u, w = sympy.Dummy("u"), sympy.Dummy("w")
         ordered = self._case.assuming(Condition(EARLIER, ">"), Condition(TIME - EARLIER, ">"))
 
+        def across(end: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+            """The kernel over u from 0 to `end`, for a later w between `low` and `high`. It may have cases in w."""
+            rising = ordered.region.resolved(inner._prior.kernel_formula).xreplace({EARLIER: u, TIME: w})
+            within = ordered.assuming(Condition(w - low, ">"), Condition(high - w, ">"))
+            return by_cases(within, lambda case: definite(case, rising, u, sympy.S.Zero, end))
+
+        square, strip = across(w, sympy.S.Zero, EARLIER), across(EARLIER, EARLIER, TIME)
+
         def kernel(case: Case) -> sympy.Expr:
             """Over the square below s twice by symmetry, and then over the strip from s to t."""
-            rising = case.resolved(inner._prior.args[1]).xreplace({EARLIER: u, TIME: w})
-            within = case.assuming(Condition(w, ">"))
-            square, strip = (definite(within, rising, u, sympy.S.Zero, end) for end in (w, EARLIER))
             return 2 * definite(case, square, w, sympy.S.Zero, EARLIER) + definite(case, strip, w, EARLIER, TIME)
 
         mean = by_cases(
-            ordered, lambda case: definite(case, inner._prior.args[0].xreplace({TIME: u}), u, sympy.S.Zero, TIME)
+            ordered, lambda case: definite(case, inner._prior.mean_formula.xreplace({TIME: u}), u, sympy.S.Zero, TIME)
         )
         early, late = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
         found = by_cases(ordered, kernel).xreplace({EARLIER: early, TIME: late})

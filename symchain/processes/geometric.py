@@ -17,6 +17,7 @@ from symchain.processes.base import Path, Process
 from symchain.processes.brownian import BrownianMotion
 from symchain.processes.conditioning import kernel_at
 from symchain.processes.gaussian import STEPS, Gaussian
+from symchain.processes.interiors import InteriorLaw
 from symchain.processes.normal import exponentiated
 from symchain.render.printers import as_text
 from symchain.results.laws import Law, Recipe
@@ -29,7 +30,8 @@ def log_level(reading: Reading, item: Any) -> sympy.Expr:
 
 
 def _exponentiated(law: Law) -> Law:
-    return Law(law.case, Recipe(exponentiated, law.recipe), discrete=False)
+    assert isinstance(law, InteriorLaw)
+    return InteriorLaw(law.case, Recipe(exponentiated, law.recipe), discrete=False).without(law._gaps)
 
 
 class GeometricProcess(Process):

@@ -1,6 +1,7 @@
 """Recipes for the normal and lognormal laws, and for a continuous law that is moved or mirrored."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import sympy
 
@@ -66,8 +67,27 @@ def _tails(law: Formulas) -> list[Formula]:
 
 
 def vanishes(case: Case, value: sympy.Expr) -> bool:
-    """Whether it is zero throughout the case. Where a variance is zero only on an edge, formulas divide by it."""
+    """Whether it is zero throughout the case."""
     return value == 0 or (not value.is_number and case.signs(value) == Sign.ZERO)
+
+
+def is_certain(case: Case, variance: sympy.Expr) -> bool:
+    """Whether a variance is zero, with a case for each edge on which a rational one is."""
+    if vanishes(case, variance) or variance.is_number or not variance.is_rational_function():
+        return vanishes(case, variance)
+    return case.is_zero(variance)
+
+
+def with_edges(case: Case, law: Formulas, variance: sympy.Expr, certain: Callable[[], Formulas]) -> Formulas:
+    """A law whose probabilities divide by a variance. Where that is zero, those of `certain` stand in."""
+
+    def either(question: Callable[[InCase, sympy.Expr], sympy.Expr], formula: Formula) -> Formula:
+        return lambda x: question(InCase(case, certain(), False), x) if is_certain(case, variance) else formula(x)
+
+    assert law.density
+    below, above = _tails(law)
+    density = either(InCase.formula, law.density)
+    return replace(law, density=density, below=either(InCase.below, below), above=either(InCase.above, above))
 
 
 def point_mass(case: Case, value: sympy.Expr) -> Formulas:
@@ -102,7 +122,7 @@ def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
         )
         return sympy.Add(*terms)
 
-    return Formulas(
+    law = Formulas(
         density=lambda x: (
             sympy.exp(-((x - mean) ** 2) / (2 * variance)) / (sympy.sqrt(2 * sympy.pi) * root(case, variance))
         ),
@@ -115,6 +135,7 @@ def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
         moment=moment,
         quantile=lambda level: mean + root(case, variance) * sympy.sqrt(2) * sympy.erfinv(2 * level - 1),
     )
+    return with_edges(case, law, variance, lambda: point_mass(case, mean))
 
 
 def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formulas:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import sympy
 
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
+from symchain.algebra.enclosures import negative_point
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.integrals import Stretch, between, definite, exponential_terms, stretches, zeros
 from symchain.algebra.regions import Region
@@ -49,12 +51,13 @@ def assume_not_negative(definition: Definition, rate: sympy.Expr, what: str) -> 
     for stretch in dict.fromkeys(stretch for _, found in parts if isinstance(found, list) for stretch in found):
         if stretch.formula is sympy.nan:
             continue
-        for value in _must_be_positive(definition.region, stretch):
+        for value in _must_be_positive(definition.region, stretch) if _has_parameters(stretch) else ():
             if value.free_symbols and definition.region.where(Condition(value, ">")):
                 definition.positive(value, what)
         if (time := _negative_at(definition.region, stretch)) is not None:
+            fault = "not real" if at(stretch.formula, TIME, time).is_real is False else "negative"
             raise ModelError(
-                f"{what} is {as_text(plainly(stretch.formula))}, which is negative at t = {as_text(time)}. "
+                f"{what} is {as_text(plainly(stretch.formula))}, which is {fault} at t = {as_text(time)}. "
                 "Correct it, or cut it off as in max(0, 1 - t)."
             )
 
@@ -65,10 +68,19 @@ def _cuts(rate: sympy.Expr) -> Iterator[sympy.Expr]:
         yield from (side for side in test.args if TIME in test.args and side.is_Symbol and side != TIME)
 
 
+def _has_parameters(stretch: Stretch) -> bool:
+    return bool(sympy.Tuple(*stretch).free_symbols - {TIME})
+
+
 def _sign_on(region: Region, value: sympy.Expr, stretch: Stretch) -> Sign:
     ends = [Condition(TIME - stretch.low, ">")] + [Condition(stretch.high - TIME, ">")] * (stretch.high is not sympy.oo)
     inside = region.where(*ends)
     return Sign.ZERO if inside is None else inside.sign_of(value)
+
+
+def _dips(region: Region, terms: dict[Any, sympy.Expr]) -> bool:
+    """Whether a parabola is meant to fall at first."""
+    return terms[1, 1].could_extract_minus_sign() or region.sign_of(terms[1, 1]) == Sign.NEGATIVE
 
 
 def _must_be_positive(region: Region, stretch: Stretch) -> Iterator[sympy.Expr]:
@@ -82,6 +94,8 @@ def _must_be_positive(region: Region, stretch: Stretch) -> Iterator[sympy.Expr]:
         yield from (at(formula, TIME, low), formula.diff(TIME) if high is sympy.oo else at(formula, TIME, high))
     elif front.free_symbols and (direction := _sign_on(region, rest, stretch).direction):
         yield direction * front
+    elif (low, high) == (0, sympy.oo) and set(terms) == {(n, 1) for n in range(3)} and _dips(region, terms):
+        yield from (terms[2, 1], terms[0, 1], 4 * terms[2, 1] * terms[0, 1] - terms[1, 1] ** 2)
     elif len(waves) == 1 and not varies(at(formula, waves[0], 1), TIME):
         yield from (at(formula, waves[0], extreme) for extreme in (1, -1))
     elif terms and all(c.could_extract_minus_sign() is False for c in terms.values()):
@@ -93,12 +107,13 @@ def _must_be_positive(region: Region, stretch: Stretch) -> Iterator[sympy.Expr]:
 def _negative_at(region: Region, stretch: Stretch) -> sympy.Expr | None:
     """A time that proves the rate invalid. For a rational function of t alone, one is found if there is one."""
     low, high, formula = stretch
+    if not _has_parameters(stretch) and not is_rational(formula, TIME):
+        return negative_point(formula, TIME, low, high)
     if _sign_on(region, formula, stretch) in Sign.NONNEGATIVE:
         return None
-    times = (
-        [low + step for step in _PROBES] if high is sympy.oo else [low + (high - low) * k / 24 for k in range(1, 24)]
-    )
-    if sympy.Tuple(*stretch).free_symbols == {TIME} and is_rational(formula, TIME):
+    steps = _PROBES if high is sympy.oo else [(high - low) * k / 24 for k in range(1, 24)]
+    times = [low + step for step in steps]
+    if not _has_parameters(stretch):
         roots = sorted(root for root in zeros(Case(region), formula, TIME, low, high) or () if low < root < high)
         times = [between(*ends) for ends in pairwise([low, *roots, high])]
     values = ((time, at(formula, TIME, time)) for time in times)

@@ -7,21 +7,38 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import varies
 from symchain.errors import ModelError
 from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import plainly
-from symchain.processes.conditioning import (
-    Prior,
-    kernel_at,
-    no_covariance,
-    refute,
-)
+from symchain.processes.conditioning import Prior, kernel_at
 from symchain.processes.gaussian import Gaussian
+from symchain.processes.posteriors import refute
+from symchain.processes.variances import is_seen_negative, no_covariance
 
+ZERO = sympy.S.Zero
 _PROBES = [sympy.Rational(k, 8) for k in (1, 2, 4, 5, 7)]
+
+
+def _narrow(definition: Definition, kernel: sympy.Expr) -> None:
+    """Keep each parameter from the side of 0 or 1 where a variance is negative, as a > 0 in exp(-a|s - t|)."""
+    for base, exponent in (power.args for power in kernel.atoms(sympy.Pow)):
+        if base.is_Symbol and not base.is_Dummy and exponent.has(EARLIER, TIME):
+            definition.positive(base, "The base of a power")
+        elif exponent.free_symbols and not exponent.has(EARLIER, TIME) and kernel_at(base, ZERO, ZERO) == 0:
+            definition.positive(exponent, "A power of the time", strictly=True)
+    if kernel.is_polynomial(EARLIER, TIME) and (first := kernel_at(kernel, ZERO, ZERO)).free_symbols:
+        definition.positive(first, "The variance at time 0")
+    s, t = _PROBES[1:3]
+    increment = kernel_at(kernel, s, s) + kernel_at(kernel, t, t) - 2 * kernel_at(kernel, s, t)
+    for symbol in sorted(increment.free_symbols, key=str):
+        for gap in (symbol, -symbol, 1 - symbol):
+            wrong, right = (definition.region.where(Condition(side * gap, ">")) for side in (-1, 1))
+            if wrong and right and is_seen_negative(wrong, increment) and wrong.sign_of(increment) == Sign.NEGATIVE:
+                definition.positive(gap, "A parameter of the kernel")
 
 
 class GaussianProcess(Gaussian):
@@ -47,13 +64,14 @@ class GaussianProcess(Gaussian):
         for value in (scale, kernel_at(kernel, TIME, TIME)):
             if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
                 definition.positive(value, "The variance")
+        _narrow(definition, kernel)
         self._define(definition, mean=mean, kernel=kernel, noise=noise)
         self._prior = Prior(mean, kernel, noise, sympy.false)
         self._check_kernel()
 
     def _check_kernel(self) -> None:
         """At a few times. Each question checks it again at its own."""
-        region, kernel = self._region, self._region.applied(self._prior.args[1])
+        region, kernel = self._region, self._region.applied(self._prior.kernel_formula)
         for s, t in combinations(_PROBES[::2], 2):
             gap = kernel_at(kernel, s, t) - kernel_at(kernel, t, s)
             if gap != 0 and not is_undefined(gap) and region.sign_of(gap) != Sign.ZERO:
@@ -68,10 +86,12 @@ class GaussianProcess(Gaussian):
 
     def _time(self, reading: Reading, item: Any) -> sympy.Expr:
         time = reading.value(item)
-        variance = kernel_at(self._prior.args[1], time, time)
+        variance = kernel_at(self._prior.kernel_formula, time, time)
         if variance.is_number and not is_undefined(variance) and variance.is_negative:
             raise no_covariance([time])
-        if not variance.is_number and variance.is_rational_function():
+        if not variance.is_number and (
+            variance.is_rational_function() or is_seen_negative(reading.case.region, variance)
+        ):
             reading.require(variance, ">=", str(no_covariance([time])))
         return time
 

@@ -11,15 +11,17 @@ import sympy
 
 from symchain import limits
 from symchain.algebra.cases import Case
+from symchain.algebra.enclosures import bounds_on_floats, on_floats
 from symchain.algebra.integrals import stretches
-from symchain.algebra.quadrature import on_floats
 from symchain.algebra.terms import varies
 from symchain.errors import ModelError
 from symchain.processes.arguments import TIME
 from symchain.render.plots import as_float
 from symchain.results.laws import Law
 
-_CELLS = 4_096  # into which a rate or a density is cut; the error in a probability falls with the square
+_CELLS = 4_096  # into which a density is cut; the error in a probability falls with the square
+_MOST_WASTED = 8  # points that are thinned out of a part, on average
+_COST_OF_A_PART = 10  # in steps of a path
 
 
 def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple[float, Callable[[float], float]]:
@@ -43,27 +45,36 @@ def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple
     return areas[-1], point
 
 
-@lru_cache(maxsize=64)
-def _clock(rate: sympy.Expr, low: float, high: float) -> tuple[float, Callable[[float], float]]:
-    if varies(rate, TIME):
-        return _inverse(on_floats(rate, TIME), low, high)
-    speed = as_float(rate)
-    return speed * (high - low), lambda area: low + area / speed
+@lru_cache(maxsize=16)
+def _ceilings(rate: sympy.Expr, low: float, high: float) -> list[tuple[float, float, float]]:
+    """Parts of the range, in order, each with a proved upper bound of the rate that wastes few points."""
+    if not varies(rate, TIME):
+        return [(low, high, as_float(rate))]
+    bounds, pending, found = bounds_on_floats(rate, TIME), [(low, high)], []
+    while pending:
+        start, end = pending.pop()
+        (least, most), middle = bounds(start, end), (start + end) / 2
+        if (most - least) * (end - start) <= _MOST_WASTED:
+            found.append((start, end, most))
+            limits.check("path_length", _COST_OF_A_PART * len(found), "The work for a path under this rate")
+        elif start < middle < end:  # else it is a singular point, to a float
+            pending += [(middle, end), (start, middle)]
+    return found
 
 
 def arrival_times(case: Case, rate: sympy.Expr, end: float, source: random.Random) -> Iterator[float]:
-    """Those of a process of rate 1, carried back through the mean count."""
-    for low, high, formula in (
-        stretches(case, case.applied(rate), TIME, sympy.S.Zero, sympy.Rational(end)) if end else ()
-    ):
+    """Points come at a steady rate above the true one, and are thinned to that."""
+    parts = stretches(case, case.applied(rate), TIME, sympy.S.Zero, sympy.Rational(end)) if end else []
+    for low, high, formula in parts:
         if formula is sympy.nan:
             raise ModelError(f"The rate is not defined after time {low}. End its Piecewise with (0, True).")
-        mean, time = _clock(formula, as_float(low), as_float(high))
-        limits.check("path_length", mean, "The mean number of arrivals in the path")
-        area = source.expovariate(1)
-        while area < mean:
-            yield time(area)
-            area += source.expovariate(1)
+        ceilings = _ceilings(formula, as_float(low), as_float(high))
+        height = on_floats(formula, TIME) if varies(formula, TIME) else None
+        limits.check("path_length", sum((b - a) * most for a, b, most in ceilings), "The mean number of arrivals")
+        for time, last, most in ceilings:
+            while most > 0 and (time := time + source.expovariate(most)) < last:
+                if height is None or source.random() * most < height(time):
+                    yield time
 
 
 def sampler(law: Law) -> Callable[[random.Random], float]:

@@ -20,7 +20,7 @@ from symchain.errors import NoAnswerError
 from symchain.processes.arguments import TIME, VALUE
 from symchain.processes.candidates import Candidate, read_candidate
 from symchain.processes.dynamics import Diffusion
-from symchain.processes.exits import AtOnce, Dying, Journey, journey, read_states
+from symchain.processes.exits import AtOnce, Dying, Journey, OnLine, journey, read_states
 from symchain.processes.identities import is_nil
 from symchain.render.formulas import Equation, minus, plus, times, value_of
 from symchain.render.names import Name, name
@@ -148,13 +148,21 @@ def argued(way: Journey) -> Argument:
         linear = linear and len({part for power, _, part in terms if power}) <= 1 and all(n <= 1 for n, _ in growth)
         return Argument(way, Ground.INCREMENTS if linear and not dynamics.continuous else Ground.DOMINATED)
     elif not side and steady and way.is_sure and len({base for _, base, _ in terms}) == 1 and all(map(len, tables)):
-        if all(_is_positive(case, part) for _, _, part in terms) and case.holds(terms[0][1], ">"):
+        if all(_is_positive(way, part) for _, _, part in terms) and case.holds(terms[0][1], ">"):
             return Argument(way, Ground.FATOU)
     raise NoAnswerError(_why_not(way))
 
 
-def _is_positive(case: Case, value: sympy.Expr) -> bool:
-    terms = exponential_terms(value, VALUE)
+def _is_positive(way: Journey, value: sympy.Expr) -> bool:
+    """On a bounded range: a sum of exponentials, perhaps times a cosine that stays within its first arch."""
+    case, waves = way.case, [x for x in sympy.Mul.make_args(value) if isinstance(x, sympy.cos) and varies(x, VALUE)]
+    for (angle,) in (wave.args for wave in waves):
+        if not isinstance(way, OnLine) or way.is_scaled or varies(angle.diff(VALUE), VALUE):
+            return False
+        ends = (at(angle, VALUE, end) for end in (*way.inside, *way.exits))
+        if not all(case.holds(side * end, "<", sympy.pi / 2) for end in ends for side in (1, -1)):
+            return False
+    terms = exponential_terms(value / sympy.Mul(*waves), VALUE)
     return bool(terms) and all(
         n == 0 and case.signs(b) == case.signs(c) == Sign.POSITIVE for (n, b), c in (terms or {}).items()
     )

@@ -25,7 +25,7 @@ from symchain.algebra.terms import at, varies
 from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import Definition
-from symchain.processes.normal import exponentiated, normal, point_mass
+from symchain.processes.normal import exponentiated, normal, point_mass, root
 from symchain.render.plots import as_float
 from symchain.results import named
 from symchain.results.given import law_context, law_on, parsed_law
@@ -266,7 +266,7 @@ def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumu
 
 def _skellam(case: Case, up: sympy.Expr, down: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
     ratio, both = (neat(case.region, x) for x in (up / down, up * down))
-    return sympy.exp(-up - down) * ratio ** (k / 2) * sympy.besseli(k, 2 * sympy.sqrt(both))
+    return sympy.exp(-up - down) * ratio ** (k / 2) * sympy.besseli(k, 2 * root(case, both))
 
 
 def _by_angle(sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:

@@ -13,7 +13,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import in_order
+from symchain.algebra.integrals import exponent_apart, in_order
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import varies
@@ -107,12 +107,13 @@ class Trials(Stream):
         if part == whole or number == 0:
             return named.constant(case, number)
         mean, choose = number * part / whole, sympy.binomial
+        variance = mean * (1 - part / whole) * (whole - number) / (whole - 1)
         return Formulas(
             density=lambda k: choose(part, k) * choose(whole - part, number - k) / choose(whole, number),
             low=case.greatest(sympy.S.Zero, number + part - whole),
             high=case.least(number, part),
             mean=mean,
-            variance=mean * (whole - part) * (whole - number) / (whole**2 * (whole - 1)) if whole != 1 else mean * 0,
+            variance=sympy.Piecewise((0, whole <= 1), (variance, True)),
         )
 
 
@@ -254,10 +255,8 @@ def conditional(case: Case, stream: Stream, event: Event, given: Event) -> sympy
 def factored(total: sympy.Expr) -> sympy.Expr:
     """A sum with its common exponential in front."""
     groups: dict[sympy.Expr, list[sympy.Expr]] = {}
-    for term in sympy.Add.make_args(total):
-        growing, rest = sympy.sift(sympy.Mul.make_args(term), lambda f: f.as_base_exp()[0] is sympy.E, binary=True)
-        exponent = sympy.expand_mul(sympy.Add(*(factor.as_base_exp()[1] for factor in growing)))
-        groups.setdefault(exponent, []).append(sympy.Mul(*rest))
+    for exponent, rest in map(exponent_apart, sympy.Add.make_args(total)):
+        groups.setdefault(sympy.expand_mul(exponent), []).append(rest)
     return sympy.Add(*(sympy.exp(exponent) * sympy.Add(*terms) for exponent, terms in groups.items()))
 
 

@@ -1,5 +1,6 @@
 import itertools
 import math
+import pickle
 import random
 
 import mpmath
@@ -191,3 +192,27 @@ def test_printed_answers_are_accepted_by_the_checker():
 def test_bad_input(ask, message):
     with pytest.raises(sc.ModelError, match=message):
         ask()
+
+
+def test_an_admitted_time_zero_has_its_case():
+    w = sc.BrownianMotion(assume="0 <= s <= t")
+    assert [number(w.at("t").cdf("x"), t=0, x=x) for x in (-1, 0, 1)] == [0, 1, 1]
+    assert number(w.probability({"t": "> 0"}), t=0) == number(w.first_passage(1).cdf("t"), t=0) == 0
+    assert number(w.maximum("t").sf(0), t=0) == 0
+    assert close(number(w.maximum("t", since="s").sf(1), s=0, t=2), w.maximum(2).sf(1))
+
+
+def test_a_new_time_is_positive_but_a_law_may_go_to_zero():
+    law = pickle.loads(pickle.dumps(sc.BrownianMotion("m").at("t")))
+    assert sc.pretty(law.assumptions) == "t > 0"
+    assert sc.pretty(law.subs(m=0).cdf("x")) == "Φ(x/√t)"
+    assert law.subs(t=0).cdf(0) == 1
+
+
+def test_signs_at_three_times():
+    source = random.Random(1)
+    paths = [list(itertools.accumulate(source.gauss() for _ in range(3))) for _ in range(20_000)]
+    found = sc.BrownianMotion().probability({1: "> 0", 2: "< 0", 3: "> 0"})
+    assert agrees((a > 0 > b and c > 0 for a, b, c in paths), found)
+    with pytest.raises(sc.NoClosedFormError):
+        sc.BrownianMotion().probability({1: "> 1", 2: "< 0", 3: "> 0"})

@@ -230,3 +230,27 @@ def test_a_rate_that_may_be_zero():
 def test_bad_input(ask, message):
     with pytest.raises(sc.ModelError, match=message):
         ask()
+
+
+def test_the_variance_of_successes_given_their_total():
+    tosses = sc.BernoulliProcess("p")
+    law = tosses.count(0, 3, given={10: 4})
+    assert law.variance() == sum((k - law.mean()) ** 2 * law.pmf(k) for k in range(4)) == R(14, 25)
+    first = tosses.count(0, 1, given={"n": 1}).variance()
+    assert [number(first, n=n) for n in (1, 2, 4)] == [0, 1 / 4, 3 / 16]
+
+
+@pytest.mark.parametrize("rate", ["ln(t + 9/10)", "5000 - sqrt(t)", "sqrt(1 - t)", "1 - 2 exp(-10^4 (t - 9.1)^2)"])
+def test_a_rate_that_fails_only_early_late_or_briefly_is_refused(rate):
+    with pytest.raises(sc.ModelError, match=r"negative|not real"):
+        sc.PoissonProcess(rate)
+
+
+def test_a_parabola_for_a_rate_stays_above_zero():
+    assert sc.pretty(sc.PoissonProcess("a t^2 - t + 1").assumptions) == "a > 1/4"
+
+
+def test_a_long_path_keeps_the_rhythm_of_its_rate():
+    times = [time for time, _ in sc.PoissonProcess("1 + sin(2 pi t)").simulate(4000, seed=1)[1:]]
+    assert agrees((time % 1 < 0.5 for time in times), R(1, 2) + 1 / sympy.pi)
+    assert abs(len(times) - 4000) < 4 * 4000**0.5

@@ -167,3 +167,27 @@ def test_what_every_process_does(build):
     assert (
         there.simulate(3, seed=1) == there.simulate(3, seed=1) and len(there.plot_paths(3, count=2, seed=1).lines) == 2
     )
+
+
+@pytest.mark.parametrize(("kernel", "variance"), [("min(s, t, 1)", R(7, 3)), ("max(0, 1 - abs(s - t))", R(5, 3))])
+def test_the_integral_of_a_kernel_in_pieces(kernel, variance):
+    process, middles = sc.GaussianProcess(0, kernel), [R(2 * k + 1, 8) for k in range(8)]
+    assert process.integrated().at(2).variance() == variance
+    assert abs(process.combination(dict.fromkeys(middles, R(1, 4))).variance() - variance) < 0.05
+
+
+@pytest.mark.parametrize(
+    "kernel", ["exp(-a abs(s - t))", "1 + a abs(s - t)", "a^abs(s - t)", "1 - a (s - t)^2", "s^a t^a + 1 - a"]
+)
+def test_no_parameter_gives_a_negative_variance(kernel):
+    law = sc.GaussianProcess(0, kernel).at(2, given={1: 0})
+    (a,), variance = law.variance().free_symbols, law.variance()
+    inside = [value for value in map(R, ("-3", "-1/2", "1/3", "3/2", "5")) if law.assumptions.subs(a, value)]
+    values = [x for value in inside if (x := variance.subs(a, value)) is not sympy.nan]
+    assert all(x >= 0 for x in values)
+    assert values or kernel == "1 - a (s - t)^2"
+
+
+def test_a_kernel_that_fails_for_all_its_parameters_is_refused():
+    with pytest.raises(sc.ModelError, match="no covariance"):
+        sc.GaussianProcess(0, "exp(a (s - t)^2)", assume="a > 0").at(1, given={0: 1})

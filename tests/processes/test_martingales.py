@@ -211,3 +211,9 @@ def test_a_growing_positive_martingale_on_a_bounded_range():
 def test_optional_stopping_refuses(process, f, start, stop, message):
     with pytest.raises(sc.NoAnswerError, match=message):
         sc.optional_stopping(process, f, start, stop)
+
+
+def test_a_cosine_may_be_stopped_within_its_first_arch_only():
+    assert close(sc.optional_stopping(W, "exp(t/2) cos(x)", 0, {-1, 1}).value, W.first_passage([-1, 1]).mgf("1/2"))
+    with pytest.raises(sc.NoAnswerError):
+        sc.optional_stopping(W, "exp(t/2) cos(x)", 0, {-2, 2})

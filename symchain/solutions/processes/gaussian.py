@@ -104,7 +104,7 @@ def _general_formula(work: Work, prior: Prior, count: int) -> None:
 def _condition(work: Work, case: Case, prior: Prior, terms: Pairs, given: Pairs, quantity: Any, moments: Any) -> None:
     kept = prior.relevant(case, [time for time, _ in terms], given)
     kept = [pair for pair in kept if prior.noise != 0 or prior.kernel(case, pair[0], pair[0]) != 0]
-    if len(kept) < len(given) and prior.args[3]:
+    if len(kept) < len(given) and prior.is_markov:
         work.add("By the Markov property, only the nearest observations before and after matter. ")
     if not kept:
         return
@@ -141,13 +141,13 @@ def combination(work: Work, process: Gaussian, weights: Any, given: Any) -> None
     introduce(work, process)
     if refused(work):
         return
-    whole, terms, observed = process._read_combination(weights, given)
+    reading, terms, observed = process._read_combination(weights, given)
     law, prior, lone = work.result, process._prior, len(terms) == 1 and terms[0][1] == 1
     quantity = value_at(terms[0][0]) if lone else name("Z")
-    if len(observed) > _MOST_POINTS and not prior.args[3]:
+    if len(observed) > _MOST_POINTS and not prior.is_markov:
         _general_formula(work, prior, len(observed))
     else:
-        case, _ = first_case(work, whole, lambda part: _rehearsal(part, law, prior, terms, observed))
+        case, _ = first_case(work, reading.case, lambda part: _rehearsal(part, law, prior, terms, observed))
         if not lone:
             work.add("So ", name("Z = #0", sympy.Add(*(a * value_at(t) for t, a in terms))), " is normal too. ")
         work.add("Before any observation," if observed else "Here")
@@ -229,6 +229,10 @@ def probability(work: Work, process: Gaussian, event: Any, given: Any) -> None:
         work.add(*prose(r"For standard normal $Y$ and $Z$ with correlation $\rho$, Sheppard's formula is"))
         integral = r"\frac{1}{2\pi} \int_0^{\operatorname{asin} \rho} e^{-(h^2 + k^2 - 2hk \sin u)/(2 \cos^2 u)} \, du"
         work.show(name(rf"P(Y \le h, Z \le k) = \Phi(h) \Phi(k) + {integral}"))
+    elif len(times_asked) == 3:
+        work.add(*prose(r"For three standard normal variables with correlations $a$, $b$ and $c$,"))
+        angles = " + ".join(rf"\operatorname{{asin}} {letter}" for letter in "abc")
+        work.show(name(rf"P(Z_1 \le 0, Z_2 \le 0, Z_3 \le 0) = \frac{{1}}{{8}} + \frac{{{angles}}}{{4\pi}}"))
     sides: list[list[Any]] = [asked, [*known, *((time, "==", value) for time, value in observed[:3])]]
     stated = [joined([name(f"X(#0) {RELATIONS[r]} #1", t, x) for t, r, x in side]) for side in sides if side]
     work.conclude(name(["P(#0)", r"P(#0 \mid #1)"][len(stated) - 1], *stated) if stated else name("P"))
