@@ -16,7 +16,7 @@ def limit_at(case: Case, value: sympy.Expr, s: sympy.Symbol, point: sympy.Expr) 
     value = case.applied(value)
     if not any(case.is_zero(at(base, s, point)) for base in singular_parts(value, s)):
         if not is_undefined(there := at(value, s, point)):
-            return neat(case.region, there)
+            return neat(case.region, _without_squares(case, there))
     value = sympy.powsimp(value)
     for power in value.atoms(sympy.Pow):  # SymPy cannot be told the sign of an exponent such as a - 1
         if power.exp.free_symbols and varies(power.base, s) and at(power.base, s, point) == 0:
@@ -29,6 +29,17 @@ def limit_at(case: Case, value: sympy.Expr, s: sympy.Symbol, point: sympy.Expr) 
             f"Cannot find the limit of the generating function at {point}. Give its parameters values."
         )
     return sympy.oo if is_undefined(found) else neat(case.region, found)
+
+
+def _without_squares(case: Case, value: sympy.Expr) -> sympy.Expr:
+    """|1 - 2p| for the root of 1 - 4p(1 - p), on the side that the case is on."""
+    for root in value.atoms(sympy.Pow):
+        if root.exp.is_Rational and root.exp.q == 2 and root.base.free_symbols and root.base.is_polynomial():
+            scale, factors = sympy.sqf_list(root.base)
+            if scale > 0 and not any(count % 2 for _, count in factors):
+                side = sympy.Mul(sympy.sqrt(scale), *(factor ** (count // 2) for factor, count in factors))
+                value = value.xreplace({root: case.greatest(side, -side) ** root.exp.p})
+    return value
 
 
 def derivative_at(case: Case, pgf: sympy.Expr, s: sympy.Symbol, order: int) -> sympy.Expr:

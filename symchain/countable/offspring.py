@@ -105,13 +105,25 @@ def _needs(value: sympy.Expr, s: sympy.Symbol) -> list[sympy.Expr] | None:
         return [part for part in parts if part != 0 and not isinstance(part, sympy.exp)]
     if isinstance(value, sympy.exp):
         return _needs(value.exp.diff(s), s)
-    if value.is_Pow and not varies(value.exp, s) and value.exp.could_extract_minus_sign():
-        rest = _needs(-value.base.diff(s), s)
+    if value.is_Pow and not varies(value.exp, s):
+        if value.exp.is_Integer and value.exp > 0:
+            return _needs(value.base, s)
+        falls = value.exp.could_extract_minus_sign() or at(value.base, s, 1) == 0
+        rest = _needs(-value.base.diff(s), s) if falls else None
         return None if rest is None else [at(value.base, s, 0), -value.exp, *rest]
-    if value.is_Add or value.is_Mul or (value.is_Pow and value.exp.is_Integer):
-        found = [_needs(part, s) for part in (value.args[:1] if value.is_Pow else value.args)]
-        return None if None in found else [x for needs in found for x in needs or ()]
-    return None
+    if not (value.is_Add or value.is_Mul):
+        return None
+    constant, moving = value.as_independent(s, as_Add=value.is_Add)
+    core = moving.as_independent(s, as_Add=False)[1]
+    if isinstance(core, sympy.log) or (value.is_Add and core.is_Pow and at(core.base, s, 1) == 0):
+        terms = [
+            at(value, s, 0),
+            sympy.powsimp(value.diff(s)),
+        ]  # as for 1 - sqrt(1 - s), whose slope is a negative power
+    else:
+        terms = [constant, *value.make_args(moving)]
+    found = [_needs(term, s) for term in terms]
+    return None if None in found else [x for needs in found for x in needs or ()]
 
 
 def _plain(region: Region, value: sympy.Expr) -> sympy.Expr:

@@ -13,9 +13,9 @@ GRID = [sympy.Rational(x) for x in ("-3", "-1/2", "1/8", "1/2", "3", "20", "25",
 
 
 def admitted(model):
-    names = list(map(str, model.parameters))
-    points = (dict(zip(names, values)) for values in itertools.product(GRID, repeat=len(names)))
-    found = [point for point in points if at(model.assumptions, **point)]
+    symbols = model.parameters
+    points = (dict(zip(symbols, values)) for values in itertools.product(GRID, repeat=len(symbols)))
+    found = [point for point in points if model.assumptions.xreplace(point)]
     assert found
     return found
 
@@ -23,7 +23,7 @@ def admitted(model):
 @pytest.mark.parametrize("rate", ["n**2 - 10*n + a", "a*n**2 - 10*n + 20", "n**2 - a*n + b", "n**3 + a*n**2 + b"])
 def test_a_rate_is_positive_wherever_it_is_assumed_to_be(rate):
     for point in admitted(sc.BirthDeath(rate, "n")):
-        assert all(at(rate, n=n, **point) > 0 for n in range(30))
+        assert min(map(sympy.Poly(sympy.sympify(rate).xreplace(point), sympy.Symbol("n")), range(30))) > 0
 
 
 @pytest.mark.parametrize(
@@ -33,17 +33,24 @@ def test_a_rate_is_positive_wherever_it_is_assumed_to_be(rate):
         "(1 + a*s**5)/((1 + a)*(2 - s))",
         "exp(a*(s - 1) + b*(s**6 - 1))",
         "1 - a*(1 - s)**b",
+        "1 - a + a*log(1 - s/2)/log(1/2)",
     ],
 )
 def test_a_generating_function_has_no_negative_coefficient_where_it_is_assumed(pgf):
     for point in admitted(sc.BranchingProcess(pgf=pgf))[:4]:
-        function = sympy.lambdify("s", sympy.sympify(pgf).subs(point), "mpmath")
+        function = sympy.lambdify("s", sympy.sympify(pgf).xreplace(point), "mpmath")
         assert min(mpmath.taylor(function, 0, 9)) > -1e-12
 
 
 def test_a_late_negative_coefficient():
     with pytest.raises(sc.ModelError, match=r"s\^50"):
         sc.BranchingProcess(pgf="(2 - s^50)/(2 - s)")
+
+
+def test_a_root_of_a_square_at_one():
+    """The number of steps up before a walk first falls below its start."""
+    process = sc.BranchingProcess(pgf="(1 - sqrt(1 - 4p*(1 - p)*s))/(2(1 - p)*s)", assume="p > 1/2")
+    assert at(process.mean(), p="2/3") == (sc.RandomWalk("1/3").mean_hitting_time(0, 1) - 1) / 2
 
 
 def test_explosion_by_a_drift_that_is_small_beside_the_rates():

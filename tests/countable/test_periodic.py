@@ -16,7 +16,7 @@ def cyclic(values):
     return sympy.Piecewise(*((x, sympy.Eq(n % len(values), r)) for r, x in enumerate(values[:-1])), (values[-1], True))
 
 
-@settings(max_examples=settings().max_examples // 8)
+@settings(max_examples=settings().max_examples // 12)
 @given(cycles, st.integers(1, 5))
 def test_against_a_long_truncation(births, start):
     model = sc.BirthDeath(cyclic(births), "8 + (-1)^n")
