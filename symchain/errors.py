@@ -1,5 +1,7 @@
 """What can go wrong. Every message names the cause and the way out."""
 
+from collections.abc import Iterable
+
 
 class SymchainError(Exception):
     """The base of every error that symchain raises on purpose."""
@@ -23,3 +25,9 @@ class NoClosedFormError(SymchainError):
 
 class LimitError(SymchainError):
     """The input or the answer is larger than a value in `symchain.limits` allows."""
+
+
+def require_numbers(symbols: Iterable[object], what: str) -> None:
+    """Refuse `what`, such as "A simulation", while these symbols have no values."""
+    if names := sorted(map(str, symbols)):
+        raise ModelError(f"{what} needs numbers. Call subs to give values to {', '.join(names)}.")

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from symchain.chains.kernel import Kernel, Law
-from symchain.errors import ModelError
+from symchain.errors import ModelError, require_numbers
 
 
 def seeded(seed: Any) -> random.Random:
@@ -29,7 +29,6 @@ def chooser(kernel: Kernel, law: Law, source: random.Random) -> Callable[[], int
 
 def stepper(kernel: Kernel, source: random.Random) -> Callable[[int], int]:
     """A function from a state to a random next one. A continuous chain jumps."""
-    if open_names := [symbol.name for symbol in kernel.region.symbols if kernel.region.applied(symbol).free_symbols]:
-        raise ModelError(f"A simulation needs numbers. Call subs to give values to {', '.join(open_names)}.")
+    require_numbers((x for x in kernel.region.symbols if kernel.region.applied(x).free_symbols), "A simulation")
     draw = cache(lambda i: chooser(kernel, kernel.row(i) if kernel.discrete else kernel.moves[i], source))
     return lambda i: draw(i)()

@@ -23,8 +23,8 @@ from symchain.countable.arguments import STATE, Definition, inner, read_states, 
 from symchain.countable.drawing import chain_diagram
 from symchain.countable.longrun import KINDS
 from symchain.countable.rates import rate_at
-from symchain.countable.sampling import plot_paths, require_numbers
-from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
+from symchain.countable.sampling import plot_paths
+from symchain.errors import ModelError, NoAnswerError, NoClosedFormError, require_numbers
 from symchain.modelling import Specified
 from symchain.render import plots
 from symchain.render.diagrams import Diagram
@@ -248,7 +248,7 @@ class CountableChain(Specified):
         >>> sc.RandomWalk(1, 0, upper=2).simulate(5, start=0, seed=1)
         [0, 1, 2, 2, 2]
         """
-        require_numbers(self, "A simulation")
+        require_numbers(self.parameters, "A simulation")
         source, (_, first), (_, end) = seeded(seed), self._state(start), self._time(length)
         if not (first.is_number and end.is_number):
             raise ModelError("A simulation needs numbers for its start and its length.")

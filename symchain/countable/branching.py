@@ -22,8 +22,8 @@ from symchain.countable import generations, progeny
 from symchain.countable.arguments import read_states, read_time
 from symchain.countable.generations import KINDS, Family, numeric_iterate
 from symchain.countable.offspring import WHAT, law_of_pgf, offspring_law
-from symchain.countable.sampling import plot_paths, require_numbers, shared_out
-from symchain.errors import ModelError, NoClosedFormError
+from symchain.countable.sampling import plot_paths, shared_out
+from symchain.errors import ModelError, NoClosedFormError, require_numbers
 from symchain.modelling import Specified, query
 from symchain.modelling.inference import assumed_region
 from symchain.render import plots
@@ -198,7 +198,7 @@ class BranchingProcess(Specified):
         >>> sc.BranchingProcess({2: 1}).simulate(5, seed=1)
         [1, 2, 4, 8, 16]
         """
-        require_numbers(self, "A simulation")
+        require_numbers(self.parameters, "A simulation")
         source, law = seeded(seed), self._law.within(self._case)
         length, sizes = read_count(length, "The length"), [read_count(start, "The start")]
         limits.check("path_length", length, "The length of the path")
@@ -241,7 +241,7 @@ class BranchingProcess(Specified):
         >>> sc.BranchingProcess(["1/4", "1/4", "1/2"]).plot_cobweb().get_ylabel()
         'G(s)'
         """
-        require_numbers(self, "A plot")
+        require_numbers(self.parameters, "A plot")
         model, xs = self.numeric(8), plots.spaced(sympy.S.Zero, sympy.S.One, 60)
         ax = plots.curves(plots.axes(ax, "s", "G(s)"), xs, {"G(s)": map(model.pgf, xs), "s": xs})
         corners = [float(model.extinction_probability(by=n)) for n in range(read_count(steps, "steps") + 1)]

@@ -21,8 +21,8 @@ from symchain.countable.arguments import read_states, read_time
 from symchain.countable.generations import KINDS
 from symchain.countable.lineages import Lineages, monomials
 from symchain.countable.offspring import with_pgf
-from symchain.countable.sampling import require_numbers, shared_out
-from symchain.errors import ModelError, NoAnswerError
+from symchain.countable.sampling import shared_out
+from symchain.errors import ModelError, NoAnswerError, require_numbers
 from symchain.modelling import Specified, query
 from symchain.modelling.inference import assumed_region
 from symchain.render.labels import label_latex, label_text, quoted
@@ -271,7 +271,7 @@ class MultiTypeBranchingProcess(Specified):
         >>> sc.MultiTypeBranchingProcess(pgf=["s2", "s1*s2"]).simulate(5, start=0, seed=1)
         [(1, 0), (0, 1), (1, 1), (1, 2), (2, 3)]
         """
-        require_numbers(self, "A simulation")
+        require_numbers(self.parameters, "A simulation")
         source, length, laws = seeded(seed), read_count(length, "The length"), list(self._hazards())
         limits.check("path_length", length, "The length of the path")
         path = [tuple(read_count(count, "A count") for count in self._counts(start, self._case)[1])]

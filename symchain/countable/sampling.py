@@ -8,8 +8,7 @@ import sympy
 
 from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
-from symchain.errors import LimitError, ModelError
-from symchain.modelling import Specified
+from symchain.errors import LimitError
 from symchain.render import plots
 
 Outcome = TypeVar("Outcome")
@@ -42,11 +41,6 @@ def shared_out(
         count = binomial(source, parents, chance)
         parents -= count
         yield outcome, count
-
-
-def require_numbers(model: Specified, what: str) -> None:
-    if names := sorted(map(str, model.parameters)):
-        raise ModelError(f"{what} needs numbers. Call subs to give values to {', '.join(names)}.")
 
 
 def plot_paths(model: Any, end: sympy.Expr, start: Any, count: int, seed: Any, ax: plots.Axes | None) -> plots.Axes:

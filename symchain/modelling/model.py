@@ -13,7 +13,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
 from symchain.algebra.values import read_digits
 from symchain.caching import cached_property
-from symchain.errors import ModelError, NoAnswerError, SymchainError
+from symchain.errors import ModelError, NoAnswerError, SymchainError, require_numbers
 from symchain.modelling.edges import agrees, refusal
 from symchain.modelling.inference import Edge
 from symchain.render.printers import as_text
@@ -143,6 +143,5 @@ class Model(ABC):
         >>> ContinuousChain([[-1, 1, 0], [1, -3, 2], [0, 5, -5]]).numeric(10).mixing_time("1/100")
         2.488752921
         """
-        if names := sorted(map(str, self._unvalued())):
-            raise ModelError(f"A numeric model needs numbers. Call subs to give values to {', '.join(names)}.")
+        require_numbers(self._unvalued(), "A numeric model")
         return self._with(_digits=read_digits(digits), _edges=[])

@@ -11,7 +11,7 @@ from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
-from symchain.errors import ModelError
+from symchain.errors import ModelError, require_numbers
 from symchain.modelling import Model, Specified
 from symchain.processes.arguments import EARLIER, TIME, VALUE, Definition, Reading
 from symchain.render import plots
@@ -77,8 +77,7 @@ class Process(Specified):
         return plots.as_float(self._region.applied(value))
 
     def _ready(self, length: Any) -> float:
-        if names := sorted(map(str, self._unvalued())):
-            raise ModelError(f"A simulation needs numbers. Call subs to give values to {', '.join(names)}.")
+        require_numbers(self._unvalued(), "A simulation")
         if not (end := self._time(self._reading(length), length)).is_number:
             raise ModelError(f"A simulation needs a number for its length, not {end}.")
         if not self.continuous:

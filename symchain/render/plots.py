@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from symchain.algebra.decimals import decimal
-from symchain.errors import ModelError, SymchainError
+from symchain.errors import SymchainError, require_numbers
 from symchain.render.labels import label_text
 
 Axes = Any
@@ -34,10 +34,7 @@ def literal(text: str) -> str:
 def as_float(value: Any) -> float:
     """What is infinite or undefined leaves a gap in the curve."""
     value = sympy.sympify(value, strict=True)
-    if value.free_symbols:
-        raise ModelError(
-            f"A plot needs numbers. Call subs to give values to {', '.join(sorted(map(str, value.free_symbols)))}."
-        )
+    require_numbers(value.free_symbols, "A plot")
     if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) and not value.has(sympy.Sum, sympy.Integral, sympy.Product):
         return float("nan")
     number = complex(value if value.is_Number else decimal(value, 10))

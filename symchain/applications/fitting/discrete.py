@@ -26,7 +26,7 @@ from symchain.applications.fitting.testing import OrderTest, by_history, history
 from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.summary import Summary
-from symchain.errors import ModelError, NoAnswerError
+from symchain.errors import ModelError, NoAnswerError, require_numbers
 from symchain.formats.table import check_size
 from symchain.render.blocks import Block, Line
 from symchain.render.labels import listing
@@ -67,10 +67,6 @@ class Fit(Estimated):
 
         return by_history(self._data, self._histories, cell)
 
-    def _require_numbers(self, what: str) -> None:
-        if symbols := self._data.region.symbols:
-            raise ModelError(f"{what} needs numbers. Call subs to give values to {listing(symbols)}.")
-
     def subs(self, *values: Any, **named: Any) -> Self:
         """The fit made anew, with values for the parameters in its counts.
 
@@ -84,7 +80,7 @@ class Fit(Estimated):
         return replace(self, _data=counted(data.states, words, data.length))
 
     def numeric(self, digits: int = 30) -> Self:
-        self._require_numbers("A numeric fit")
+        require_numbers(self._data.region.symbols, "A numeric fit")
         return super().numeric(digits)
 
     @property
@@ -195,7 +191,7 @@ class Fit(Estimated):
         >>> [end[0, 1] for end in fit_counts([[50, 50], [0, 1]]).intervals(method="wald", digits=3)]
         [0.402, 0.598]
         """
-        self._require_numbers("An interval")
+        require_numbers(self._data.region.symbols, "An interval")
         z = normal_quantile(level, digits := self._digits_or(digits))
         if method not in ("wilson", "wald"):
             raise ModelError(f"There is no interval {method!r:.40}. Choose 'wilson' or 'wald'.")
@@ -225,7 +221,7 @@ class Fit(Estimated):
         >>> fit("AABABBBAAB").summary().facts["log_likelihood"]
         -6.13765
         """
-        self._require_numbers("A summary")
+        require_numbers(self._data.region.symbols, "A summary")
         return summarize(self, self._title, whole)
 
     def latex(self) -> str:
