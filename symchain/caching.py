@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 Value = TypeVar("Value")
 
 
-class cached_property(functools.cached_property[Value]):
+class cached_property(functools.cached_property[Value]):  # noqa: TID251
     """Python 3.11 computes under one lock for all instances, so threads that nest two properties, or one and FLINT's
     precision, can wait for each other for ever. Without it, as in 3.12, a value is at worst computed twice."""
 

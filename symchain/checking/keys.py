@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -14,6 +14,7 @@ from symchain import limits
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.regions import Region
 from symchain.algebra.values import read_count, read_values
+from symchain.caching import cached_property
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.base import ChainBase
 from symchain.checking.absence import Absent, Mixtures, denial

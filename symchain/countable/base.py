@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache
 from itertools import accumulate, chain, pairwise
 from typing import Any, ClassVar, Self
 
@@ -17,6 +17,7 @@ from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import at
 from symchain.algebra.values import read_values
+from symchain.caching import cached_property
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import STATE, Definition, inner, read_states, read_time, several

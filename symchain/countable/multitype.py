@@ -1,7 +1,6 @@
 """Branching with several types of individual."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
@@ -15,6 +14,7 @@ from symchain.algebra.forms import neat
 from symchain.algebra.iterates import growth_of_iterates, iterated_point
 from symchain.algebra.relations import Truth
 from symchain.algebra.values import read_count, read_value, read_values
+from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import read_states, read_time

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import sympy
@@ -14,6 +14,7 @@ from symchain.algebra.products import multiplied
 from symchain.algebra.relations import Truth
 from symchain.algebra.series import summed
 from symchain.algebra.terms import Piece, at, converges, growth_of, is_rational, ratio_of, varies
+from symchain.caching import cached_property
 from symchain.countable.arguments import STATE, Definition, inner
 from symchain.countable.base import CountableChain, States
 from symchain.countable.hitting import out_of_reach

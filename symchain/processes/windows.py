@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -17,6 +16,7 @@ from symchain.algebra.integrals import exponent_apart, in_order
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import varies
+from symchain.caching import cached_property
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.processes.arguments import TIME
 from symchain.processes.rates import mean_count

@@ -13,7 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, Self
 
 import sympy
@@ -33,6 +33,7 @@ from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import pieces
 from symchain.algebra.unevaluated import OpenSum
+from symchain.caching import cached_property
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.render.printers import as_text
 from symchain.results.distribution import Distribution, check_variable

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 import sympy
@@ -16,6 +15,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import Piece, at, converges, growth_of, pieces, varies
 from symchain.algebra.unevaluated import OpenSum
+from symchain.caching import cached_property
 from symchain.countable.base import CountableChain
 from symchain.countable.line import eventually
 from symchain.errors import NoAnswerError
