@@ -90,6 +90,8 @@ def compiled(value: sympy.Expr, variables: Sequence[sympy.Symbol], analytic: boo
     if value.is_Pow and value.exp.is_Integer:
         base, power = compiled(value.base, variables, analytic), int(value.exp)
         return lambda *point: base(*point) ** power
+    if isinstance(value, sympy.Mod):
+        return compiled(value.rewrite(sympy.floor), variables, analytic)
     if hasattr(value, "compiled"):
         return value.compiled(variables, analytic)
     if isinstance(value, PIECEWISE) and (analytic or value.func not in _FUNCTIONS):

@@ -184,10 +184,11 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
     found = None if rough or hopeless else _searched(case.region, inside, x, low, high)
     if found is not None and found.is_infinite:
         return found * (case.signs(outside).direction or 1)
-    if found is not None and not found.has(sympy.Integral, sympy.AccumBounds, sympy.hyper):
+    # A floor mends the jumps of a tangent, at which the formula has no value.
+    if found is not None and not found.has(sympy.Integral, sympy.AccumBounds, sympy.hyper, sympy.floor):
         return outside * case.resolved(found)
-    if inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
-        raise NoClosedFormError("Cannot integrate a formula with floor, ceiling or Mod. Write it as a Piecewise.")
+    if high.is_infinite and inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
+        raise NoClosedFormError("Cannot integrate floor, ceiling or Mod up to infinity. Write it as a Piecewise.")
     return outside * Area.over(inside, x, low, high)
 
 
@@ -230,12 +231,18 @@ def _as_power(factor: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
     return (logs[0].args[0], exponent / logs[0]) if base is sympy.E and len(logs) == 1 else (base, exponent)
 
 
+def _is_periodic(value: sympy.Expr, x: sympy.Symbol) -> bool:
+    """Whether x enters through sines and cosines of lines alone."""
+    waves = [wave for wave in value.atoms(sympy.sin, sympy.cos) if not varies(wave.args[0].diff(x), x)]
+    return varies(value, x) and not varies(value.xreplace(dict.fromkeys(waves, sympy.Dummy())), x)
+
+
 @lru_cache(maxsize=256)
 def _lasts(region: Region, value: sympy.Expr, x: sympy.Symbol) -> bool:
     """Whether the value plainly fails to die away, so that its integral diverges."""
-    waves = value.atoms(sympy.sin, sympy.cos)
-    if waves and not varies(value.xreplace(dict.fromkeys(waves, sympy.Dummy())), x):
-        return all(not varies(wave.args[0].diff(x), x) for wave in waves)
+    periodic, rest = sympy.sift(sympy.Mul.make_args(value), lambda factor: _is_periodic(factor, x), binary=True)
+    if not varies(value := sympy.Mul(*rest), x):
+        return bool(periodic)
     if not is_rational(value, x):
         return False
     return sum((len(parts) - 1) * count for parts, count in factors_in(region.applied(value), x)[1]) >= -1

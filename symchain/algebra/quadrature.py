@@ -61,6 +61,8 @@ class Area(Ranging, sympy.Integral):
         known: list[tuple[Any, Any]] = []  # of a running integral, each value is found from the nearest
 
         def value(*point: Any) -> Any:
+            if not running:
+                rule.renew()
             start, end = (function(*point) for function in ends)
             exact, total, near = all(map(is_point, point)), acb(0), start
             if running and end.is_finite():
@@ -68,11 +70,11 @@ class Area(Ranging, sympy.Integral):
                 nearest = known[max(place - 1, 0) : place + 1]
                 near, total = min(nearest, key=lambda pair: abs(pair[0] - end).mid(), default=(start, total))
             middle = end.real.mid()
-            if exact or (running and abs(middle - near) > end.rad() / 4):
+            if 0 not in end - near if exact else running and abs(middle - near) > end.rad() / 4:
                 near, total = middle, total + rule.between(near, middle, bits, point)
                 if running:
                     known.insert(place, (middle, total))
-            return total + (end - near) * rule.height(point, acb(near).union(end), analytic)
+            return total + (end - near) * rule.functions[analytic](*point, acb(near).union(end))
 
         return value
 
@@ -103,15 +105,19 @@ class _Integrand:
     def __init__(self, value: sympy.Expr, x: sympy.Symbol, parameters: Sequence[sympy.Symbol] = ()) -> None:
         # An inner integral may use the letter of an outer one, and then hides it.
         variables = [*(sympy.Dummy() if symbol == x else symbol for symbol in parameters), x]
-        self._functions = [compiled(value, variables, analytic) for analytic in (False, True)]
+        self.functions = [compiled(value, variables, analytic) for analytic in (False, True)]
         self._is_nested = any(varies(part, x) for part in value.atoms(Area))
+        self.renew()
+
+    def renew(self) -> None:
+        """Allow the work of one integral."""
         self._left = _MOST_VALUES * balls.working_bits() // _EXTRA_PRECISION // (1 + 20 * self._is_nested)
 
     def height(self, parameters: Sequence[Any], x: Any, analytic: bool) -> Any:
         self._left -= 1
         if self._left < 0:
             raise _too_rough()
-        return self._functions[analytic](*parameters, x)
+        return self.functions[analytic](*parameters, x)
 
     def between(
         self, start: Any, end: Any, bits: int, parameters: Sequence[Any] = (), scale: Any = 0, briefly: bool = False

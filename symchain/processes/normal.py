@@ -29,6 +29,9 @@ def normal_pdf(z: sympy.Expr) -> sympy.Expr:
 
 def joint_cdf(h: sympy.Expr, k: sympy.Expr, correlation: sympy.Expr) -> sympy.Expr:
     """P(Y ≤ h, Z ≤ k) for standard normal variables, by Sheppard's integral over the angle of the correlation."""
+    if correlation in (1, -1):
+        shared = normal_cdf(sympy.Min(h, correlation * k))
+        return shared if correlation == 1 else normal_cdf(h) - shared
     side, u = -1 if correlation.could_extract_minus_sign() else 1, sympy.Dummy("u")
     angle = sympy.asin(side * correlation)
     bell = sympy.exp(-(h**2 + k**2 - 2 * side * h * k * sympy.sin(u)) / (2 * sympy.cos(u) ** 2))
@@ -193,7 +196,7 @@ def exponentiated(case: Case, recipe: sympy.Basic) -> Formulas:
             else Area.over(sympy.exp(s * sympy.exp(x)) * own.formula(x), x, law.low, law.high)
         )
 
-    lognormal = law.low is -sympy.oo and law.high is sympy.oo
+    lognormal = law.mean is not None  # of the laws that come here, only the normal one states its mean
     return Formulas(
         density=at_log(lambda y: own.formula(y) * sympy.exp(-y), ZERO),
         low=sympy.exp(law.low),

@@ -21,7 +21,9 @@ from symchain.results.laws import Law
 
 _CELLS = 4_096  # into which a density is cut; the error in a probability falls with the square
 _MOST_WASTED = 8  # points that are thinned out of a part, on average
-_COST_OF_A_PART = 10  # in steps of a path
+_COST_OF_A_PART = 20  # in steps of a path
+_NEGLIGIBLE = 1e-3  # a mean count between two neighbouring floats
+_TOO_MANY = "The mean number of arrivals in the path"
 
 
 def _inverse(height: Callable[[float], float], low: float, high: float) -> tuple[float, Callable[[float], float]]:
@@ -51,14 +53,18 @@ def _ceilings(rate: sympy.Expr, low: float, high: float) -> list[tuple[float, fl
     if not varies(rate, TIME):
         return [(low, high, as_float(rate))]
     bounds, pending, found = bounds_on_floats(rate, TIME), [(low, high)], []
+    for start, end in pairwise(low + (high - low) * i / 256 for i in range(257)):
+        limits.check("path_length", min(max(0, bounds(start, end)[0] * (end - start)), 1e300), _TOO_MANY)
     while pending:
         start, end = pending.pop()
         (least, most), middle = bounds(start, end), (start + end) / 2
         if (most - least) * (end - start) <= _MOST_WASTED:
             found.append((start, end, most))
             limits.check("path_length", _COST_OF_A_PART * len(found), "The work for a path under this rate")
-        elif start < middle < end:  # else it is a singular point, to a float
+        elif start < middle < end:
             pending += [(middle, end), (start, middle)]
+        elif any(bounds(x, x)[0] * (end - start) > _NEGLIGIBLE for x in (start, end)):
+            raise ModelError(f"The rate has an infinite integral around the time {start:g}. Correct it.")
     return found
 
 
@@ -70,7 +76,7 @@ def arrival_times(case: Case, rate: sympy.Expr, end: float, source: random.Rando
             raise ModelError(f"The rate is not defined after time {low}. End its Piecewise with (0, True).")
         ceilings = _ceilings(formula, as_float(low), as_float(high))
         height = on_floats(formula, TIME) if varies(formula, TIME) else None
-        limits.check("path_length", sum((b - a) * most for a, b, most in ceilings), "The mean number of arrivals")
+        limits.check("path_length", sum((b - a) * most for a, b, most in ceilings), _TOO_MANY)
         for time, last, most in ceilings:
             while most > 0 and (time := time + source.expovariate(most)) < last:
                 if height is None or source.random() * most < height(time):

@@ -216,3 +216,10 @@ def test_signs_at_three_times():
     assert agrees((a > 0 > b and c > 0 for a, b, c in paths), found)
     with pytest.raises(sc.NoClosedFormError):
         sc.BrownianMotion().probability({1: "> 1", 2: "< 0", 3: "> 0"})
+
+
+def test_the_highest_price_over_a_later_window():
+    x = sc.BrownianMotion("1/4")
+    law = x.geometric().maximum(2, since=1)
+    assert close(law.sf(3), x.maximum(2, since=1).sf(sympy.log(3)))
+    assert close(law.mean(), x.geometric().at(1).mean() * x.geometric().maximum(1).mean())

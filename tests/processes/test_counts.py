@@ -254,3 +254,19 @@ def test_a_long_path_keeps_the_rhythm_of_its_rate():
     times = [time for time, _ in sc.PoissonProcess("1 + sin(2 pi t)").simulate(4000, seed=1)[1:]]
     assert agrees((time % 1 < 0.5 for time in times), R(1, 2) + 1 / sympy.pi)
     assert abs(len(times) - 4000) < 4 * 4000**0.5
+
+
+def test_rates_with_steps_or_with_a_tangent_in_their_integral():
+    assert close(sc.PoissonProcess("floor(t) + 1").at(3).mean(), 6)
+    mean = sc.PoissonProcess("1/(2 + cos(t))").at("t").mean()
+    assert close(mean.subs("t", sympy.pi), sympy.pi / sympy.sqrt(3))
+
+
+@pytest.mark.parametrize(("rate", "error"), [("exp(t)", sc.LimitError), ("1/t", sc.ModelError)])
+def test_a_path_with_too_many_arrivals_is_refused(rate, error):
+    with pytest.raises(error):
+        sc.PoissonProcess(rate).simulate(100, seed=1)
+
+
+def test_a_growing_rate_with_waves_never_dies_away():
+    assert sc.PoissonProcess("(1 + t) exp(sin(t))").arrival_time(1).cdf(oo) == 1

@@ -191,3 +191,10 @@ def test_no_parameter_gives_a_negative_variance(kernel):
 def test_a_kernel_that_fails_for_all_its_parameters_is_refused():
     with pytest.raises(sc.ModelError, match="no covariance"):
         sc.GaussianProcess(0, "exp(a (s - t)^2)", assume="a > 0").at(1, given={0: 1})
+
+
+def test_bounds_on_values_that_fix_each_other():
+    line, slope = sc.GaussianProcess(0, "s t"), sc.BrownianMotion().at(1)
+    assert close(line.probability({1: "> 1", 2: "> 1"}), slope.sf(1))
+    assert close(line.probability({1: "> 1", 2: "< 3"}), slope.cdf("3/2") - slope.cdf(1))
+    assert number(line.probability({1: "> 1", -1: "> 0"})) == 0
