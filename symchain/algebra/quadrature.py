@@ -26,6 +26,7 @@ _MOST_BITS = 2_048
 _EXTRA_PRECISION = 3  # times the bits, to tell points from a singular end that they are very near
 _MOST_VALUES = 1_500  # of an integrand, for each bit
 _SAMPLES = 8
+_LEAST_SIZE = arb((1, -(2**40)))  # Arb never meets a tolerance of zero, not even where the integrand is zero
 _LEAST_PARTS = 32  # towards an end, each four times as long or as short as the last
 _MOST_PARTS = 10  # for each bit
 _QUIET_TERMS = 12
@@ -125,7 +126,7 @@ class _Integrand:
         """Right to three quarters of the bits, beside the `scale` or the area under the absolute value."""
         height, length, share = partial(self.height, parameters), acb(end) - start, arb(2) ** (-bits * 3 // 4)
         samples = (height(start + length * (i + 0.4) / _SAMPLES, False) for i in range(_SAMPLES))
-        size = max([arb(scale), *((length * y).abs_lower() for y in samples if y.is_finite())])
+        size = max([_LEAST_SIZE, arb(scale), *((length * y).abs_lower() for y in samples if y.is_finite())])
         failures: list[BaseException] = []
 
         def shielded(x: Any, analytic: bool) -> Any:

@@ -41,6 +41,10 @@ def test_a_divergent_integral_has_no_digits(term, high):
         decimal(Area.over(term, x, sympy.S.Zero, sympy.sympify(high)), 5)
 
 
+def test_an_integrand_that_is_zero_throughout():
+    assert sc.PoissonProcess("max(0, sin(t))").numeric(10).count(4, 6).pmf(0) == sympy.Float(1, 10)
+
+
 def test_a_narrow_rush_in_a_rate_is_counted():
     rush = sc.PoissonProcess("exp(sin(t) + 20 exp(-10^6 (t - 2)^2))").numeric(12)
     cuts = [0, 1.99, 1.999, 2, 2.001, 2.01, 10]
