@@ -16,7 +16,7 @@ _TRIES, _MOST_POINTS = 60, 8
 _KNOWN: WeakKeyDictionary[Region, list[Point]] = WeakKeyDictionary()
 
 
-def _sign_at(value: sympy.Expr, point: Point) -> int:
+def sign_at(value: sympy.Expr, point: Point) -> int:
     """0 if it is not plainly real and of one sign."""
     with balls.precision(128), suppress(balls.Imprecise, ArithmeticError, TypeError, ValueError):
         if (found := balls.ball(value.xreplace(point))).imag.is_zero():
@@ -33,7 +33,7 @@ def _points(region: Region) -> list[Point]:
             if (
                 len(found) < _MOST_POINTS
                 and point not in found
-                and all(_sign_at(c.left, point) > 0 for c in region.remaining)
+                and all(sign_at(c.left, point) > 0 for c in region.remaining)
             ):
                 found.append(point)
         _KNOWN[region] = found
@@ -44,5 +44,5 @@ def seen_signs(region: Region, value: sympy.Expr) -> Sign:
     """Some of the signs that the value takes on the region; perhaps none."""
     seen, value = Sign(0), region.applied(value)
     for point in _points(region) if value.free_symbols <= set(region.symbols) else ():
-        seen |= {1: Sign.POSITIVE, -1: Sign.NEGATIVE, 0: Sign(0)}[_sign_at(value, point)]
+        seen |= {1: Sign.POSITIVE, -1: Sign.NEGATIVE, 0: Sign(0)}[sign_at(value, point)]
     return seen

@@ -33,7 +33,7 @@ from symchain.processes.conditioning import (
     conditioned,
     kernel_at,
 )
-from symchain.processes.interiors import InteriorLaw, interior
+from symchain.processes.interiors import InteriorLaw, up_to_edges
 from symchain.processes.normal import normal
 from symchain.processes.orthants import Bound, conditional_orthant
 from symchain.processes.posteriors import approximately, in_floats
@@ -155,7 +155,7 @@ class Gaussian(Process):
         region = reading.case.region
         return neat(region, region.resolved(kernel_at(self._prior.kernel_formula, *times)))
 
-    def _bounds(self, event: Any, given: Any) -> tuple[Case, list[Bound], list[Bound], Pairs]:
+    def _bounds(self, event: Any, given: Any) -> tuple[Case, list[sympy.Expr], list[Bound], list[Bound], Pairs]:
         reading = self._reading(event, given)
         event, given = table(event, "The event", "{1: '> 0'}"), table(given, "given", "{1: 0, 2: '> 0'}")
         exact = {
@@ -169,7 +169,7 @@ class Gaussian(Process):
         )
         observed = self._observed(reading, exact)
         gaps = self._gaps(reading, [bound.time for bound in (*asked, *known)], observed)
-        return interior(reading.case, gaps), asked, known, observed
+        return reading.case, gaps, asked, known, observed
 
     @query
     def probability(self, event: Any, given: Any = None) -> sympy.Expr:
@@ -180,7 +180,7 @@ class Gaussian(Process):
         >>> sc.BrownianMotion().probability({2: "> 0"}, given={1: "> 0"})
         3/4
         """
-        case, asked, known, observed = self._bounds(event, given)
+        case, gaps, asked, known, observed = self._bounds(event, given)
         times = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
         numbers = self._approximately(times, observed, lambda p: [*p.means, *(x for row in p.covariance for x in row)])
 
@@ -190,7 +190,7 @@ class Gaussian(Process):
             posterior = Posterior(rows[0], rows[1:]) if rows else _posterior(part, self._prior, times, observed)
             return conditional_orthant(part, times, posterior, asked, known)
 
-        return by_cases(case, chance)
+        return up_to_edges(case, gaps, lambda part: by_cases(part, chance))
 
     @query
     def integrated(self) -> Gaussian:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
 import sympy
@@ -22,8 +22,24 @@ def interior(case: Case, gaps: Iterable[sympy.Expr]) -> Case:
     return case
 
 
+def up_to_edges(case: Case, gaps: Sequence[sympy.Expr], formula: Callable[[Case], sympy.Expr]) -> sympy.Expr:
+    """The formula inside. An edge gets a case of its own only if that formula has a value there, which may be false."""
+    inside = formula(interior(case, gaps))
+    open_gaps = [gap for gap in gaps if gap.free_symbols and Sign.ZERO in case.signs(gap)]
+    undefined = [gap for gap in open_gaps if _is_undefined(inside, gap)]
+    return inside if undefined == open_gaps else formula(interior(case, undefined))
+
+
+def _is_undefined(value: sympy.Expr, gap: sympy.Expr) -> bool:
+    symbol = min(gap.free_symbols, key=str)
+    if not (slope := gap.diff(symbol)).is_number or slope == 0:
+        return False
+    edge = {symbol: sympy.expand(symbol - gap / slope)}
+    return any(x.exp.is_negative and sympy.expand(x.base.xreplace(edge)) == 0 for x in value.atoms(sympy.Pow))
+
+
 class InteriorLaw(Law):
-    """Its formulas, like its `assumptions`, leave out edges such as t = 0. `subs` may still go there."""
+    """Its `assumptions` leave out edges such as t = 0, where a formula may be undefined. `subs` may still go there."""
 
     _gaps: tuple[sympy.Expr, ...] = ()
 
@@ -55,7 +71,7 @@ class InteriorLaw(Law):
         return super().subs(*values, **named).without(gap.xreplace(given) for gap in self._gaps)
 
     def _at(self, question: Callable[[InCase, sympy.Expr], sympy.Expr], x: sympy.Expr) -> sympy.Expr:
-        return Law(interior(self.case, self._gaps), self.recipe, self.discrete)._at(question, x)
+        return up_to_edges(self.case, self._gaps, lambda case: Law(case, self.recipe, self.discrete)._at(question, x))
 
 
 class PassageLaw(Law):

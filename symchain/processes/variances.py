@@ -10,7 +10,7 @@ from symchain.algebra.cases import Case
 from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
-from symchain.algebra.witnesses import _sign_at
+from symchain.algebra.witnesses import sign_at
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
 
@@ -38,8 +38,8 @@ def is_seen_negative(region: Region, value: sympy.Expr) -> bool:
     free = sorted(value.free_symbols.union(*(c.left.free_symbols for c in region.remaining)), key=str)
     points = dict.fromkeys(tuple(source.choices(_VALUES, k=len(free))) for _ in range(_TRIES))
     return any(
-        all(_sign_at(c.left, point) in ((1, -1) if c.relation == "!=" else (1,)) for c in region.remaining)
-        and _sign_at(value, point) < 0
+        all(sign_at(c.left, point) in ((1, -1) if c.relation == "!=" else (1,)) for c in region.remaining)
+        and sign_at(value, point) < 0
         for point in (dict(zip(free, values)) for values in points)
     )
 

@@ -87,13 +87,9 @@ def _item(tokens: list[str], parts: Sequence[str]) -> str:
         index = _item(tokens, parts)
         if all(character in _SMALL[token] for character in index.replace(" ", "")):
             return "".join(_SMALL[token].get(character, "") for character in index)
-        return (
-            token + index
-            if re.fullmatch(r"[\w∅∞]+|\([^()]*\)", index)
-            else f"[{index}]"
-            if token == "_"
-            else f"^({index})"
-        )
+        if token == "_":
+            return token + index if re.fullmatch(r"[\w∅∞]+|\([^()]*\)", index) else f"[{index}]"
+        return token + index if _is_one_piece(index) or index == "∞" else f"^({index})"
     if token[1:] in _UNARY:
         return _UNARY[token[1:]].format(_item(tokens, parts))
     if token[1:] in _BINARY:
@@ -177,9 +173,9 @@ def name(template: str, *indices: Any) -> Name:
     return Name(Str(template), *map(state, indices))
 
 
-def words(sentence: str) -> list[Any]:
+def words(sentence: str, *indices: Any) -> list[Any]:
     """The parts of a sentence with templates between dollar signs. The sentence is never user text."""
-    return [name(piece) if place % 2 else piece for place, piece in enumerate(sentence.split("$")) if piece]
+    return [name(piece, *indices) if place % 2 else piece for place, piece in enumerate(sentence.split("$")) if piece]
 
 
 class Letter:

@@ -11,6 +11,7 @@ from tests.benchmarks import applications, growth, machine, marking, processes, 
 from tests.benchmarks.timing import Run, run
 
 OWN_LIMIT = 120
+USUAL_LIMIT = 8.0  # a higher --limit is used only as far as it takes to settle a comparison
 REPEATED_BELOW_SECONDS = 0.5
 MARGIN = 1.25  # a peer is stopped this far past the point at which the comparison is settled
 
@@ -33,7 +34,7 @@ def peer_runs(comparison, problem, tiny, ours, most, earlier):
     """
     entries = [(who, method) for who, methods in comparison.methods.items() for method in methods if who != "symchain"]
     needed = MARGIN * (comparison.goal or 1) * ours.seconds
-    limit, outcomes = most, {}
+    limit, outcomes = min(most, max(needed, USUAL_LIMIT)), {}
     for who, method in sorted(entries, key=lambda entry: earlier.get(entry[1], 0)):
         before = earlier.get(method, 0)
         if before >= limit or (needed > limit == most and 3 * before > limit):
@@ -94,7 +95,7 @@ def compare(comparisons, seed, limit):
 @click.command()
 @click.option("--seed", default=1, show_default=True)
 @click.option("--scale", default=1.0, show_default=True, help="Multiply every size from 15 up by this.")
-@click.option("--limit", default=8.0, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out.")
+@click.option("--limit", default=USUAL_LIMIT, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out.")
 @click.option("--only", default="", help="Only the rows whose name matches this regular expression.")
 @click.option("--table", "tables", multiple=True, type=click.Choice(["peers", "growth", "start"]), help="Default: all.")
 @click.argument("models", nargs=-1, type=click.Path(exists=True, path_type=Path))

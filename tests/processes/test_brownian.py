@@ -223,3 +223,11 @@ def test_the_highest_price_over_a_later_window():
     law = x.geometric().maximum(2, since=1)
     assert close(law.sf(3), x.maximum(2, since=1).sf(sympy.log(3)))
     assert close(law.mean(), x.geometric().at(1).mean() * x.geometric().maximum(1).mean())
+
+
+def test_a_formula_has_no_false_value_where_the_variance_vanishes():
+    motion = sc.BrownianMotion()
+    assert motion.probability({"t": "> 0"}).subs("t", 0) == 0
+    assert motion.at("t", given={1: 0}).cdf(0).subs("t", 1) == 1
+    assert motion.maximum("t").sf(0).subs("t", 0) == 0
+    assert not motion.at("t").cdf("x").has(sympy.Piecewise)

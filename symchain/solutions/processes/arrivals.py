@@ -13,7 +13,7 @@ from symchain.processes.base import plainly
 from symchain.processes.races import share_of
 from symchain.render.blocks import Line
 from symchain.render.formulas import equation, formula, minus, over, plus, power, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.counting import interval, introduce, mean_working, stated
 from symchain.solutions.processes.phrases import (
@@ -21,7 +21,6 @@ from symchain.solutions.processes.phrases import (
     conclude_density,
     conclude_process,
     first_case,
-    prose,
     refused,
     variable,
 )
@@ -36,15 +35,15 @@ def arrival_time(work: Work, process: PoissonProcess, k: Any, given: Any) -> Non
     law = work.result
     stream, k, known = law.recipe.args[1:]
     x, time = variable(work, law, "txyu"), name("T_{#0}", k)
-    work.add(*prose("Arrival number $#0$ comes at the time $#1$. ", k, time))
+    work.add(*words("Arrival number $#0$ comes at the time $#1$. ", k, time))
     if known:
         _, places = first_case(work, law.case, lambda case: arrivals(case, stream, k, known))
-        work.add(*prose("We are given that $#0$. " if len(known) <= 4 else "", stated(known[:4])))
+        work.add(*words("We are given that $#0$. " if len(known) <= 4 else "", stated(known[:4])))
         work.add("Given their number, the arrivals in a cell are the order statistics of independent times, with a ")
         work.add("density in proportion to the rate. Outside the cells the process starts afresh. ")
         if len(places) <= MOST_ROWS:
-            work.add(*prose("So $#0$ is one of these, if it falls in that stretch:", time))
-            ranks = (prose("$#0$" if p.number is None else "$#0$ of $#1$", p.rank, p.number) for p in places)
+            work.add(*words("So $#0$ is one of these, if it falls in that stretch:", time))
+            ranks = (words("$#0$" if p.number is None else "$#0$ of $#1$", p.rank, p.number) for p in places)
             rows = [
                 [interval(p.start, p.end), Line(*rank), neat(law.case.region, p.weight)]
                 for p, rank in zip(places, ranks)
@@ -56,13 +55,13 @@ def arrival_time(work: Work, process: PoissonProcess, k: Any, given: Any) -> Non
         reading = process._reading(x)
         reading.time(x)
         case, size = first_case(work, reading.case, lambda part: stream.size(part, sympy.S.Zero, x))
-        work.add(*prose("The count $N(#0)$ is Poisson with mean", x))
+        work.add(*words("The count $N(#0)$ is Poisson with mean", x))
         work.show(
             equation(work.let(name(r"\Lambda(#0)", x), size), mean_working(case, stream.args[0], sympy.S.Zero, x), size)
         )
         work.region = law.case.region
     work.add(
-        *prose(
+        *words(
             "The arrival is later than $#0$ just if "
             + ("none has" if k == 1 else "fewer than $#1$ have")
             + " come by then, so",
@@ -84,8 +83,8 @@ def success_time(work: Work, process: BernoulliProcess, k: Any, given: Any) -> N
     law = work.result
     _, k, known = law.recipe.args[1:]
     n, time = variable(work, law, "nmji"), name("T_{#0}", k)
-    work.add(*prose("Success number $#0$ comes at trial $#1$. ", k, time))
-    work.add(*prose("That is trial $#0$ just if it is a success, and $N(#1) = #2$. ", n, n - 1, k - 1))
+    work.add(*words("Success number $#0$ comes at trial $#1$. ", k, time))
+    work.add(*words("That is trial $#0$ just if it is a success, and $N(#1) = #2$. ", n, n - 1, k - 1))
     if known:
         work.add("We divide the probability of this together with the given counts by that of the given counts.")
     else:
@@ -99,10 +98,10 @@ def race(work: Work, process: PoissonProcess, other: PoissonProcess, mine: Any, 
     rates = process._rate, other._rate
     case, p = first_case(work, whole, lambda part: share_of(part, *rates) if sum(rates) != 0 else sympy.S.Zero)
     chance = name(r"P(T_{#0} < T'_{#1})", mine, theirs)
-    work.say(*prose("Write $T_k$ and $T'_k$ for the arrival times of the two independent processes. "))
+    work.say(*words("Write $T_k$ and $T'_k$ for the arrival times of the two independent processes. "))
     if p is None or sum(rates) == 0:
         work.add(
-            *prose("Conditioning on $T_{#0}$, whose density is $f$, the other count $N'$ must still be short:", mine)
+            *words("Conditioning on $T_{#0}$, whose density is $f$, the other count $N'$ must still be short:", mine)
         )
         working = work.let(name(r"\int_0^\infty f(t) P(N'(t) < #0) \, dt", theirs), work.result)
         work.conclude(chance, working, lead="")
@@ -113,16 +112,16 @@ def race(work: Work, process: PoissonProcess, other: PoissonProcess, mine: Any, 
     shown = list(map(plainly, rates))
     work.show(equation(work.let(name("r"), p), over(shown[0], plus(*shown)), p))
     if theirs == 1:
-        lead = prose(
+        lead = words(
             "The first $#0$ arrivals must all be of the first, so" if mine != 1 else "The first arrival decides, so",
             mine,
         )
         work.conclude(chance, power(p, mine), lead=lead)
         return
     work.say(
-        *prose("The first process wins if it has at least $#0$ of the first $#1$ arrivals. ", mine, mine + theirs - 1)
+        *words("The first process wins if it has at least $#0$ of the first $#1$ arrivals. ", mine, mine + theirs - 1)
     )
-    work.add(*prose("Counting the $j < #0$ arrivals of the second before that, which are negative binomial,", theirs))
+    work.add(*words("Counting the $j < #0$ arrivals of the second before that, which are negative binomial,", theirs))
     q = neat(case.region, 1 - p)
     terms = (
         (

@@ -11,7 +11,7 @@ from symchain.processes.arguments import Reading
 from symchain.processes.brownian import BrownianBridge
 from symchain.processes.geometric import GeometricProcess, log_level
 from symchain.render.formulas import equation, minus, over, plus, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.results.laws import Law, Recipe
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.phrases import (
@@ -22,7 +22,6 @@ from symchain.solutions.processes.phrases import (
     first_case,
     mean_of,
     phi,
-    prose,
     refused,
     variable,
 )
@@ -37,7 +36,7 @@ def _introduce(work: Work, process: BrownianMotion | GeometricProcess) -> tuple[
     scaled = "the logarithm of the process" if motion is not process else "the motion"
     origin = ", counted from its start" * (motion.start != 0)
     work.say(
-        *prose(
+        *words(
             f"Write $X$ for {scaled}{origin}. It has drift $#0$ and variance $#1$ per unit of time. ",
             motion.drift,
             motion.variance,
@@ -51,7 +50,7 @@ def _reflect(work: Work, drift: sympy.Expr, variance: sympy.Expr, a: Any, t: Any
     spread = normal.root(Case(work.region), variance * t)
     if drift == 0:
         work.add(
-            *prose(
+            *words(
                 "By the reflection principle, a path that has reached $#0$ is as likely to end above it as below, so", a
             )
         )
@@ -60,11 +59,11 @@ def _reflect(work: Work, drift: sympy.Expr, variance: sympy.Expr, a: Any, t: Any
         work.show(equation(quantity, doubled, working))
         return
     work.add(
-        *prose(
+        *words(
             "A path that reaches $#0$ ends either above it or below. Those that end below are the reflections of ", a
         )
     )
-    work.add(*prose("paths that end above, reweighted for the drift by Girsanov's theorem:"))
+    work.add(*words("paths that end above, reweighted for the drift by Girsanov's theorem:"))
     above = phi(over(minus(drift * t, a), spread))
     below = times(exp(2 * drift * a / variance), phi(over(minus(-drift * t, a), spread)))
     work.show(equation(quantity, plus(above, below)))
@@ -80,7 +79,7 @@ def extreme(work: Work, process: BrownianMotion | GeometricProcess, t: Any, sinc
     a, drift, span = variable(work, law, "ayzxw"), side * drift, t if t is sympy.oo else t - since
     if side < 0:
         work.add(
-            *prose(
+            *words(
                 "The minimum is minus the maximum of $-X$, so from here on $X$ stands for that, with drift $#0$. ",
                 drift,
             )
@@ -89,7 +88,7 @@ def extreme(work: Work, process: BrownianMotion | GeometricProcess, t: Any, sinc
         rise = Law(law.case, Recipe(extremes.extreme, 1, 0, drift, variance, 0, span), discrete=False)
         tail = work.let(name("P(M > #0)", a), rise.sf(a))
         work.say(
-            *prose(
+            *words(
                 "Let $M$ be the maximum of $X$ "
                 + ("over all time" if t is sympy.oo else "up to time $#0$")
                 + ", and $#1 > 0$. ",
@@ -99,7 +98,7 @@ def extreme(work: Work, process: BrownianMotion | GeometricProcess, t: Any, sinc
         )
         if t is sympy.oo:
             work.add(
-                *prose(
+                *words(
                     r"With a negative drift, optional stopping of $e^{#0 X}$ gives the "
                     "probability of ever reaching $#1$. ",
                     -2 * drift / variance,
@@ -114,13 +113,13 @@ def extreme(work: Work, process: BrownianMotion | GeometricProcess, t: Any, sinc
             _reflect(work, drift, variance, a, span, tail)
     if since != 0:
         work.say(
-            *prose(
+            *words(
                 "By the Markov property, the maximum from time $#0$ on is $X(#0)$ plus an independent copy of $M$. ",
                 since,
             )
         )
         work.add(
-            *prose(
+            *words(
                 "We average over $X(#0)$, which is normal with mean $#1$ and variance $#2$.",
                 since,
                 drift * since,
@@ -138,13 +137,13 @@ def bridge_extreme(work: Work, bridge: BrownianBridge) -> None:
     side, start, end, spread = law.recipe.args[1:]
     a = variable(work, law, "ayzxw")
     work.say(
-        *prose(
+        *words(
             f"Take a level $#0$ {'above' if side > 0 else 'below'} both ends. By the reflection "
             "principle, the free paths ",
             a,
         )
     )
-    work.add(*prose("that reach it and end at $#0$ match those that end at $#1$. ", end, 2 * a - end))
+    work.add(*words("that reach it and end at $#0$ match those that end at $#1$. ", end, 2 * a - end))
     work.add("The probability that the bridge reaches it is therefore a ratio of normal densities:")
     ratio = over(*(exp(-((x - start) ** 2) / (2 * spread)) for x in (2 * a - end, end)))
     work.show(equation(ratio, sympy.exp(-2 * (a - start) * (a - end) / spread)))
@@ -164,9 +163,9 @@ def _ends(work: Work, whole: Case, motion: BrownianMotion, levels: sympy.Tuple) 
     if ends == [0]:
         work.add("It starts at one of the levels.")
     elif len(ends) == 1:
-        work.add(*prose("Let $T$ be its first time at $#0$. ", *ends))
+        work.add(*words("Let $T$ be its first time at $#0$. ", *ends))
     else:
-        work.add(*prose("Let $T$ be its first time at $#0$ or $#1$, which has a finite mean. ", *ends))
+        work.add(*words("Let $T$ be its first time at $#0$ or $#1$, which has a finite mean. ", *ends))
     return case, ends, case.applied(motion.drift)
 
 
@@ -177,7 +176,7 @@ def _exit_chance(
     chance, tilt = work.let(name("P(X(T) = #0)", high), value), -2 * drift / variance
     martingale = "X(t)" if drift == 0 else "e^{#0}"
     work.say(
-        *prose(f"The martingale ${martingale}$ is bounded until $T$, so by optional stopping", tilt * name("X(t)"))
+        *words(f"The martingale ${martingale}$ is bounded until $T$, so by optional stopping", tilt * name("X(t)"))
     )
     top, bottom, first = (high, low, 0) if drift == 0 else (exp(tilt * high), exp(tilt * low), 1)
     work.define(equation(plus(times(top, chance), times(bottom, minus(1, chance))), first), end=",")
@@ -190,13 +189,13 @@ def _one_level(work: Work, case: Case, drift: sympy.Expr, variance: sympy.Expr, 
     """Shows whether the level is surely reached."""
     if case.holds(drift * level, ">="):
         work.say("Without drift the motion is recurrent" if drift == 0 else "The drift is towards the level")
-        work.add(*prose(r", so $P(T < \infty) = 1$. "))
+        work.add(*words(r", so $P(T < \infty) = 1$. "))
         return True
     tilt = -2 * drift / variance
     work.say(
-        *prose("The drift is away from the level. The martingale $e^{#0}$ is bounded until $T$, ", tilt * name("X(t)"))
+        *words("The drift is away from the level. The martingale $e^{#0}$ is bounded until $T$, ", tilt * name("X(t)"))
     )
-    work.add(*prose("and tends to 0 if $T$ is infinite. So by optional stopping"))
+    work.add(*words("and tends to 0 if $T$ is infinite. So by optional stopping"))
     chance = work.let(name(r"P(T < \infty)"), sympy.exp(-tilt * level))
     work.define(equation(times(exp(tilt * level), chance), 1))
     return False
@@ -224,7 +223,7 @@ def _mean_time(work: Work, case: Case, drift: sympy.Expr, variance: sympy.Expr, 
         power, martingale = (2, "X(t)^2 - #0") if drift == 0 else (1, "X(t) - #0")
         speed = variance if drift == 0 else drift
         work.say(
-            *prose(
+            *words(
                 f"Until $T$ the martingale ${martingale}$ is at most a constant plus a multiple of $T$, so again",
                 name("(#0)" if (x := speed * sympy.Symbol("t")).could_extract_minus_sign() else "#0", x),
             )
@@ -232,13 +231,13 @@ def _mean_time(work: Work, case: Case, drift: sympy.Expr, variance: sympy.Expr, 
         position = plus(times(ends[1] ** power, chance), times(ends[0] ** power, minus(1, chance)))
         work.define(equation(times(speed, mean), position))
     elif not _one_level(work, case, drift, variance, *ends):
-        work.add(*prose("So $T$ may be infinite."))
+        work.add(*words("So $T$ may be infinite."))
     elif drift == 0:
         work.add(
-            *prose("But if $E[T]$ were finite, Wald's identity would give $E[X(T)] = 0$, whereas $X(T) = #0$.", *ends)
+            *words("But if $E[T]$ were finite, Wald's identity would give $E[X(T)] = 0$, whereas $X(T) = #0$.", *ends)
         )
     else:
-        work.add(*prose("Its tail is exponentially small, so Wald's identity applies:"))
+        work.add(*words("Its tail is exponentially small, so Wald's identity applies:"))
         work.define(equation(times(drift, mean), ends[0]))
 
 
@@ -261,17 +260,17 @@ def first_passage(work: Work, process: BrownianMotion | GeometricProcess, level:
         case, ends, drift = _ends(work, case, motion, sympy.Tuple(*ends))
         _mean_time(work, case, drift, variance, ends)
         work.say(
-            *prose("The second moment, as a function $u$ of the start, is 0 at both levels. Between them it solves ")
+            *words("The second moment, as a function $u$ of the start, is 0 at both levels. Between them it solves ")
         )
-        work.add(*prose("$#0 = -2 E[T]$.", variance / 2 * name("u''") + drift * name("u'")))
+        work.add(*words("$#0 = -2 E[T]$.", variance / 2 * name("u''") + drift * name("u'")))
         conclude_moments(work, T, law)
     elif ends == [0]:
         conclude_moments(work, T, law, "It starts at the level, so")
     else:
         side, t = case.sign(ends[0]), variable(work, law, "txyu")
-        work.add(*prose("Let $T$ be its first time at $#0$. ", neat(case.region, ends[0])))
+        work.add(*words("Let $T$ be its first time at $#0$. ", neat(case.region, ends[0])))
         if side < 0:
-            work.add(*prose("By symmetry we may replace $X$ by $-X$, with drift $#0$. ", -motion.drift))
+            work.add(*words("By symmetry we may replace $X$ by $-X$, with drift $#0$. ", -motion.drift))
         reached = work.let(name(r"P(T \le #0)", t), law.cdf(t))
         _reflect(work, side * motion.drift, variance, neat(case.region, side * ends[0]), t, reached)
         conclude_density(work, T, law, "txyu", "Differentiating gives the density")

@@ -7,10 +7,10 @@ from symchain.algebra.forms import neat
 from symchain.processes import ExponentialClocks
 from symchain.processes.clocks import erlang_terms
 from symchain.render.formulas import equation, minus, over, plus, power, times
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.phrases import unused
 from symchain.solutions.derivation import Work, named_row
-from symchain.solutions.processes.phrases import conclude_density, exp, first_case, prose, variable
+from symchain.solutions.processes.phrases import conclude_density, exp, first_case, variable
 from symchain.solutions.registry import explains
 
 T = name("T")
@@ -18,7 +18,7 @@ T = name("T")
 
 def _introduce(work: Work, what: str = "") -> None:
     work.say(
-        *prose(rf"Clock $i$ rings at the time $T_i$, with $P(T_i > t) = e^{{-\lambda_i t}}$, independently. {what}")
+        *words(rf"Clock $i$ rings at the time $T_i$, with $P(T_i > t) = e^{{-\lambda_i t}}$, independently. {what}")
     )
 
 
@@ -49,7 +49,7 @@ def ring(work: Work, clocks: ExponentialClocks, k: Any) -> None:
     t, rank = variable(work, work.result, "txyu"), work.result.recipe.args[2]
     _introduce(work)
     work.add(
-        *prose(
+        *words(
             "Ring number $#0$, at the time $T$, is later than $#1$ just if at least $#2$ clocks are then silent. ",
             rank,
             t,

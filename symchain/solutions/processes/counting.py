@@ -15,7 +15,7 @@ from symchain.processes.arguments import TIME, comparison
 from symchain.processes.counting import Counting
 from symchain.processes.windows import Cells, Event, Window, both, factored, probability_of
 from symchain.render.formulas import equation, formula, minus, over, plus, power, times
-from symchain.render.names import Name, name
+from symchain.render.names import Name, name, words
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.phrases import (
     MOST_ROWS,
@@ -24,7 +24,6 @@ from symchain.solutions.processes.phrases import (
     exp,
     first_case,
     joined,
-    prose,
     refused,
 )
 from symchain.solutions.registry import explains
@@ -53,7 +52,7 @@ def mean_working(case: Case, rate: sympy.Expr, start: sympy.Expr, end: sympy.Exp
 
 def introduce(work: Work, process: Counting) -> None:
     kind = "arrivals up to each time" if process.continuous else "successes up to each trial"
-    work.say(*prose(f"Let $N$ count the {kind}. "))
+    work.say(*words(f"Let $N$ count the {kind}. "))
 
 
 def _chance(process: Counting, size: sympy.Expr, number: sympy.Expr) -> Any:
@@ -135,7 +134,7 @@ def _name_event(work: Work, process: Counting, letter: str, event: Any) -> None:
             parts.append(name(f"#0 {RELATIONS[relation]} #1", counted, reading.value(bound)))
     if parts:
         work.add(
-            *prose(
+            *words(
                 rf"Let ${letter}$ be the event $\{{#0\}}$. ", joined(parts[:5] + [name(r"\dots")] * (len(parts) > 5))
             )
         )
@@ -176,10 +175,10 @@ def count(work: Work, process: Counting, a: Any, b: Any, given: Any) -> None:
     if known:
         _share_out(work, process, case, start, end, [Window(*window) for window in known])
     elif not process.continuous:
-        work.add(*prose("The window holds $#0$ independent trials, so $#1$ is binomial.", end - start, counted))
+        work.add(*words("The window holds $#0$ independent trials, so $#1$ is binomial.", end - start, counted))
     else:
         size = stream.size(case, start, end)
-        work.add(*prose("By the definition of the process, $#0$ is Poisson with mean", counted))
+        work.add(*words("By the definition of the process, $#0$ is Poisson with mean", counted))
         work.show(equation(work.let(name(r"\Lambda"), size), mean_working(case, stream.args[0], start, end), size))
         if size is sympy.oo:
             work.deny("So there are infinitely many arrivals, with probability 1.")
@@ -192,7 +191,7 @@ def _share_out(
 ) -> None:
     cells = Cells(case, process._stream, known)
     ways = cells.posterior()
-    work.add(*prose("We are given that $#0$. " if len(known) <= 4 else "", stated(known[:4])))
+    work.add(*words("We are given that $#0$. " if len(known) <= 4 else "", stated(known[:4])))
     if process.continuous:
         work.add("Given their number, the arrivals in a cell fall independently, with a density in proportion to the ")
         work.add("rate. So the number of them in our window is binomial. ")
@@ -233,6 +232,6 @@ def independent_increments(work: Work, whole: Case, letter: str, s: sympy.Expr, 
     """The covariance is the variance at the earlier time."""
     _, (early, late) = first_case(work, whole, lambda case: (s, t) if case.at_most(s, t) else (t, s))
     sentence = "The increment $@(#1) - @(#0)$ is independent of $@(#0)$, and adds nothing to the covariance:"
-    work.add(*prose(sentence.replace("@", letter), early, late))
+    work.add(*words(sentence.replace("@", letter), early, late))
     sides = r"\operatorname{Cov}(@(#0), @(#1))", r"\operatorname{Cov}(@(#0), @(#0))", r"\operatorname{Var}(@(#0))"
     work.show(equation(*(work.let(name(side.replace("@", letter), early, late), work.result) for side in sides)))

@@ -15,9 +15,10 @@ from symchain.processes.base import plainly
 from symchain.processes.conditioning import Pairs, Prior, conditioned, kernel_at
 from symchain.processes.gaussian import Gaussian
 from symchain.processes.geometric import GeometricProcess
+from symchain.processes.interiors import interior
 from symchain.processes.orthants import correlation_of
 from symchain.render.formulas import equation, minus, over, plus, power, times
-from symchain.render.names import Letter, Name, name
+from symchain.render.names import Letter, Name, name, words
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.counting import independent_increments
 from symchain.solutions.processes.phrases import (
@@ -28,7 +29,6 @@ from symchain.solutions.processes.phrases import (
     first_case,
     joined,
     mean_of,
-    prose,
     refused,
     variance_of,
 )
@@ -45,7 +45,7 @@ def value_at(time: Any) -> Name:
 def introduce(work: Work, process: Gaussian) -> None:
     mean, kernel = (plainly(part) for part in process._prior.args[:2])
     work.say(
-        *prose(
+        *words(
             "The values of $X$ are jointly normal, with means $m(t) = #0$ and covariances $k(s, t) = #1$. ",
             mean,
             kernel,
@@ -91,13 +91,13 @@ def _weights(case: Case, prior: Prior, terms: Pairs, given: Pairs) -> list[sympy
 def _general_formula(work: Work, prior: Prior, count: int) -> None:
     noise = " with the variance of the noise added on its diagonal," * (prior.noise != 0)
     work.say(
-        *prose(
+        *words(
             f"Let $y$ hold the {count} observations, $K$ be their covariance matrix,{noise} "
             f"and $c$ hold their covariances with the quantity. "
         )
     )
     work.add(
-        *prose(r"Conditioning adds $c^\top K^{-1} (y - m)$ to its mean, and takes $c^\top K^{-1} c$ from its variance.")
+        *words(r"Conditioning adds $c^\top K^{-1} (y - m)$ to its mean, and takes $c^\top K^{-1} c$ from its variance.")
     )
 
 
@@ -115,7 +115,7 @@ def _condition(work: Work, case: Case, prior: Prior, terms: Pairs, given: Pairs,
     shared = [neat(case.region, sum(a * prior.kernel(case, s, t) for t, a in terms)) for s, _ in kept]
     seen = [name("Y(#0)", time) if prior.noise != 0 else value_at(time) for time, _ in kept]
     if prior.noise != 0:
-        work.add(*prose("An observation $Y$ is $X$ plus independent noise of variance $#0$.", prior.noise))
+        work.add(*words("An observation $Y$ is $X$ plus independent noise of variance $#0$.", prior.noise))
     error = minus(quantity, *(times(w, x) for w, x in zip(names, seen)))
     work.say("Choose weights so that ", error, " is uncorrelated with each observation, and so independent of them:")
     rows = ([neat(case.region, prior.kernel(case, s, t) + prior.noise * int(s == t)) for t, _ in kept] for s, _ in kept)
@@ -175,7 +175,7 @@ def covariance(work: Work, process: Gaussian, s: Any, t: Any, given: Any) -> Non
     reading = process._reading(s, t, given)
     first, second = process._time(reading, s), process._time(reading, t)
     if isinstance(process, BrownianMotion) and not given:
-        work.say(*prose("Write $X$ for the motion, which gains the variance $#0$ per unit of time. ", process.variance))
+        work.say(*words("Write $X$ for the motion, which gains the variance $#0$ per unit of time. ", process.variance))
         independent_increments(work, reading.case, "X", first, second)
     else:
         introduce(work, process)
@@ -184,7 +184,7 @@ def covariance(work: Work, process: Gaussian, s: Any, t: Any, given: Any) -> Non
         return
     if given:
         work.add(
-            *prose(
+            *words(
                 "Let $K$ be the covariance matrix of the observations, "
                 "and let $c$ and $d$ hold their covariances with $#0$ and $#1$. ",
                 value_at(first),
@@ -192,7 +192,7 @@ def covariance(work: Work, process: Gaussian, s: Any, t: Any, given: Any) -> Non
             )
         )
         work.add(
-            *prose(r"Conditioning takes $c^\top K^{-1} d$ from $k(#0, #1)$, whatever was observed.", first, second)
+            *words(r"Conditioning takes $c^\top K^{-1} d$ from $k(#0, #1)$, whatever was observed.", first, second)
         )
     data = r" \mid \text{data}" * bool(given)
     work.conclude(name(rf"\operatorname{{Cov}}(X(#0), X(#1){data})", first, second))
@@ -203,7 +203,8 @@ def probability(work: Work, process: Gaussian, event: Any, given: Any) -> None:
     introduce(work, process)
     if refused(work):
         return
-    whole, asked, known, observed = process._bounds(event, given)
+    case, gaps, asked, known, observed = process._bounds(event, given)
+    whole = interior(case, gaps)
     times_asked = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
 
     def joint(case: Case) -> Any:
@@ -226,11 +227,11 @@ def probability(work: Work, process: Gaussian, event: Any, given: Any) -> None:
             work.add("Their correlation is ", equation(work.let(name(r"\rho"), correlation), correlation), ". ")
     work.say("We standardise each bound by subtracting the mean and dividing by the standard deviation. ")
     if len(times_asked) == 2:
-        work.add(*prose(r"For standard normal $Y$ and $Z$ with correlation $\rho$, Sheppard's formula is"))
+        work.add(*words(r"For standard normal $Y$ and $Z$ with correlation $\rho$, Sheppard's formula is"))
         integral = r"\frac{1}{2\pi} \int_0^{\operatorname{asin} \rho} e^{-(h^2 + k^2 - 2hk \sin u)/(2 \cos^2 u)} \, du"
         work.show(name(rf"P(Y \le h, Z \le k) = \Phi(h) \Phi(k) + {integral}"))
     elif len(times_asked) == 3:
-        work.add(*prose(r"For three standard normal variables with correlations $a$, $b$ and $c$,"))
+        work.add(*words(r"For three standard normal variables with correlations $a$, $b$ and $c$,"))
         angles = " + ".join(rf"\operatorname{{asin}} {letter}" for letter in "abc")
         work.show(name(rf"P(Z_1 \le 0, Z_2 \le 0, Z_3 \le 0) = \frac{{1}}{{8}} + \frac{{{angles}}}{{4\pi}}"))
     sides: list[list[Any]] = [asked, [*known, *((time, "==", value) for time, value in observed[:3])]]
@@ -244,9 +245,9 @@ def integrated(work: Work, process: Gaussian) -> None:
     mean, kernel = work.result._prior.args[:2]
     ordered = plainly(kernel.xreplace({sympy.Min(EARLIER, TIME): EARLIER, sympy.Max(EARLIER, TIME): TIME}))
     work.add(
-        *prose(r"The integral $Z(t) = \int_0^t X(u) \, du$ is a limit of linear combinations, and so Gaussian too. ")
+        *words(r"The integral $Z(t) = \int_0^t X(u) \, du$ is a limit of linear combinations, and so Gaussian too. ")
     )
-    work.add(*prose(r"Exchanging means and integrals, for $s \le t$,"))
+    work.add(*words(r"Exchanging means and integrals, for $s \le t$,"))
     work.show(
         name(r"E[Z(t)] = \int_0^t m(u) \, du = #0", plainly(mean)),
         name(r"\operatorname{Cov}(Z(s), Z(t)) = \int_0^s \int_0^t k(u, w) \, dw \, du = #0", ordered),
@@ -258,12 +259,12 @@ def bridge(work: Work, process: BrownianMotion, time: Any, end: Any) -> None:
     introduce(work, process)
     found = work.result
     work.add(
-        *prose(
+        *words(
             r"The process $X(t) - \frac{t}{#0} X(#0)$ is uncorrelated with $X(#0)$, and so independent of it. ",
             found._last,
         )
     )
-    work.add(*prose("Given $X(#0) = #1$, the process therefore is Gaussian with", found._last, found._end))
+    work.add(*words("Given $X(#0) = #1$, the process therefore is Gaussian with", found._last, found._end))
     mean, kernel = map(plainly, found._prior.args[:2])
     work.show(name("E[X(t)] = #0", mean), name(r"\operatorname{Cov}(X(s), X(t)) = #0", kernel))
     conclude_process(work)
@@ -273,7 +274,7 @@ def bridge(work: Work, process: BrownianMotion, time: Any, end: Any) -> None:
 def geometric(work: Work, process: Gaussian) -> None:
     introduce(work, process)
     mean, kernel = process._prior.args[:2]
-    work.add(*prose("So $Y(t) = e^{X(t)}$ is lognormal. By the moment generating function of a normal law,"))
+    work.add(*words("So $Y(t) = e^{X(t)}$ is lognormal. By the moment generating function of a normal law,"))
     exponent = neat(work.region, mean + kernel_at(kernel, TIME, TIME) / 2)
     work.show(name("E[Y(t)] = e^{m(t) + k(t, t)/2} = #0", sympy.exp(plainly(exponent))))
 
@@ -295,7 +296,7 @@ def geometric_at(work: Work, process: GeometricProcess, t: Any, given: Any) -> N
         name(r"Y(#0) \mid \text{data}" if given else "Y(#0)", time),
     )
     work.say(
-        *prose(
+        *words(
             r"So $Y(#0) = e^{X(#0)}$ is lognormal. "
             r"A normal variable has $E[e^{jX}] = e^{j E[X] + j^2 \operatorname{Var}(X)/2}$, so",
             time,
@@ -316,7 +317,7 @@ def geometric_covariance(work: Work, process: GeometricProcess, s: Any, t: Any) 
     first, second = process._time(reading, s), process._time(reading, t)
     work.region = reading.case.region
     introduce(work, process._exponent)
-    work.add(*prose("Write $Y = e^X$. The sum $X(s) + X(t)$ is normal, so by its moment generating function"))
+    work.add(*words("Write $Y = e^X$. The sum $X(s) + X(t)$ is normal, so by its moment generating function"))
     work.show(name("E[Y(s) Y(t)] = E[Y(s)] E[Y(t)] e^{k(s, t)}"), name("E[Y(t)] = e^{m(t) + k(t, t)/2}"))
     work.conclude(
         name(r"\operatorname{Cov}(Y(#0), Y(#1))", first, second), lead="Subtracting the product of the means,"

@@ -16,10 +16,10 @@ from symchain.processes.dynamics import Diffusion, Driven, Jumps, Linear, Offspr
 from symchain.processes.martingales import drift_of, read_payoff
 from symchain.processes.stopping import Argument, Ground, Problem, balance
 from symchain.render.formulas import equation, minus, plus, times, verbatim
-from symchain.render.names import Letter, name
+from symchain.render.names import Letter, name, words
 from symchain.results import Matrix
 from symchain.solutions.derivation import Work
-from symchain.solutions.processes.phrases import MOST_ROWS, prose, refused
+from symchain.solutions.processes.phrases import MOST_ROWS, refused
 from symchain.solutions.registry import explains
 
 
@@ -27,10 +27,10 @@ def _introduce(work: Work, candidate: Candidate) -> None:
     work.region = candidate.case.region
     symbol = "M_t = f(X_t, t)" if candidate.dynamics.continuous else "M_n = f(X_n, n)"
     if candidate.is_finite:
-        work.say(*prose(f"Write ${symbol}$. "))
+        work.say(*words(f"Write ${symbol}$. "))
     else:
         work.say(
-            *prose(f"Write ${symbol}$, with $f(x, #1) = #0$. ", candidate.shown(candidate.formulas[0]), candidate.time)
+            *words(f"Write ${symbol}$, with $f(x, #1) = #0$. ", candidate.shown(candidate.formulas[0]), candidate.time)
         )
 
 
@@ -76,14 +76,14 @@ def _show_drift(work: Work, candidate: Candidate) -> Any:
         operator = sympy.S.Zero
         if isinstance(dynamics, Diffusion):
             operator = candidate.shown(dynamics.push * name("f_x") + dynamics.spread / 2 * name("f_{xx}"))
-        work.add(*prose(rule, operator))
+        work.add(*words(rule, operator))
         work.show(equation(_named(work, candidate, drift), *[working] * (working is not None), drift))
         return drift
     kernel, f = candidate.process._kernel, candidate.formulas
     if dynamics.continuous:
-        work.add(*prose(r"At the state $i$ its drift is $d_i = f_t(i, t) + \sum_j q_{ij} f(j, t)$:"))
+        work.add(*words(r"At the state $i$ its drift is $d_i = f_t(i, t) + \sum_j q_{ij} f(j, t)$:"))
     else:
-        work.add(*prose(r"At the state $i$ its drift is $d_i = \sum_j p_{ij} f(j, n + 1) - f(i, n)$:"))
+        work.add(*words(r"At the state $i$ its drift is $d_i = \sum_j p_{ij} f(j, n + 1) - f(i, n)$:"))
     moving = [i for i, value in enumerate(drift) if value != 0]
     lines = []
     for i in range(kernel.size) if kernel.size <= MOST_ROWS else (moving or range(kernel.size))[:4]:
@@ -121,7 +121,7 @@ def martingale(work: Work, process: Any, f: Any, horizon: Any, assume: Any) -> N
     dynamics, verdict = candidate.dynamics, work.result
     if isinstance(dynamics, Linear):
         work.add("This is a Gaussian process. So it is a martingale just if its increments have mean zero, and are ")
-        work.add(*prose("uncorrelated with the past. For $s < t$, these two must vanish:"))
+        work.add(*words("uncorrelated with the past. For $s < t$, these two must vanish:"))
         work.show(
             *(candidate.shown(neat(work.region, gap)) for gap in dynamics.gaps(candidate.case, candidate.formulas[0]))
         )
@@ -129,34 +129,34 @@ def martingale(work: Work, process: Any, f: Any, horizon: Any, assume: Any) -> N
         try:
             _show_drift(work, candidate)
         except NoAnswerError:
-            work.add(*prose("This function jumps in time, or has a corner in the state, where $M$ gains a drift."))
-            work.deny(*prose("Hence $M$ is not a martingale."))
+            work.add(*words("This function jumps in time, or has a corner in the state, where $M$ gains a drift."))
+            work.deny(*words("Hence $M$ is not a martingale."))
             return
     if verdict is not False:
         if dynamics.continuous and not candidate.is_finite and not isinstance(dynamics, Linear):
             work.say(
-                *prose(
+                *words(
                     "A zero drift makes $M$ a local martingale. As $f$ has no pole, "
                     "and grows no faster than the tails of $X$ allow, it is then a martingale."
                 )
             )
         elif not isinstance(dynamics, Linear):
             work.say(
-                *prose(
+                *words(
                     "The mean of $|M|$ is finite at each time, so $M$ is a martingale "
                     "just if the drift is zero at every state and time."
                 )
             )
     if isinstance(verdict, bool):
         work.deny(
-            *prose(
+            *words(
                 "Hence $M$ is a martingale."
                 if verdict
                 else "This is not zero at every state and time, so $M$ is not a martingale."
             )
         )
     else:
-        work.deny(*prose("Hence $M$ is a martingale if and only if "), verdict, ".")
+        work.deny(*words("Hence $M$ is a martingale if and only if "), verdict, ".")
 
 
 @explains(doob_martingale)
@@ -165,14 +165,14 @@ def doob(work: Work, chain: Any, payoff: Any, horizon: Any) -> None:
     work.region, last, kernel = found._domain.region, candidate.dynamics.horizon, candidate.process._kernel
     if last is sympy.oo:
         work.say(
-            *prose("Let $G$ be the long-run average of the payoff $g$; after absorption, that is simply its value. ")
+            *words("Let $G$ be the long-run average of the payoff $g$; after absorption, that is simply its value. ")
         )
     else:
-        work.say(*prose("Let $G = g(X_{#0})$ be the payoff at the horizon. ", last))
-    work.add(*prose("By the tower property, its forecast given the path so far is a martingale. "))
-    work.add(*prose("By the Markov property, that is a function $f$ of the state and the time. "))
+        work.say(*words("Let $G = g(X_{#0})$ be the payoff at the horizon. ", last))
+    work.add(*words("By the tower property, its forecast given the path so far is a martingale. "))
+    work.add(*words("By the Markov property, that is a function $f$ of the state and the time. "))
     if isinstance(found, Matrix):
-        work.add(*prose(r"It is $g$ at the horizon, and before that $f(i, n) = \sum_j p_{ij} f(j, n + 1)$."))
+        work.add(*words(r"It is $g$ at the horizon, and before that $f(i, n) = \sum_j p_{ij} f(j, n + 1)$."))
         if last > 0 and kernel.size <= MOST_ROWS:
             work.add(" The first step back is")
             steps = (
@@ -190,7 +190,7 @@ def doob(work: Work, chain: Any, payoff: Any, horizon: Any) -> None:
         if kernel.discrete
         else "f = e^{(#0) Q} g$"
     )
-    work.add(*prose(f"As a column, ${rule}.", last - candidate.time))
+    work.add(*words(f"As a column, ${rule}.", last - candidate.time))
     work.conclude(name("f"))
 
 
@@ -205,9 +205,9 @@ def _justify(work: Work, argument: Argument) -> None:
     elif way.is_sure and ground is not Ground.AT_ONCE:
         work.add("Until then the process stays in a bounded range, which it leaves almost surely")
         work.add(", in a time with an exponentially small tail. " if way.has_light_tail() else ". ")
-    work.say(*prose("The optional stopping theorem applies, because " + re.sub(r"\bT\b", "$T$", ground.value) + ". "))
+    work.say(*words("The optional stopping theorem applies, because " + re.sub(r"\bT\b", "$T$", ground.value) + ". "))
     if argument.limit is not None:
-        work.add(*prose("That limit is $#0$. ", argument.limit))
+        work.add(*words("That limit is $#0$. ", argument.limit))
 
 
 @explains(optional_stopping)
@@ -217,7 +217,7 @@ def stopping(work: Work, process: Any, f: Any, start: Any, stop: Any, assume: An
     work.region = problem.case.region
     if work.refusal is not None:
         work.add(
-            *prose(
+            *words(
                 "Let $T$ be the time of the stop. To conclude that $E[M_T] = M_0$, "
                 "a sufficient condition must be checked."
             )
@@ -227,10 +227,10 @@ def stopping(work: Work, process: Any, f: Any, start: Any, stop: Any, assume: An
     argument, found = problem.argument(), work.result
     exits = argument.way.exits
     places = " or ".join(f"$#{i + 1}$" for i in range(len(exits))) if len(exits) < 4 else "a stopping state"
-    work.add(*prose(f"Let $T$ be the first time at {places}, from $#0$. ", problem.start, *exits[:3]))
-    work.add(*prose("Before $T$ the drift of $M$ is zero, so it is a martingale up to $T$. "))
+    work.add(*words(f"Let $T$ be the first time at {places}, from $#0$. ", problem.start, *exits[:3]))
+    work.add(*words("Before $T$ the drift of $M$ is zero, so it is a martingale up to $T$. "))
     _justify(work, argument)
-    work.add(*prose("So $E[M_T] = M_0$, that is,"))
+    work.add(*words("So $E[M_T] = M_0$, that is,"))
     written = balance(argument)
     for quantity, value in (*found.known.items(), *[(found.unknown, found.value)] * (found.unknown is not None)):
         work.let(quantity, value)

@@ -21,11 +21,6 @@ MOST_ROWS = 10
 RELATIONS = {"<": "<", ">": ">", "<=": r"\le", ">=": r"\ge", "==": "="}
 
 
-def prose(sentence: str, *parts: Any) -> list[Any]:
-    """`words`, with #0, #1, ... for the parts in its templates. The sentence is never user text."""
-    return [name(piece, *parts) if place % 2 else piece for place, piece in enumerate(sentence.split("$")) if piece]
-
-
 def joined(names: Sequence[Any]) -> Any:
     return reduce(lambda first, second: name(r"#0,\ #1", first, second), names)
 

@@ -12,7 +12,7 @@ from symchain.processes import PoissonProcess, random_sum
 from symchain.processes.compound import CompoundProcess
 from symchain.processes.sums import read_laws, within
 from symchain.render.formulas import equation, plus, power, times
-from symchain.render.names import name
+from symchain.render.names import name, words
 from symchain.results.laws import Law
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.counting import increment, independent_increments, mean_working
@@ -21,7 +21,6 @@ from symchain.solutions.processes.phrases import (
     conclude_process,
     first_case,
     mean_of,
-    prose,
     variable,
     variance_of,
 )
@@ -51,7 +50,7 @@ def wald(work: Work, count: Any, term: Any, assume: Any) -> None:
     case, ((n, spread), (y, scatter)) = first_case(
         work, whole, lambda part: [_two_moments(part, x) for x in (number, each)]
     )
-    work.say(*prose(r"Let $S = Y_1 + \dots + Y_N$, where the count and the terms are independent, and"))
+    work.say(*words(r"Let $S = Y_1 + \dots + Y_N$, where the count and the terms are independent, and"))
     pairs = (
         (mean_of(work, N, n), n),
         (variance_of(work, N, spread), spread),
@@ -61,7 +60,7 @@ def wald(work: Work, count: Any, term: Any, assume: Any) -> None:
     work.show(*(equation(*pair) for pair in pairs))
     names = [pair[0] for pair in pairs]
     mean, variance = (neat(case.region, case.applied(x)) for x in (work.result.mean(), work.result.variance()))
-    work.say(*prose(r"Given $N$, the sum has mean $N E[Y]$ and variance $N \operatorname{Var}(Y)$. "))
+    work.say(*words(r"Given $N$, the sum has mean $N E[Y]$ and variance $N \operatorname{Var}(Y)$. "))
     work.add("Wald's identity and the law of total variance give")
     work.show(
         equation(mean_of(work, S, mean), times(names[0], names[2]), mean),
@@ -77,7 +76,7 @@ def wald(work: Work, count: Any, term: Any, assume: Any) -> None:
 
 @explains(PoissonProcess.compound)
 def compound(work: Work, process: PoissonProcess, jump: Any) -> None:
-    work.say(*prose(r"At each arrival an independent jump is added, so that $X(t) = Y_1 + \dots + Y_{N(t)}$."))
+    work.say(*words(r"At each arrival an independent jump is added, so that $X(t) = Y_1 + \dots + Y_{N(t)}$."))
     conclude_process(work, "This is the ")
 
 
@@ -92,7 +91,7 @@ def compound_at(work: Work, process: CompoundProcess, t: Any, since: Any) -> Non
 
     case, (size, first, second) = first_case(work, law.case, ingredients)
     work.say(
-        *prose(
+        *words(
             "The total $S$ is the sum of $#0$ independent jumps $Y$. That count is Poisson, with mean and variance",
             increment(start, end),
         )
@@ -118,7 +117,7 @@ def compound_at(work: Work, process: CompoundProcess, t: Any, since: Any) -> Non
 def compound_covariance(work: Work, process: CompoundProcess, s: Any, t: Any) -> None:
     reading = process._reading(s, t)
     times_asked = reading.time(s), reading.time(t)
-    work.say(*prose("Let $X$ be the running total of the jumps $Y$. "))
+    work.say(*words("Let $X$ be the running total of the jumps $Y$. "))
     independent_increments(work, reading.case, "X", *times_asked)
     work.add(
         "That variance is the mean count times ",
