@@ -95,7 +95,9 @@ def compare(comparisons, seed, limit):
 @click.command()
 @click.option("--seed", default=1, show_default=True)
 @click.option("--scale", default=1.0, show_default=True, help="Multiply every size from 15 up by this.")
-@click.option("--limit", default=USUAL_LIMIT, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out.")
+@click.option(
+    "--limit", default=USUAL_LIMIT, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out."
+)
 @click.option("--only", default="", help="Only the rows whose name matches this regular expression.")
 @click.option("--table", "tables", multiple=True, type=click.Choice(["peers", "growth", "start"]), help="Default: all.")
 @click.argument("models", nargs=-1, type=click.Path(exists=True, path_type=Path))
