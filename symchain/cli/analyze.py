@@ -1,5 +1,7 @@
 """`symchain analyze`: everything worth knowing about the chain in a file."""
 
+import sys
+
 import click
 
 from symchain.cli.running import BadInput, chosen_format, deliver, output_options, working
@@ -58,6 +60,6 @@ def analyze(
 
 def _standard_input() -> str:
     try:
-        return click.get_binary_stream("stdin").read().decode("utf-8-sig")
+        return sys.stdin.buffer.read().decode("utf-8-sig")
     except UnicodeDecodeError:
         raise BadInput("The input is not UTF-8 text. Convert it to that encoding.") from None
