@@ -31,7 +31,7 @@ def examples():
             yield test
 
 
-@pytest.mark.parametrize("example", examples(), ids=lambda test: test.name)
+@pytest.mark.parametrize("example", list(examples()), ids=lambda test: test.name)
 def test_python_example(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     report = []

@@ -38,7 +38,7 @@ def test_the_ranks_are_stationary_for_the_dense_matrix_at_every_damping(rows, da
         assert d in (0, 1) or formula.subs(d=d) == ranks
 
 
-@pytest.mark.parametrize(("seed", "digits"), enumerate([3, 8, 15, 40, 6, 25]))
+@pytest.mark.parametrize(("seed", "digits"), list(enumerate([3, 8, 15, 40, 6, 25])))
 def test_every_digit_of_the_power_method_is_right(seed, digits):
     source, size = random.Random(seed), 70 + seed
     weights = [[1], [1, 2, "1/3", 0, 0.1]][seed % 2]

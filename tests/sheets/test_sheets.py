@@ -48,6 +48,12 @@ def test_each_example_key_fits_its_pages(path):
     assert_fits(pages.document([sc.read_sheet(path).paper("Ada")], "steps"))
 
 
+def test_the_sheet_in_the_manual_is_solved(sheet):
+    page = (EXAMPLES.parent / "docs" / "sheets.md").read_text(encoding="utf-8")
+    (answer,) = answers(sheet(page.split("```toml")[1].split("```")[0]).paper())
+    assert [answer.subs("n", n) for n in (0, 1)] == [0, R(1, 10)]
+
+
 def test_each_student_gets_values_of_their_own_and_always_the_same(sheet):
     text = 'vary = { a = ["1/10", "1/5", "3/10", "2/5"] }\ntext = "Rain comes with chance {a}."\n' + TWO_STATES
     problems = sheet(text + '[[question]]\nask = "stationary_distribution"\nentry = "wet"')
