@@ -10,6 +10,7 @@ import symchain
 PACKAGE = Path(symchain.__file__).parent
 LAYERS = [
     "caching",
+    "copies",
     "errors",
     "limits",
     "syntax",

@@ -13,6 +13,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import describe
 from symchain.algebra.values import read_digits
 from symchain.caching import cached_property
+from symchain.copies import twin
 from symchain.errors import ModelError, NoAnswerError, SymchainError, require_numbers
 from symchain.modelling.edges import agrees, refusal
 from symchain.modelling.inference import Edge
@@ -92,9 +93,7 @@ class Model(ABC):
         return set(self.parameters)
 
     def _with(self, **changes: Any) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), **changes)
-        return twin
+        return twin(self, **changes)
 
     def _on_edge(self, edge: Edge) -> Self:
         known = vars(self).setdefault("_edge_models", {})

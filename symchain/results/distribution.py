@@ -12,6 +12,7 @@ from symchain.algebra.conditions import Condition
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_count, read_digits, read_values
+from symchain.copies import twin
 from symchain.errors import ModelError, NoAnswerError, SymchainError
 from symchain.render.fitting import fitted
 from symchain.render.printers import as_latex, as_text
@@ -278,9 +279,7 @@ class Distribution(ABC):
         >>> sc.Queue(1, 3).stationary_distribution().numeric(5).pmf(0)
         0.66667
         """
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _digits=read_digits(digits))
-        return twin
+        return twin(self, _digits=read_digits(digits))
 
     def _formula(self) -> tuple[sympy.Symbol, sympy.Expr | None]:
         taken = {symbol.name for symbol in self._domain.region.symbols}

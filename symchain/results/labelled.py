@@ -14,6 +14,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
 from symchain.algebra.values import read_digits
+from symchain.copies import twin
 from symchain.errors import LimitError, ModelError
 from symchain.render.fitting import fitted
 from symchain.render.grids import Grid
@@ -78,8 +79,7 @@ class Labelled(ABC):
 
         :meta private:
         """
-        result = object.__new__(type(self))
-        vars(result).update(vars(self))
+        result = twin(self)
         result._hold(entry, domain, digits)
         return result
 

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from symchain.algebra.regions import Region
+from symchain.copies import twin
 from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError
 from symchain.modelling import Model
 from symchain.render.blocks import Display, mathematics
@@ -65,13 +66,6 @@ def _missing(query: Any, model: Any) -> NoDerivation:
     return NoDerivation(f"There is no worked solution for {query.__name__}. Call it for the answer alone.{offer}")
 
 
-def _unrounded(subject: Any) -> Any:
-    """A numeric model or law, answering exactly again."""
-    twin = object.__new__(type(subject))
-    vars(twin).update(vars(subject), _digits=None)
-    return twin
-
-
 def _narrow(work: Work, entry: Any) -> None:
     if work.entry is not None:
         work.pages = [[replace(x, boxed=False) if isinstance(x, Display) else x for x in page] for page in work.pages]
@@ -119,7 +113,7 @@ def explain(query: Callable[..., Any], /, *args: Any, entry: Any = None, **kwarg
     bound.arguments.update({key: list(x) for key, x in bound.arguments.items() if isinstance(x, Iterator)})
 
     digits = getattr(model, "_digits", None)
-    exact = _unrounded(model) if digits else model
+    exact = twin(model, _digits=None) if digits else model
     work = Work(query.__name__, None, None, exact._region if isinstance(exact, Model) else Region(), digits)
     try:
         try:
