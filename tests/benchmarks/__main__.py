@@ -92,13 +92,23 @@ def compare(comparisons, seed, limit):
         click.echo(table_row(comparison, ours, outcomes))
 
 
+def growth_row(area, name, seed):
+    runs = usual, larger = growth.runs(area, name, seed)
+    stopped = f"**> {growth.LIMIT_SECONDS}**"
+    cells = [shown(x.seconds) if finished(x) else stopped if isinstance(x, Run) else "**fails**" for x in runs]
+    cells += (
+        [f"{larger.seconds / usual.seconds:,.0f}x", str(larger.megabytes)] if all(map(finished, runs)) else ["", ""]
+    )
+    return f"| {' | '.join([name, str(growth.queries(area)[name][0]), *cells])} |"
+
+
 @click.command()
 @click.option("--seed", default=1, show_default=True)
 @click.option("--scale", default=1.0, show_default=True, help="Multiply every size from 15 up by this.")
 @click.option(
     "--limit", default=USUAL_LIMIT, show_default=True, help="CPU seconds for one run of a peer; 0 leaves them out."
 )
-@click.option("--only", default="", help="Only the rows whose name matches this regular expression.")
+@click.option("--only", default="", help="Only rows whose name, or `area: name`, matches this regular expression.")
 @click.option("--table", "tables", multiple=True, type=click.Choice(["peers", "growth", "start"]), help="Default: all.")
 @click.argument("models", nargs=-1, type=click.Path(exists=True, path_type=Path))
 def main(seed, scale, limit, only, tables, models):
@@ -111,15 +121,11 @@ def main(seed, scale, limit, only, tables, models):
         comparisons += [*applications.COMPARISONS, *processes.COMPARISONS, *marking.COMPARISONS]
         compare([comparison for comparison in comparisons if re.search(only, comparison.name)], seed, limit)
     if not tables or "growth" in tables:
-        click.echo("\n| Query | Size | Seconds | At ten times the size | Growth |\n|---|---|---|---|---|")
-        for name, (size, _, _) in growth.QUERIES.items():
-            if re.search(only, name):
-                runs = [run(growth.seconds, (name, seed, count), (name, seed, 6), 30) for count in (size, 10 * size)]
-                cells = [
-                    shown(x.seconds) if finished(x) else "**> 30**" if isinstance(x, Run) else "**fails**" for x in runs
-                ]
-                factor = f"{runs[1].seconds / runs[0].seconds:,.0f}x" if all(map(finished, runs)) else ""
-                click.echo(f"| {' | '.join([name, str(size), *cells, factor])} |")
+        for area in growth.AREAS:
+            if names := [name for name in growth.queries(area) if re.search(only, f"{area}: {name}")]:
+                click.echo(f"\n| {area} | Size | Seconds | At ten times the size | Growth | MB |\n{'|---' * 6}|")
+                for name in names:
+                    click.echo(growth_row(area, name, seed))
     if not tables or "start" in tables:
         click.echo("\n| Command | Seconds | Against importing SymPy |\n|---|---|---|")
         times = machine.start_up_times()

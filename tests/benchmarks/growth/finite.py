@@ -1,15 +1,10 @@
-"""Each query on a finite chain, at a usual number of states and at ten times that.
-
-The chain is built beforehand, and the whole answer is turned into SymPy within the time.
-"""
+"""Finite chains. The size is the number of states."""
 
 import pickle
-import random
 import tempfile
 from pathlib import Path
 
 import symchain as sc
-from tests.benchmarks.timing import timed
 from tests.benchmarks.workloads import neighbours, weighted
 
 
@@ -125,15 +120,3 @@ QUERIES = {
     "numeric `eigenvalues`": (10, numeric(chain), lambda c: c.eigenvalues()),
     "numeric `mixing_time`, continuous": (5, numeric(continuous), lambda c: c.mixing_time()),
 }
-
-
-def seconds(problem):
-    name, seed, size = problem
-    _, make, ask = QUERIES[name]
-    model = make(random.Random(seed), size)
-
-    def work():
-        answer = ask(model)
-        return answer.tolist() if hasattr(answer, "tolist") else answer
-
-    return timed(work)[0], 0
