@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from weakref import WeakKeyDictionary
 
 import sympy
 from flint import fmpq_mpoly, fmpq_mpoly_ctx
 
-from symchain.algebra.conversion import polynomial_expression
+from symchain.algebra.conversion import product_expression
 from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.functions import Polynomial, coefficients, over_rationals, variables
+from symchain.algebra.numbers import Rational
 from symchain.algebra.regions import Region
 
 _MOST_TERMS_TO_SEARCH = 40
@@ -42,8 +43,9 @@ class Aliases:
     def length(self, polynomial: Polynomial) -> int:
         return len(self._shortest(polynomial))
 
-    def expression(self, polynomial: Polynomial) -> sympy.Expr:
-        return polynomial_expression(self._shortest(polynomial), self._symbols)
+    def product(self, coefficient: Rational, factors: Iterable[tuple[Polynomial, int]]) -> sympy.Expr:
+        shortest = [(self._shortest(factor), count) for factor, count in factors]
+        return product_expression(coefficient, shortest, self._symbols)
 
     def _lifted(self, polynomial: Polynomial) -> fmpq_mpoly:
         return over_rationals(polynomial).project_to_context(self._ring)

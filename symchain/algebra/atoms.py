@@ -88,6 +88,8 @@ class Atoms:
                 yield None
 
     def is_zero(self, element: RationalFunction) -> bool:
+        if self._field.is_in_symbols:
+            return not element
         element = self._field.reduced(element)
         if not element or all(generator.is_independent for generator in self._field.used(whole(element.numerator))):
             return not element

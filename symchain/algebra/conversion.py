@@ -60,10 +60,24 @@ def _sum_of_products(
     return sympy.Add._from_args(constant + (terms if is_plain else sorted(terms, key=_SYMPY_ORDER)), True)
 
 
-def _power(base: sympy.Symbol, exponent: int) -> sympy.Expr:
-    """What `Pow(base, exponent)` gives, without its search for something to simplify."""
+def _power(base: sympy.Expr, exponent: int) -> sympy.Expr:
+    """What `Pow(base, exponent)` gives for a symbol or a sum of symbols, without its search for a simpler form."""
     if exponent == 1:
         return base
     power = sympy.Expr.__new__(sympy.Pow, base, sympy.Integer(exponent))
     power.is_commutative = True
     return power
+
+
+def product_expression(
+    coefficient: numbers.Rational, factors: Sequence[tuple[Polynomial, int]], symbols: Sequence[sympy.Expr]
+) -> sympy.Expr:
+    """The coefficient times powers of distinct polynomials."""
+    number = numbers.to_sympy(coefficient)
+    powers = [(polynomial_expression(factor, symbols), count) for factor, count in factors]
+    if not all(symbol.is_Symbol for symbol in symbols):
+        return sympy.Mul(number, *(base**count for base, count in powers))
+    if len(powers) < 2 or not all(base.is_Add or base.is_Symbol for base, _ in powers):
+        return sympy.Mul(number, *(_power(base, count) if base.is_Add else base**count for base, count in powers))
+    parts = sorted((_power(*power) for power in powers), key=_SYMPY_ORDER)
+    return sympy.Mul._from_args(parts if coefficient == 1 else [number, *parts], True)

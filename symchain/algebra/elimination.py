@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import repeat
 
 from symchain.algebra.fields import Field, Integral, Ring
-from symchain.algebra.systems import Row, Solution, pivots, sides_of
+from symchain.algebra.systems import Row, Solution, pivots, sides_of, users_of
 
 # Updates per pivot, per unknown left. Measured on grids and random graphs: 0.5 to 1 is best, and 8 takes twice as long.
 _FILL_FOR_DIXON = 0.7
 _LAST = 1 << 62
+_LONGEST_TO_PEEL = 5
 
 Numerators = dict[int, Row]  # by unknown, then by the negative key of the right-hand side
 Pace = Callable[[int], None]  # told how many pivots are left after each one; it may raise to give up
@@ -90,25 +91,24 @@ def _eliminated(ring: Ring, rows: list[Row], last: Collection[int], pace: Pace, 
 
 
 def _peeled(ring: Ring, rows: list[Row], last: Collection[int]) -> list[int]:
-    """Eliminates along the loose ends of the graph while entries are light. Nothing fills in, and no gcd is needed."""
-    near = (
-        [{j for j in row if j >= 0 and j != i} for i, row in enumerate(rows)]
-        if any(len(row) < 5 for row in rows)
-        else []
-    )
-    for i, others in enumerate(near):
-        for j in others:
-            near[j].add(i)
-    done = []
-    for k in [k for k, others in enumerate(near) if len(others) == 1]:
-        while len(near[k]) == 1 and k not in last and ring.weight(rows[k][k]) < 8 * ring.light:
-            (i,) = near[k]
-            if len(near[i]) > 2:  # the ends that meet here may have factors in common
+    """Eliminates along paths of light unknowns that each occur in one other row. That needs no order and no gcd."""
+    if min(map(len, rows)) > _LONGEST_TO_PEEL:
+        return []
+    users = users_of(rows, range(len(rows)))
+    done, grown, heavy = [], set(), 8 * ring.light
+    for k in [k for k, others in enumerate(users) if len(others) == 1][::-1]:
+        while len(users[k]) == 1 and len(row := rows[k]) <= _LONGEST_TO_PEEL and k not in last:
+            (i,) = users[k]
+            if i in grown or ring.weight(row[k]) >= heavy:  # two paths that meet may have factors in common
                 break
-            if k in rows[i]:
-                rows[i] = _combined(rows[i], rows[k], k, rows[k][k], rows[i][k])
-            near[i].remove(k)
-            near[k].clear()
+            rows[i] = _combined(rows[i], row, k, row[k], rows[i][k])
+            for j in row:
+                if j >= 0:
+                    users[j].discard(k)
+                    users[j].add(i)
+            users[i].discard(i)
+            users[k].clear()
+            grown.add(i)
             done.append(k)
             k = i
     return done

@@ -75,6 +75,8 @@ class Field(Ring, ABC):
     zero: Element
     one: Element
     generators: tuple[Generator, ...] = ()
+    is_in_symbols = True
+    """Whether every generator is a plain parameter."""
     has_matrices = False
     """Whether FLINT has dense matrices for it, and so `matrix` and `solved` work."""
 
@@ -161,6 +163,7 @@ class RationalFunctions(Field):
 
     def __init__(self, generators: tuple[Generator, ...]) -> None:
         self.generators = generators
+        self.is_in_symbols = all(generator.expression.is_Symbol for generator in generators)
         self.ring = fmpz_mpoly_ctx.get(("x", len(generators)), "lex")
         self.zero, self.one = whole(self.ring.constant(0)), whole(self.ring.constant(1))
         self.variables = [whole(variable) for variable in self.ring.gens()]

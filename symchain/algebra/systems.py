@@ -5,7 +5,7 @@ problem and 0 in the others. The matrix is a non-singular M-matrix, so a diagona
 """
 
 import heapq
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from symchain.algebra.fields import Integral
@@ -28,6 +28,16 @@ def sides_of(rows: Collection[Mapping[int, Any]]) -> list[int]:
     return sorted(j for j in set().union(*rows) if j < 0)
 
 
+def users_of(rows: Sequence[Mapping[int, Any]], among: Iterable[int]) -> list[set[int]]:
+    """For each unknown, the other rows in which it occurs."""
+    users: list[set[int]] = [set() for _ in rows]
+    for i in among:
+        for j in rows[i]:
+            if j >= 0 and j != i:
+                users[j].add(i)
+    return users
+
+
 def pivots(
     rows: Sequence[Mapping[int, Any]],
     cost: Callable[[int, int], Any] = lambda _, updates: updates,
@@ -37,12 +47,8 @@ def pivots(
 
     The caller must eliminate it from those rows before asking for the next. `cost(pivot, updates)` ranks candidates.
     """
-    users: list[set[int]] = [set() for _ in rows]
     left = sorted(set(range(len(rows))).difference(done))
-    for i in left:
-        for j in rows[i]:
-            if j >= 0 and j != i:
-                users[j].add(i)
+    users = users_of(rows, left)
 
     def ranked(k: int) -> tuple[Any, int, int]:
         updates = len(users[k]) * (len(rows[k]) - 1)

@@ -31,7 +31,7 @@ def textbook(region: Region, element: Element) -> sympy.Expr:
             if count % 2 and 1 < len(factor) < 20 and not region.oracle.keeps_sign(factor):
                 coefficient, factors[place] = -coefficient, (-factor, count)
                 break
-    return sympy.Mul(numbers.to_sympy(coefficient), *(aliases.expression(factor) ** count for factor, count in factors))
+    return aliases.product(coefficient, factors)
 
 
 def tidy(region: Region, value: sympy.Expr) -> sympy.Expr:
@@ -86,7 +86,8 @@ def _split(polynomial: Polynomial, likely: Sequence[Polynomial]) -> tuple[Elemen
         found += [(factor, count)] * bool(count)
     if len(polynomial) <= 40:
         unit, rest = polynomial.factor_squarefree()
-        return scale * unit, found + rest
+        if sum(len(factor) for factor, _ in rest) <= len(polynomial):
+            return scale * unit, found + rest
     return scale, [*found, (polynomial, 1)]
 
 

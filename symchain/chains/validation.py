@@ -155,7 +155,7 @@ class _Rows:
             if i in row:
                 self.moves[i] = row = row.copy()
                 totals[i] = target - row.pop(i)
-        if not all(generator.expression.is_Symbol for generator in field.generators):
+        if not field.is_in_symbols:
             return [field.sum(row.values()) for row in self.moves]  # the solver needs sums that hold without relations
         return totals
 

@@ -1,11 +1,12 @@
 """Seeded problems, as a user would hand them over: rows of fractions or text, and one question."""
 
+import tempfile
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 from symchain.formats.paths import read_table
-from tests.benchmarks.contenders import METHODS
+from tests.benchmarks.contenders import METHODS, storm_file
 from tests.benchmarks.timing import Comparison
 
 
@@ -148,8 +149,19 @@ def _sized(maker, size, source):
 
 def published(path):
     """The goal is twice Storm's speed with parameters, and at least its speed without."""
-    goal = 2 if "parametric" in path.read_text()[:200] else 1
-    return Comparison(f"{path.stem}, from the file", lambda _: from_file(path), partial(_sized, ruin, 4), METHODS, goal)
+    is_parametric = "parametric" in path.read_text()[:200]
+    tiny = partial(_as_file, ruin if is_parametric else grid)
+    return Comparison(f"{path.stem}, from the file", lambda _: from_file(path), tiny, METHODS, 1 + is_parametric)
+
+
+def _as_file(maker, source):
+    """So that every program has read a file of the same kind before it is timed."""
+    return from_file(storm_file(maker(source, 4), _scratch().name)[0])
+
+
+@cache
+def _scratch():
+    return tempfile.TemporaryDirectory()
 
 
 def from_file(path):
