@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from symchain.errors import SymchainError
+from symchain.render.writers import ENDINGS
 
-_FORMATS = ("text", "json", "markdown", "html", "latex", "pdf")
-_ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
+_FORMATS = (*ENDINGS, "json")
 
 # The library's messages name its arguments; here the way out is an option.
 _OPTIONS = {
@@ -67,7 +67,7 @@ def chosen_format(form: str | None, output: str | None, *inputs: str, extra: Seq
         if output and Path(output).exists() and Path(file).exists() and Path(output).samefile(file):
             raise BadInput(f"The output would replace {file}. Choose another name.")
     ending = Path(output or "").suffix.lower()[1:]
-    form = form or (ending if ending in (*_FORMATS, *extra) else _ENDINGS.get(ending, "text"))
+    form = form or next((x for x in (*_FORMATS, *extra) if ending in (x, *ENDINGS.get(x, ()))), "text")
     if form == "pdf" and output is None and sys.stdout.isatty():
         raise BadInput("A PDF needs a file. Add -o NAME.pdf.")
     return form

@@ -1,6 +1,5 @@
 """A labelled table of expressions, as text and as LaTeX."""
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -65,18 +64,3 @@ class Grid:
     @property
     def scale(self) -> sympy.Expr:
         return 1 / self.denominator
-
-
-_LABELLED = re.compile(r"\\begin\{array\}\{c\|c+\}\n( & .*) \\\\ \\hline\n((?:.*\n)+?)\\end\{array\}")
-
-
-def bordered(latex: str) -> str:
-    """With each matrix in brackets and its labels, smaller, outside them. TeX can set that, and a browser cannot."""
-
-    def matrix(found: re.Match[str]) -> str:
-        header = found[1].replace(" & ", r" & \scriptstyle ")
-        rows = "".join(rf"\scriptstyle {row}" for row in found[2].splitlines(keepends=True))
-        rows = rows.replace(" \\\\[3pt]\n", " \\cr\\noalign{\\kern3pt}\n").replace(" \\\\\n", " \\cr\n")
-        return f"\\bordermatrix{{{header} \\cr\n{rows}}}"
-
-    return _LABELLED.sub(matrix, latex)

@@ -104,7 +104,3 @@ def label_latex(label: Hashable) -> str:
     """The label for maths mode."""
     text = label_text(label)
     return text if re.fullmatch(r"-?\d+|\((?:-?\d+(?:, )?)*\)", text) else words_latex(text)
-
-
-def escape_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|$#~&!])", r"\\\1", text)

@@ -8,9 +8,9 @@ import pytest
 import sympy
 
 from symchain.algebra.decimals import decimal
-from symchain.render.documents import typeset
 from symchain.render.formulas import Formula, value_of
 from symchain.render.names import Name
+from symchain.render.writers.pdf import typeset
 
 needs_tex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 

@@ -64,7 +64,7 @@ def _lines(block: Block) -> list[str]:
     return []
 
 
-def plain_text(blocks: Sequence[Block]) -> str:
+def page(blocks: Sequence[Block]) -> str:
     margin = "  " * any(isinstance(block, Heading) for block in blocks)
     lines = []
     for block in blocks:
