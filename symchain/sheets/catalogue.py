@@ -8,41 +8,21 @@ from importlib import import_module
 from typing import Any
 
 from symchain.errors import ParseError
-from symchain.sheets.keys import matched
+from symchain.sheets.keys import folded, matched
 
-_NAMED = "gamblers_ruin patterns ehrenfest wright_fisher moran coupon_collector ising gridworld"
-_PUBLIC = (
-    "MarkovChain ContinuousChain BirthDeath Queue RandomWalk SuccessRuns BranchingProcess MultiTypeBranchingProcess "
-    "MDP HiddenMarkovModel metropolis_hastings gibbs pagerank fit fit_counts fit_generator compare_orders "
-    "PoissonProcess BernoulliProcess ExponentialClocks random_sum BrownianMotion GaussianProcess PolyaUrn "
-    "IndependentProduct total_variation"
-)
-_MODELS = {
-    **{name: name for name in _PUBLIC.split()},
-    **{name: f"models.{name}" for name in _NAMED.split()},
+_MODEL_LAYERS = ("chains", "distances", "countable", "processes", "applications", "models")
+_CONSTRUCTORS = {
     "graph": "MarkovChain.from_graph",
     "higher_order": "MarkovChain.from_higher_order",
     "jump_chain": "ContinuousChain.from_jump_chain",
 }
+_TAKE_FUNCTIONS = ("gibbs_sampler", "metropolis_sampler")
 _OTHER_QUESTIONS = {
     **dict.fromkeys(["steady_state", "invariant_distribution", "equilibrium"], "stationary_distribution"),
     **dict.fromkeys(["classify", "classes"], "communicating_classes"),
 }
 _ABOUT_ANY_MODEL = ("is_martingale", "martingale_drift", "doob_martingale", "optional_stopping")
-_NOT_QUESTIONS = (
-    "write",
-    "plot",
-    "from_",
-    "to_",
-    "latex",
-    "text",
-    "grid",
-    "lazy",
-    "map",
-    "refilled",
-    "as_written",
-    "subs",
-)
+_NOT_QUESTIONS = tuple("write plot from_ to_ latex text grid lazy map refilled as_written subs".split())  # noqa: SIM905
 
 
 def _public(path: str) -> Any:
@@ -50,7 +30,16 @@ def _public(path: str) -> Any:
 
 
 def model_maker(typed: Any) -> Callable[..., Any]:
-    return _public(_MODELS[matched(typed, _MODELS, "model")])
+    """Any public class or function from the layers that hold models. Only a mistyped name loads them all."""
+    paths = {name: name for name in _public("__all__")} | {name: f"models.{name}" for name in _public("models.__all__")}
+    paths |= _CONSTRUCTORS
+    meant = [name for name in paths if folded(name) == folded(str(typed)) and _makes_model(paths[name])]
+    return _public(paths[matched(typed, meant or [name for name in paths if _makes_model(paths[name])], "model")])
+
+
+def _makes_model(path: str) -> bool:
+    home = getattr(_public(path), "__module__", "").removeprefix("symchain.").partition(".")[0]
+    return home in _MODEL_LAYERS and path not in (*_ABOUT_ANY_MODEL, *_TAKE_FUNCTIONS)
 
 
 def question_of(subject: Any, typed: Any) -> tuple[Any, list[Any]]:

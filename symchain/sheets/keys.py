@@ -22,7 +22,7 @@ _IN_SHEET_TERMS = {
 }
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s_'-]|\(\)$", "", name).casefold()
 
 
@@ -30,10 +30,10 @@ def matched(typed: Any, known: Collection[str], what: str) -> str:
     """The known name that is meant. Letter case, spaces, hyphens and underscores do not matter."""
     if not isinstance(typed, str):
         raise ParseError(f"The {what} must be a name in quotes, not {typed!r:.40}.")
-    by_fold = {_folded(name): name for name in known}
-    if typed in known or _folded(typed) in by_fold:
-        return typed if typed in known else by_fold[_folded(typed)]
-    if close := get_close_matches(_folded(typed), by_fold, n=1, cutoff=0.65):
+    by_fold = {folded(name): name for name in known}
+    if typed in known or folded(typed) in by_fold:
+        return typed if typed in known else by_fold[folded(typed)]
+    if close := get_close_matches(folded(typed), by_fold, n=1, cutoff=0.65):
         raise ParseError(f'There is no {what} "{typed:.60}". Did you mean "{by_fold[close[0]]}"?')
     raise ParseError(f'There is no {what} "{typed:.60}". Choose from {", ".join(known)}.')
 
@@ -51,8 +51,8 @@ def keyed(table: Mapping[str, Any], known: Collection[str], others: Mapping[str,
 
 def taken(table: dict[str, Any], keys: Collection[str], others: Mapping[str, str] = {}) -> dict[str, Any]:
     """Moves these keys, however they are spelt, out of the table."""
-    wanted = {_folded(key) for key in (*keys, *others)}
-    return keyed({typed: table.pop(typed) for typed in list(table) if _folded(typed) in wanted}, keys, others)
+    wanted = {folded(key) for key in (*keys, *others)}
+    return keyed({typed: table.pop(typed) for typed in list(table) if folded(typed) in wanted}, keys, others)
 
 
 def expected(value: Any, kind: Any, key: str, example: str) -> Any:
