@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import sys
 
 import click
 
@@ -27,4 +28,5 @@ def run() -> None:
     """The installed command. Looking for cycles among freshly imported modules, and again at exit, only costs time."""
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    sys.modules.setdefault("regex", None)  # type: ignore[arg-type]  # lark would load it, for an option that is off
     main(prog_name="symchain")
