@@ -42,7 +42,7 @@ def lifted(rows: Sequence[Row], is_dense: bool) -> Solution | None:
     if height * right.size // 2 > _MOST_BYTES:
         return None
     with numpy.errstate(all="ignore"):
-        for step in range(_step_bits(rough, inverse, right, norm), 0, -8):
+        for step in range(_step_bits(rough, inverse, size), 0, -8):
             if (found := _refined(matrix, inverse, right, norm, height, step)) is not None:
                 numerators, denominator = found
                 width = len(sides)
@@ -50,13 +50,14 @@ def lifted(rows: Sequence[Row], is_dense: bool) -> Solution | None:
     return None
 
 
-def _step_bits(rough: Array, inverse: Array, right: Array, norm: int) -> int:
-    """The whole bytes that one solve in floats gets right, for a residual as large as rounding leaves."""
-    probe = numpy.full((len(right), 1), float(norm))
-    x = inverse @ probe
-    largest = max(numpy.abs(x).max(), numpy.abs(inverse @ right).max() / 2**20)
-    error = max(numpy.abs(rough @ x - probe).max() / norm, largest * 2.0**-53, 2.0**-50)
-    return int(-math.log2(error) - 1) // 8 * 8 if error < 1 else 0
+def _step_bits(rough: Array, inverse: Array, size: int) -> int:
+    """The whole bytes by which a solve in floats shrinks the error that earlier ones have left."""
+    error = numpy.sin(numpy.arange(1.0, size + 1) ** 2)[:, None]
+    for _ in range(3):
+        error /= numpy.abs(error).max() or 1
+        error -= inverse @ (rough @ error)
+    kept = max(numpy.abs(error).max(), 2.0**-50)
+    return int(-math.log2(kept) - 1) // 8 * 8 if kept < 1 else 0
 
 
 def _refined(
