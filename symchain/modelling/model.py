@@ -106,6 +106,9 @@ class Model(ABC):
         region = "" if self.assumptions is sympy.true else f", for {as_text(self.assumptions)}"
         return region + (f", to {self._digits} digits" if self._digits else "")
 
+    def __repr__(self) -> str:
+        return type(self).__name__ + self._scope_note()
+
     def _repr_latex_(self) -> str:
         return rf"$\displaystyle {self.latex()}$"
 

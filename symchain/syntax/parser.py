@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import cache_from_source
 from itertools import pairwise
 from typing import Any
 
@@ -55,7 +56,9 @@ class _Tree(lark.Tree[Any]):
 
 @cache
 def _parser() -> lark.Lark:
-    return lark.Lark(_GRAMMAR, start="items", parser="lalr", lexer=_NoLexer, maybe_placeholders=False, tree_class=_Tree)
+    """Building the tables is a tenth of a command's time, so they are kept beside the bytecode, and trusted alike."""
+    options: dict[str, Any] = {"parser": "lalr", "lexer": _NoLexer, "maybe_placeholders": False, "tree_class": _Tree}
+    return lark.Lark(_GRAMMAR, start="items", cache=f"{cache_from_source(__file__)}.lark", **options)
 
 
 def parse(text: str, tokens: Sequence[Token]) -> Node:

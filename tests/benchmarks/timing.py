@@ -47,13 +47,18 @@ def seconds_allowed():
     return _limit
 
 
+def _cpu_seconds():
+    """With those of finished workers, and of TeX."""
+    return time.thread_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def timed(work):
     """The timer's signal has no handler, so it ends the process even inside a library."""
     gc.collect()
     signal.setitimer(signal.ITIMER_PROF, _limit)
-    began = time.thread_time()
+    began = _cpu_seconds()
     answer = work()
-    seconds = time.thread_time() - began
+    seconds = _cpu_seconds() - began
     signal.setitimer(signal.ITIMER_PROF, 0)
     return seconds, answer
 
