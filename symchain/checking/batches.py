@@ -7,11 +7,13 @@ which ends itself when an answer takes too long. The task can then run in any ex
 import math
 import os
 import pickle
+import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
-from contextlib import nullcontext, suppress
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, suppress
 from itertools import count
 from typing import Any
 
@@ -57,56 +59,78 @@ def check_jobs(
         if progress:
             progress(next(done), len(groups))
 
+    # Another executor's workers may be out of the reach of this process's functions.
+    crew = None if executor else _Crew(tick)
+    shares = [groups[start : start + size] for start in range(0, len(groups), size)]
     verdicts: dict[int, Verdict] = {}
-    with nullcontext(executor) if executor else ThreadPoolExecutor(cores) as pool:
-        shares = [groups[start : start + size] for start in range(0, len(groups), size)]
-        tasks = {
-            pool.submit(supervised, [jobs[group[0]] for group in share], settings, None if executor else tick): share
-            for share in shares
-        }
+    with ExitStack() as leaving:  # by Ctrl-C too, after which no task may start or go on
+        pool = executor or leaving.enter_context(ThreadPoolExecutor(cores))
+        if crew:
+            leaving.callback(crew.dismiss)
+        tasks = {pool.submit(supervised, [jobs[x[0]] for x in share], settings, crew): share for share in shares}
+        leaving.callback(lambda: [task.cancel() for task in tasks])
         for task in as_completed(tasks):
             for group, verdict in zip(tasks[task], task.result()):
                 verdicts |= dict.fromkeys(group, verdict)
-                if executor:  # whose workers may be out of the reach of a function
+                if executor:
                     tick()
     return [verdicts[place] for place in range(len(jobs))]
 
 
-def supervised(jobs: Sequence[Job], settings: dict[str, Any], tick: Callable[[], None] | None) -> list[Verdict]:
+class _Crew:
+    """The worker processes of one batch. `tick` is called after each answer."""
+
+    def __init__(self, tick: Callable[[], None] = lambda: None) -> None:
+        self.tick = tick
+        self._workers: list[subprocess.Popen[bytes]] = []
+        self._lock, self._dismissed = threading.Lock(), False
+
+    def start(self) -> subprocess.Popen[bytes]:
+        command, pipe = [sys.executable, "-P", "-m", "symchain.checking.worker"], subprocess.PIPE
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
+        environment.setdefault("SYMPY_CACHE_SIZE", "20000")  # the answers to one question have many parts in common
+        with self._lock:
+            if self._dismissed:
+                raise CancelledError
+            worker = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment)
+            self._workers.append(worker)
+        return worker
+
+    def dismiss(self) -> None:
+        with self._lock:
+            self._dismissed = True
+            for worker in self._workers:
+                worker.kill()
+
+
+def supervised(jobs: Sequence[Job], settings: dict[str, Any], crew: _Crew | None) -> list[Verdict]:
     """A process that ends early is followed by a new one, which starts after the answer at fault."""
+    crew = crew or _Crew()
     verdicts: list[Verdict] = []
     undiagnosed: set[Key] = set()
     stopped = f"It could not be checked in {settings['answer_seconds']} seconds. Try a simpler form."
     while len(verdicts) < len(jobs):
         latest = None
-        for record in _records(jobs[len(verdicts) :], settings, undiagnosed):
-            if record is not None:
-                latest = record
-                continue
-            verdicts.append(latest)  # type: ignore[arg-type]
-            latest = None
-            if tick:
-                tick()
+        for record in _records(pickle.dumps((jobs[len(verdicts) :], settings, undiagnosed)), crew):
+            if record is None:
+                verdicts.append(latest)  # type: ignore[arg-type]
+                crew.tick()
+            latest = record
         if len(verdicts) < len(jobs):
             if latest is not None:  # only the search for a slip took too long
                 undiagnosed.add(jobs[len(verdicts)][0])
             verdicts.append(Verdict("undecided", "out-of-time", stopped) if latest is None else latest)
-            if tick:
-                tick()
+            crew.tick()
     return verdicts
 
 
-def _records(jobs: Sequence[Job], settings: dict[str, Any], undiagnosed: set[Key]) -> Iterator[Verdict | None]:
+def _records(request: bytes, crew: _Crew) -> Iterator[Verdict | None]:
     """The verdicts on each answer, and then None."""
-    command = [sys.executable, "-P", "-m", "symchain.checking.worker"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)}
-    environment.setdefault("SYMPY_CACHE_SIZE", "20000")  # the answers to one question have many parts in common
-    request, pipe = pickle.dumps((jobs, settings, undiagnosed)), subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as worker:
+    fault = "it did not start"
+    with suppress(BrokenPipeError), crew.start() as worker:
         assert worker.stdin and worker.stdout
-        fault = "it did not start"
         try:
-            with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+            with suppress(EOFError, pickle.UnpicklingError):
                 worker.stdin.write(request)
                 worker.stdin.close()
                 fault = pickle.load(worker.stdout)
@@ -114,5 +138,7 @@ def _records(jobs: Sequence[Job], settings: dict[str, Any], undiagnosed: set[Key
                     yield pickle.load(worker.stdout)
         finally:
             worker.kill()
+    if worker.returncode == -signal.SIGINT:  # a terminal sends Ctrl-C to the workers too
+        raise KeyboardInterrupt
     if fault:
         raise SymchainError(f"A worker process could not take the key: {fault}. Call check for each answer instead.")

@@ -3,19 +3,36 @@
 import faulthandler
 import gc
 import pickle
+import signal
 import sys
+from functools import partial
 from itertools import islice
 from typing import Any
 
+import sympy
+
 from symchain import limits
+
+_UNEVALUATED = {kind: partial(kind, evaluate=False) for kind in (sympy.Add, sympy.Mul, sympy.Pow, sympy.exp)}
+
+
+class _Pickler(pickle.Pickler):
+    """SymPy would work out each sum and product again as it is loaded, which takes as long as reading it did."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) in _UNEVALUATED:
+            return _UNEVALUATED[type(value)], value.args
+        return NotImplemented
 
 
 def _send(record: Any) -> None:
-    sys.stdout.buffer.write(pickle.dumps(record))
+    _Pickler(sys.stdout.buffer).dump(record)
     sys.stdout.buffer.flush()
 
 
 def main() -> None:
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C then ends a call to FLINT too
     try:
         jobs, settings, undiagnosed = pickle.load(sys.stdin.buffer)
     except (AttributeError, ImportError) as error:  # a state of a class that only the caller's script has

@@ -14,7 +14,7 @@ import symchain as sc
 from symchain.cli.check import check
 from symchain.marking import mark, marks, reports
 from symchain.marking.submissions import read_submissions
-from symchain.render.documents import typeset
+from symchain.render.writers.pdf import typeset
 from tests.formats.test_layouts import edited, edits
 from tests.solutions.truth import needs_tex
 
