@@ -1,5 +1,7 @@
 """The named chains against classical results."""
 
+import itertools
+
 import pytest
 import sympy
 from hypothesis import given
@@ -49,3 +51,24 @@ def test_patterns():
     assert sc.models.patterns([(6, 6)], range(1, 7)).mean_absorption_time(()) == 42
     with pytest.raises(sc.ModelError, match="letter 'X'"):
         sc.models.patterns(["HX"], "HT")
+
+
+@given(st.lists(st.text("ab", min_size=1, max_size=4), min_size=1, max_size=3))
+def test_a_state_of_patterns_is_the_longest_match(words):
+    matrix = sc.models.patterns(words, {"a": "1/3", "b": "2/3"}).matrix
+    prefixes = {word[:length] for word in words for length in range(len(word) + 1)}
+    assert set(matrix.rows) == {x for x in prefixes if x in words or not any(word in x for word in words)}
+    for state, (letter, chance) in itertools.product(set(matrix.rows) - set(words), {"a": 1, "b": 2}.items()):
+        endings = [end for k in range(len(state) + 2) if (end := (state + letter)[k:]) in prefixes]
+        assert 3 * matrix[state, next((end for end in endings if end in words), endings[0])] in (chance, 3)
+
+
+@pytest.mark.parametrize(("words", "letters"), [("ab", "aab"), ((1, 2), [1, 2]), ([(1, 2)], 6), (5, "ab"), ([], "ab")])
+def test_unclear_patterns_are_refused(words, letters):
+    with pytest.raises(sc.ModelError):
+        sc.models.patterns(words, letters)
+
+
+def test_a_decimal_among_squares_without_spaces_is_refused():
+    with pytest.raises(sc.ModelError, match="spaces"):
+        sc.models.gridworld("..-0.5")

@@ -40,7 +40,14 @@ class Evaluated(sympy.Expr):
         return not self.free_symbols
 
     def _eval_evalf(self, bits: int) -> sympy.Expr:
-        return None if self.free_symbols else decimal(self, bits * 302 // 1000 + 2)
+        """Not by `decimal`, whose test for zero would come back here."""
+        return None if self.free_symbols else self._float(bits * 302 // 1000 + 2, _MOST_BITS_BEFORE_EXACT + 16 * bits)
+
+    def _float(self, digits: int, most_bits: int) -> sympy.Expr | None:
+        for bits in balls.rising_precisions(digits, most_bits):
+            with balls.precision(bits), suppress(Imprecise):
+                return balls.to_float(self.ball(), digits)
+        return None
 
     def _pythoncode(self, printer: Any, digits: str = "0") -> str:
         symbols = sorted(self.free_symbols, key=str)
@@ -71,12 +78,8 @@ def evaluate_packed(packed: bytes, digits: int, *values: Any) -> Any:
         return numpy.vectorize(lambda *point: evaluate_packed(packed, 0, *point), otypes=[kind])(*values)
     point = {s: sympy.Rational(sympy.Float(v) if hasattr(v, "_mpf_") else float(v)) for s, v in zip(symbols, values)}
     parts, wanted = [part.xreplace(point) for part in expression.args], digits + 2 if digits else 17
-    for bits in balls.rising_precisions(wanted, most=_MOST_BITS_BEFORE_EXACT):  # quicker than an exact value
-        with balls.precision(bits), suppress(Imprecise):
-            result = balls.to_float(expression.func(*parts, evaluate=False).ball(), wanted)
-            break
-    else:
-        result = decimal(expression.func(*parts), wanted)
+    result = expression.func(*parts, evaluate=False)._float(wanted, _MOST_BITS_BEFORE_EXACT)  # quicker than exactly
+    result = decimal(expression.func(*parts), wanted) if result is None else result
     return result._to_mpmath(4 * digits) if digits else float(result) if result.is_real else complex(result)
 
 

@@ -17,13 +17,16 @@ import sympy
 
 from symchain.algebra import univariate
 from symchain.algebra.cells import TooHard, resultant
+from symchain.algebra.conditions import Condition, from_sympy
 from symchain.algebra.functions import Polynomial, RationalFunction, coefficients, irreducible_factors, quotient, whole
+from symchain.algebra.regions import Region
 from symchain.algebra.relations import balanced, comparison
 from symchain.algebra.resolvents import TIME, Transform, Workspace
 from symchain.algebra.roots import ExponentialSum, PowerSum
 from symchain.algebra.signs import Sign
 from symchain.algebra.surds import Surd, square_part
 from symchain.algebra.textbook import textbook
+from symchain.errors import ModelError
 
 Case = tuple[sympy.Expr, Any]  # a formula and its condition; the first that holds applies
 _MOST_COINCIDENCES = 6  # four stages with unrelated rates, which make 15 cases
@@ -64,6 +67,7 @@ def later_cases(transform: Transform, since: int) -> list[Case]:
             *generic,
         ]
     special: dict[Any, sympy.Expr] = {}
+    settled: list[Condition] = []
     for locus in loci:
         equations = region.oracle.equations(locus)
         if equations is None:
@@ -78,10 +82,17 @@ def later_cases(transform: Transform, since: int) -> list[Case]:
                 for formula, condition in later_cases(
                     Transform(space, space.field.reduced(value), transform.discrete), since
                 ):
-                    # A deeper case that was met before, by another order of the same equations, is not repeated.
-                    if condition is True or formula not in special.values():
+                    if condition is True or not _was_met(face, condition, settled):
                         special[sympy.And(shown, condition)] = formula
+                settled.append(equation)
     return [*((formula, condition) for condition, formula in special.items()), *generic]
+
+
+def _was_met(face: Region, condition: Any, settled: Sequence[Condition]) -> bool:
+    """Whether a deeper case lies within an earlier one, reached by another order of the same equations."""
+    with suppress(ModelError):  # alternatives, or an equation that cannot be solved
+        return (part := face.where(*from_sympy(condition))) is None or any(map(part.decides, settled))
+    return False
 
 
 class _Inversion:

@@ -14,7 +14,7 @@ from symchain.algebra.relations import solutions
 from symchain.algebra.signs import Sign
 from symchain.caching import cached_property
 from symchain.chains import MarkovChain
-from symchain.chains.arguments import by_state
+from symchain.chains.arguments import per_state
 from symchain.chains.base import ChainBase, Origin
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import Reading, Row, carried, embedded, surviving
@@ -125,8 +125,7 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
     """
     proposal = proposal if isinstance(proposal, ChainBase) else MarkovChain(proposal, assume=assume)
     states = proposal._kernel.states
-    target = [target(state) for state in states.labels] if callable(target) else target
-    reading = _read_target(states, by_state(proposal._kernel, target, "the target"), assume, proposal._region)
+    reading = _read_target(states, per_state(proposal._kernel, target, "the target"), assume, proposal._region)
     plain = carried(proposal._kernel, reading.region)
     ratios = _hastings_ratios(plain, reading.rows[0])
     minima = _open_minima(plain, ratios)

@@ -7,19 +7,24 @@ from typing import Any, Self
 import sympy
 
 from symchain import limits
-from symchain.algebra.conditions import Condition, as_list
+from symchain.algebra.conditions import Condition, as_list, cases_of
+from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.regions import Region
+from symchain.algebra.relations import solutions
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_values
-from symchain.chains.arguments import by_state, read_start
+from symchain.chains.arguments import per_state, read_start
 from symchain.chains.discrete import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.finite import FiniteChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.kolmogorov import Equations, kolmogorov
+from symchain.chains.reading import surviving
 from symchain.chains.simulation import chooser, seeded, stepper
 from symchain.errors import ModelError
 from symchain.formats.table import Table
 from symchain.modelling import query
+from symchain.modelling.inference import Edge
 from symchain.render.labels import quoted
 from symchain.render.printers import as_text
 from symchain.results import Vector
@@ -58,8 +63,7 @@ class ContinuousChain(FiniteChain):
         """
         jumps = P if isinstance(P, MarkovChain) else MarkovChain(P, states, assume)
         kernel = jumps._kernel
-        rates = [rates(state) for state in jumps.states] if callable(rates) else rates
-        given = by_state(kernel, rates, "the rates")
+        given = per_state(kernel, rates, "the rates")
         speeds = dict(zip(given, read_values(given.values(), kernel.region.symbols)))
         for i, state in enumerate(jumps.states):
             if kernel.moves[i] and (i not in speeds or kernel.region.sign_of(speeds[i]) == Sign.NEGATIVE):
@@ -90,7 +94,8 @@ class ContinuousChain(FiniteChain):
         """
         kernel = self._kernel
         moves = [{j: rate / total for j, rate in row.items()} for row, total in zip(kernel.moves, kernel.totals)]
-        return self._derived(MarkovChain, Kernel(kernel.states, kernel.region, moves, discrete=True), "jump_chain")
+        jumps = Kernel(kernel.states, kernel.region, moves, discrete=True)
+        return self._derived(MarkovChain, jumps, "jump_chain")._held_on_edges("jump_chain")
 
     def uniformized(self, rate: Any = None) -> MarkovChain:
         """The discrete chain I + Q/rate.
@@ -104,22 +109,25 @@ class ContinuousChain(FiniteChain):
         kernel = self._kernel
         highest = _highest_rates(kernel)
         (value,) = read_values([sympy.Add(*highest) or 1 if rate is None else rate], kernel.region.symbols)
-        region = kernel.region.including([value])
+        value = kernel.region.resolved(value)
+        region, fresh = kernel.region.including([value]), not value.free_symbols <= set(kernel.region.symbols)
+        edges = list(self._edges)
         for candidate in highest or [sympy.S.Zero]:
             margin = region.sign_of(value - candidate)
-            fresh = not value.free_symbols <= set(kernel.region.symbols)
             if margin == Sign.NEGATIVE or value == 0 or (margin & Sign.NEGATIVE and not fresh):
                 raise ModelError(
                     f"The rate {as_text(value)} must be positive and at least the holding rate {as_text(candidate)}. "
                     "Take a larger one, or assume that it is."
                 )
-            region = (
-                region if margin in (Sign.ZERO, Sign.POSITIVE) else region.narrowed([Condition(value, ">", candidate)])
-            )
+            if margin & Sign.NEGATIVE or (margin == Sign.NONNEGATIVE and fresh):
+                region = region.narrowed([Condition(value, ">", candidate)])
+            elif margin == Sign.NONNEGATIVE:  # the state loses its loop on a part of the region
+                edges += _zero_parts(region, value - candidate)
         kernel = kernel.over(region)
         speed = region.element(value)
         moves = [{j: entry / speed for j, entry in row.items()} for row in kernel.moves]
-        return self._derived(MarkovChain, Kernel(kernel.states, region, moves, discrete=True), "uniformized", value)
+        chain = self._derived(MarkovChain, Kernel(kernel.states, region, moves, discrete=True), "uniformized", value)
+        return chain._with(_edges=surviving(edges, region))
 
     def forward_equations(self, start: Any = None, time: Any = "t") -> Equations:
         """Kolmogorov's P' = PQ, for every entry or for the row of one start.
@@ -157,6 +165,18 @@ class ContinuousChain(FiniteChain):
             path.append((time, step(path[-1][1])))
             limits.check("path_length", len(path), "The number of jumps")
         return [(time, kernel.states.labels[i]) for time, i in path]
+
+
+def _zero_parts(region: Region, value: sympy.Expr) -> list[Edge]:
+    if not (atoms := sorted(value.atoms(*PIECEWISE), key=sympy.default_sort_key)):
+        region = region.including([value])
+        return list(map(tuple, solutions(region, [region.element(value)])))
+    return [
+        (*conditions, *more)
+        for formula, conditions in cases_of(atoms[0])
+        if (part := region.where(*conditions)) is not None
+        for more in _zero_parts(part, value.xreplace({atoms[0]: formula}))
+    ]
 
 
 def _highest_rates(kernel: Kernel) -> list[sympy.Expr]:

@@ -6,9 +6,10 @@ from typing import Any, Self
 import sympy
 
 from symchain import limits
-from symchain.algebra.generators import prime_powers
+from symchain.algebra.generators import PIECEWISE, prime_powers
 from symchain.algebra.linear import transpose, weighted_sum
 from symchain.algebra.relations import Truth, all_zero
+from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import common_denominator
 from symchain.algebra.values import read_count
 from symchain.chains.arguments import read_start
@@ -148,6 +149,8 @@ class MarkovChain(FiniteChain, Coupling):
         for i in kernel.closed[0]:
             for entry in kernel.row(i).values():
                 value = kernel.value(entry)
+                if value.has(*PIECEWISE) and Sign.ZERO in kernel.region.sign(entry):  # 0·log(0) is 0
+                    value = sympy.Piecewise((value, value > 0), (1, True))
                 for part, count in prime_powers(value) if value.is_Rational else [(value, 1)]:
                     weights[part] = weighted_sum([(count, {i: entry})], weights.get(part, {}))
         shares = [kernel.value(law.mean(by_state)) for by_state in weights.values()]

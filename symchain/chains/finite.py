@@ -6,7 +6,6 @@ from symchain.chains.absorption import Absorption
 from symchain.chains.covering import Covering
 from symchain.chains.deviation import Deviation
 from symchain.chains.hitting import Hitting
-from symchain.chains.longrun import LongRun
 from symchain.chains.lumping import Lumping
 from symchain.chains.mixing import Mixing
 from symchain.chains.passage import Passage
@@ -22,7 +21,6 @@ from symchain.chains.transforms import Transforms
 
 class FiniteChain(
     Structure,
-    LongRun,
     Absorption,
     Hitting,
     Deviation,

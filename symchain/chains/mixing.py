@@ -14,10 +14,9 @@ from symchain.algebra.spectral import later_cases, with_first_values
 from symchain.algebra.textbook import tidy
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import read_start
-from symchain.chains.base import ChainBase
 from symchain.chains.evolution import deviations, domain_in_time, evolved, is_direct, read_time
 from symchain.chains.kernel import Kernel, Law
-from symchain.chains.longrun import only_law, phase_masses
+from symchain.chains.longrun import LongRun, only_law, phase_masses
 from symchain.chains.thresholds import Falling
 from symchain.errors import ModelError, NoAnswerError
 from symchain.modelling import heavy_query, query
@@ -102,14 +101,19 @@ def _last_distance(kernel: Kernel, laws: Sequence[Law]) -> sympy.Expr:
     return largest(kernel.region, (half_sum(kernel.region, row) for row in uneven))
 
 
-class Mixing(ChainBase):
-    @heavy_query
+class Mixing(LongRun):
     def distance_to_stationarity(self, time: Any, start: Any = None) -> sympy.Expr:
         """The total variation distance from the stationary law at `time`; without a start, from the worst one.
 
         >>> sc.pretty(MarkovChain([["1 - p", "p"], ["q", "1 - q"]]).distance_to_stationarity("n", start=0))
         'p/(p + q)·|1 - p - q|ⁿ'
         """
+        if self._edges:  # the formula holds on an edge if the stationary law does, which is far easier to check
+            self.stationary_distribution()
+        return self._with(_edges=())._distance(time, start)
+
+    @heavy_query
+    def _distance(self, time: Any, start: Any) -> sympy.Expr:
         kernel, laws = _starts(self._kernel, start)
         return kernel.value(distance(kernel, laws, read_time(kernel, time)))
 

@@ -15,6 +15,7 @@ from symchain.algebra.eigenvalues import slowest
 from symchain.algebra.extremes import negated
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
+from symchain.algebra.regions import Region
 from symchain.algebra.resolvents import Transform, X
 from symchain.algebra.roots import Root
 from symchain.algebra.signs import Sign
@@ -30,6 +31,7 @@ from symchain.chains.kernel import Kernel, Law
 from symchain.chains.thresholds import Falling
 from symchain.errors import NoAnswerError
 from symchain.modelling import query
+from symchain.results import Index
 from symchain.results.distribution import Distribution
 from symchain.results.domain import Domain, restricted
 from symchain.results.rounding import NeedsExact
@@ -60,14 +62,26 @@ class PassageTime(Distribution):
         self.discrete = kernel.discrete
         self._domain = Domain(kernel.exact.region)
 
+    @property
+    def _rows(self) -> list[dict[int, sympy.Expr]]:
+        """The moves of each state, and last the starting law."""
+        return [{j: self._kernel.value(x) for j, x in row.items()} for row in (*self._kernel.moves, self._law)]
+
     def __reduce__(self) -> tuple[Any, ...]:
-        kernel = self._kernel
-        rows = [{j: kernel.value(weight) for j, weight in row.items()} for row in (*kernel.moves, self._law)]
-        return _rebuilt, (kernel.states, kernel.region, rows, kernel.discrete), {"_digits": self._digits}
+        return _rebuilt, (self._kernel.region, self._rows, self.discrete), {"_digits": self._digits}
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, PassageTime):
+            return NotImplemented
+        if (self.discrete, self.assumptions) != (other.discrete, other.assumptions):
+            return False
+        return self._rows == other._rows or bool(self._generating(X) == other._generating(X))
+
+    def __hash__(self) -> int:
+        return hash((self.discrete, self.assumptions))
 
     def _substituted(self, domain: Domain, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Self:
-        _, (states, _, rows, discrete), _ = self.__reduce__()
-        law = _rebuilt(states, domain.region, [{j: substitute(x) for j, x in row.items()} for row in rows], discrete)
+        law = _rebuilt(domain.region, [{j: substitute(x) for j, x in row.items()} for row in self._rows], self.discrete)
         return law if self._digits is None else law.numeric(self._digits)
 
     def _parameters(self) -> set[sympy.Symbol]:
@@ -161,10 +175,17 @@ class PassageTime(Distribution):
         poles = [f for f, _ in self._transform.poles if f != space.x.numerator]
         return slowest(space, poles, self.discrete) if poles else None
 
+    def _may_lose_a_move(self) -> bool:
+        region, rows = self._kernel.region, (*self._kernel.moves, self._law)
+        is_weak = any(condition.relation == ">=" for condition in region.remaining)
+        return is_weak and any(Sign.ZERO in region.sign(x) for row in rows for j, x in row.items() if j != LOST)
+
     def _converging(self, value: sympy.Expr, condition: Condition) -> sympy.Expr:
         holds = condition.to_sympy()
         if not holds.has(Root) or not condition.difference.free_symbols:  # nothing is known of a root with parameters
             holds = restricted(holds, self._kernel.region)
+        if holds is not True and self._may_lose_a_move():
+            raise _on_an_edge("Where the generating function converges")
         return sympy.Piecewise((value, holds), (sympy.oo, True))
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:
@@ -191,16 +212,26 @@ class PassageTime(Distribution):
         kernel = self._kernel
         falling = Falling(kernel, self._waiting, "quantile")
         spare = kernel.region.sign_of(self._mass() - level)
-        bounded = falling.exactly(kernel.size if self.discrete else 0) if spare == Sign.ZERO else None
-        if spare == Sign.NEGATIVE or (bounded is not None and kernel.region.sign_of(1 - bounded - level) != Sign.ZERO):
+        if spare == Sign.ZERO:  # the level is reached only if no mass is late: a path without a cycle is short
+            late = kernel.region.sign_of(falling.exactly(kernel.size if self.discrete else 0) - 1 + level)
+            if late == Sign.NONNEGATIVE:
+                raise _on_an_edge("Whether the time is bounded")
+            spare = spare if late == Sign.ZERO else Sign.NEGATIVE
+        if spare == Sign.NEGATIVE:
             return sympy.oo
         return falling.first_time(1 - level, self._digits, symbolic=bool(self._parameters()))
 
 
-def _rebuilt(states: Any, region: Any, rows: list[dict[int, sympy.Expr]], discrete: bool) -> Any:
+def _on_an_edge(what: str) -> NoAnswerError:
+    return NoAnswerError(
+        f"{what} may change where a transition vanishes, which the assumptions admit. Narrow them, or call subs."
+    )
+
+
+def _rebuilt(region: Region, rows: list[dict[int, sympy.Expr]], discrete: bool) -> Any:
     region = region.including(value for row in rows for value in row.values())
     *moves, law = ({j: x for j, value in row.items() if not region.is_zero(x := region.element(value))} for row in rows)
-    return passage_time(Kernel(states, region, moves, discrete), {HIT}, law)
+    return passage_time(Kernel(Index(range(len(moves))), region, moves, discrete), {HIT}, law)
 
 
 class Passage(ChainBase):

@@ -11,6 +11,7 @@ from symchain.algebra.fields import Element
 from symchain.algebra.linear import transpose
 from symchain.algebra.powers import advanced
 from symchain.algebra.roots import RootSum
+from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
 from symchain.chains.arguments import read_start
 from symchain.chains.base import ChainBase
@@ -22,11 +23,11 @@ from symchain.render.printers import as_text
 from symchain.results import Matrix, Vector
 from symchain.results.rounding import NeedsExact
 
-Events = dict[sympy.Expr, set[int]]  # the states allowed at each time, in order of time
+Events = dict[sympy.Expr, set[int]]  # the states allowed at each time
 _MOST_OPERATIONS_TO_TIDY = 300
 
 
-def _read_events(kernel: Kernel, *groups: Any) -> Events:
+def read_events(kernel: Kernel, *groups: Any) -> Events:
     """The event that all of these happen."""
     if not all(isinstance(events, Mapping) for events in groups):
         raise ModelError("Give an event as a mapping {time: state or set of states}.")
@@ -35,15 +36,19 @@ def _read_events(kernel: Kernel, *groups: Any) -> Events:
     for time, (_, states) in zip(read_times(kernel, (time for time, _ in pairs)), pairs):
         allowed = kernel.states.positions(states)
         joined[time] = joined.get(time, allowed) & allowed
-    region = domain_in_time(kernel.exact, *joined).region
+    return joined
+
+
+def _in_order(kernel: Kernel, events: Events) -> Events:
+    region = domain_in_time(kernel.exact, *events).region
 
     def compare(a: sympy.Expr, b: sympy.Expr) -> int:
-        if not (direction := region.sign_of(a - b).direction):
+        if (sign := region.sign_of(a - b)) != Sign.ZERO and not sign.direction:
             order = f"{as_text(b)} < {as_text(a)}"
             raise ModelError(f'The order of the times is open. Build the model with assume="{order}", or the reverse.')
-        return direction
+        return sign.direction
 
-    return {time: joined[time] for time in sorted(joined, key=cmp_to_key(compare))}
+    return {time: events[time] for time in sorted(events, key=cmp_to_key(compare))}
 
 
 def _gaps(events: Events) -> list[sympy.Expr]:
@@ -164,7 +169,8 @@ class Paths(ChainBase):
         (6/25, 2/3)
         """
         kernel, given = self._kernel, {} if given is None else given
-        both, known = _read_events(kernel, event, given), _read_events(kernel, given)
+        both, told = _in_order(kernel, read_events(kernel, event, given)), read_events(kernel, given)
+        known = {time: told[time] for time in both if time in told}
         if start is not None:
             kernel, law = read_start(kernel, start)
         elif pinned := _starts_with_one_state(both, known):

@@ -132,4 +132,5 @@ class Reversal(ChainBase):
             law = kernel.law(kernel.home[j])
             for i, weight in row.items():
                 moves[i][j] = law[j] / law[i] * weight
-        return self._derived(type(self), Kernel(kernel.states, kernel.region, moves, kernel.discrete), "reversed")
+        dual = Kernel(kernel.states, kernel.region, moves, kernel.discrete)
+        return self._derived(type(self), dual, "reversed")._held_on_edges("reversed")

@@ -90,7 +90,7 @@ def _single_term(region: Region, formula: sympy.Expr, level: sympy.Expr, discret
     region = region.narrowed([Condition(level, ">"), Condition(1 - level, ">")] if level.free_symbols else [])
     ratio = tidy(region, scale / (level - limit)) if not scale.has(sympy.Max) else scale / (level - limit)
     speed = tidy(region, -exponent / _TIME) * sympy.log(base)
-    time = sympy.log(ratio) / speed
+    time = min(sympy.log(ratio) / speed, sympy.log(1 / ratio) / -speed, key=sympy.count_ops)
     if discrete:
         time = sympy.ceiling(time, evaluate=False) if time.free_symbols else sympy.ceiling(time)
     cases = []

@@ -120,6 +120,8 @@ def _read_layout(layout: Any) -> tuple[Cell, set[Cell], dict[Cell, Any]]:
     rows = [re.findall(r"[^\s,|]+", line) if isinstance(line, str) else line for line in lines]
     rows = [row for row in rows if row != []]
     if all(isinstance(row, list) and len(row) == 1 and re.search("[.#]", str(row[0])) for row in rows):
+        if any(re.search(r"\d\.\d", str(row[0])) for row in rows):
+            raise ModelError("A point between digits may be a decimal point or a square. Put spaces between squares.")
         rows = [re.findall(r"[-+]?\d+|.", str(row[0])) for row in rows]  # typed without spaces
     if not rows or not all(isinstance(row, list | tuple) and len(row) == len(rows[0]) for row in rows):
         raise ModelError("Each row of the layout must have the same number of squares, with spaces between them.")

@@ -35,6 +35,12 @@ class Index:
     def _positions(self) -> dict[Hashable, int]:
         return {label: position for position, label in enumerate(self.labels)}
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Index) and self.labels == other.labels
+
+    def __hash__(self) -> int:
+        return hash(self.labels)
+
     def __len__(self) -> int:
         return len(self.labels)
 

@@ -15,7 +15,7 @@ from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
 from symchain.algebra.values import read_digits
 from symchain.copies import twin
-from symchain.errors import LimitError, ModelError
+from symchain.errors import LimitError, require_numbers
 from symchain.render.fitting import fitted
 from symchain.render.grids import Grid
 from symchain.render.printers import as_latex, as_text
@@ -24,6 +24,7 @@ from symchain.results.domain import Domain
 MOST_ROWS_SHOWN = 40
 MOST_COLUMNS_SHOWN = 20
 _MOST_NODES_TO_DRAW_OUT = 10_000
+_DIGITS_OF_A_FLOAT = 20
 _ENDLESS = frozenset([sympy.oo, -sympy.oo, sympy.nan])
 
 
@@ -155,10 +156,13 @@ class Labelled(ABC):
         """
         import numpy
 
-        array = numpy.array([self._at(place) for place in self._places()], dtype=object)
-        if (names := sorted(map(str, self.free_symbols))) and dtype not in (None, object):
-            raise ModelError(f"The entries depend on {', '.join(names)}. Call subs first.")
-        return array.reshape([len(axis) for axis in self._axes()]).astype(dtype or (object if names else float))
+        if dtype not in (None, object):
+            require_numbers(self.free_symbols, "An array of this type")
+        dtype = dtype or (object if self.free_symbols else float)
+        entries = [self._at(place) for place in self._places()]
+        if numpy.dtype(dtype).kind != "O":  # SymPy's own float() gives up on terms that nearly cancel
+            entries = [x if x.is_Number else decimal(x, _DIGITS_OF_A_FLOAT) for x in entries]
+        return numpy.array(entries, dtype=object).reshape([len(axis) for axis in self._axes()]).astype(dtype)
 
     def latex(self) -> str:
         """A labelled array for maths mode, with the common denominator drawn out."""
@@ -189,7 +193,7 @@ class Labelled(ABC):
             return self.tolist() == other
         if not isinstance(other, Labelled):
             return NotImplemented
-        return self._axes() == other._axes() and self.tolist() == other.tolist()
+        return (self._axes(), self.condition) == (other._axes(), other.condition) and self.tolist() == other.tolist()
 
     def __hash__(self) -> int:
         return hash(self._axes())

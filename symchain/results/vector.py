@@ -9,6 +9,7 @@ import sympy
 
 from symchain.algebra.regions import Region
 from symchain.algebra.values import read_values
+from symchain.errors import ModelError
 from symchain.render.grids import Grid
 from symchain.results.domain import Domain
 from symchain.results.index import Index
@@ -26,6 +27,9 @@ class Vector(Labelled):
     _index: Index
 
     def __init__(self, values: Mapping[Hashable, Any]) -> None:
+        if not hasattr(values, "items"):
+            raise ModelError("Give a vector as a mapping from states to values.")
+        values = dict(values.items())
         entries = read_values(values.values(), infinite=True)
         self._index = Index(values.keys())
         symbols = {symbol for entry in entries for symbol in entry.free_symbols}

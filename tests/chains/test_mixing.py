@@ -28,7 +28,7 @@ def worst_distance(power_of_chain, law):
 def test_eigenvalues_and_the_gap(P, point):
     there = P.xreplace(point)
     discrete, continuous = sc.MarkovChain(P), sc.ContinuousChain(P - eye(P.rows))
-    assert sympy.expand(discrete.characteristic_polynomial() - P.charpoly(x).as_expr()) == 0
+    assert sympy.cancel(discrete.characteristic_polynomial() - P.charpoly(x).as_expr()) == 0
     values = [(value.xreplace(point).evalf(DIGITS), count) for value, count in discrete.eigenvalues().items()]
     for k in range(P.rows + 1):
         assert close(

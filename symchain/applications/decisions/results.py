@@ -1,7 +1,7 @@
 """A policy with its values."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from symchain.applications.reports import Report, legible
 from symchain.render.blocks import Block, Line, Table
@@ -20,9 +20,9 @@ class Plan(Report):
     end        0
     """
 
-    policy: dict[Hashable, Hashable]
+    policy: dict[Hashable, Hashable] = field(hash=False)
     values: Vector
-    best_actions: dict[Hashable, list[Hashable]]
+    best_actions: dict[Hashable, list[Hashable]] = field(hash=False)
     """All those with the largest Q-value."""
 
     def _blocks(self) -> list[Block]:

@@ -37,12 +37,12 @@ def tallied(words: Mapping[History, Count], order: int) -> Tally:
 @dataclass(frozen=True)
 class Data:
     states: Index
-    sequences: Sequence[Sequence[Hashable]] | None
+    sequences: Sequence[Sequence[Hashable]] | None = field(hash=False)
     """None if only the counts are known."""
-    words: Mapping[History, Count]
+    words: Mapping[History, Count] = field(hash=False)
     """How often each run of `length` values was seen."""
     length: int
-    region: Region = field(default_factory=Region)
+    region: Region = field(default_factory=Region, compare=False)
 
     def ratio(self, above: Count, below: Count) -> sympy.Expr:
         if type(above) is type(below) is int:

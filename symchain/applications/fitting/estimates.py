@@ -53,7 +53,7 @@ def never_left_error(states: Sequence[Hashable], mends: str) -> NoAnswerError:
 
 @dataclass(frozen=True, repr=False)
 class Estimated(Report):
-    _digits: int | None = field(default=None, kw_only=True)
+    _digits: int | None = field(default=None, kw_only=True, compare=False)
 
     def _out(self, answer: Any) -> Any:
         return rounded(answer, self._digits) if self._digits else answer

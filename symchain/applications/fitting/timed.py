@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
@@ -35,8 +35,8 @@ class GeneratorFit(Estimated):
     """A continuous chain fitted to timed paths."""
 
     _states: Index
-    _jumps: Mapping[tuple[Hashable, Hashable], int]
-    _times: Mapping[Hashable, Rational]
+    _jumps: Mapping[tuple[Hashable, Hashable], int] = field(hash=False)
+    _times: Mapping[Hashable, Rational] = field(hash=False)
 
     @cached_property
     def _exits(self) -> Counter[Hashable]:

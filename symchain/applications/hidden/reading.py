@@ -6,7 +6,7 @@ from typing import Any
 from symchain import limits
 from symchain.applications.hidden.trellis import MISSING
 from symchain.applications.sequences import is_missing, several, split_text
-from symchain.chains.arguments import by_state
+from symchain.chains.arguments import by_state, is_one_state
 from symchain.chains.kernel import Kernel
 from symchain.chains.reading import Row
 from symchain.errors import ModelError
@@ -47,7 +47,7 @@ def read_initial(kernel: Kernel, initial: Any) -> Row:
     states = kernel.states
     if initial is None and None not in states:
         raise ModelError("Give the state that emits first, or its law, such as chain.stationary_distribution().")
-    if initial in states or isinstance(initial, str | tuple) or not isinstance(initial, Iterable):
+    if is_one_state(kernel, initial):
         cells = {states.position(initial): 1}
     else:
         cells = by_state(kernel, initial, "the initial law")

@@ -1,7 +1,7 @@
 """What a hidden Markov model answers with."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from operator import index
 from typing import Any, NamedTuple
 
@@ -73,11 +73,11 @@ def traced(pointers: Pointers) -> Iterator[list[int]]:
 class Decoding(Report):
     """A likeliest path of hidden states, its joint probability with the observations, and the number that have it."""
 
-    path: list[Hashable]
+    path: list[Hashable] = field(hash=False)
     probability: sympy.Expr
     count: int
     _states: tuple[Hashable, ...]
-    _pointers: Pointers
+    _pointers: Pointers = field(hash=False)
 
     def paths(self) -> Iterator[list[Hashable]]:
         """All the likeliest paths, one at a time, beginning with `path`.

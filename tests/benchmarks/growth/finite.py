@@ -1,8 +1,6 @@
 """Finite chains. The size is the number of states."""
 
 import pickle
-import tempfile
-from pathlib import Path
 
 import symchain as sc
 from tests.benchmarks.workloads import neighbours, weighted
@@ -47,24 +45,12 @@ def numeric(make):
     return lambda source, size: make(source, size).numeric(30)
 
 
-def through_file(ending):
-    def ask(model):
-        with tempfile.TemporaryDirectory() as folder:
-            model.write(path := Path(folder, f"chain{ending}"))
-            return sc.read(path)
-
-    return ask
-
-
 def position(state):
     return state
 
 
 QUERIES = {
     "building from a mapping": (1000, rows, sc.MarkovChain),
-    "writing and reading CSV": (100, chain, through_file(".csv")),
-    "writing and reading JSON": (1000, chain, through_file(".json")),
-    "writing and reading DRN": (1000, chain, through_file(".drn")),
     "pickling": (1000, chain, lambda c: pickle.loads(pickle.dumps(c))),
     "classes and period": (1000, chain, lambda c: (c.communicating_classes(), c.period(), c.cyclic_classes())),
     "`reversibility`": (1000, reversible, lambda c: c.reversibility().law),

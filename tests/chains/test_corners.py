@@ -1,0 +1,133 @@
+"""Places where a formula found in general once went wrong: merging rates, edges, and answers used as arguments."""
+
+import itertools
+import pickle
+
+import pytest
+import sympy
+from sympy import Rational
+
+import symchain as sc
+from tests.oracles import close, expm
+
+a, b, n, p, t, w = sympy.symbols("a b n p t w")
+LEAK = sc.MarkovChain("[1/2 1/2; 0 1]")
+FORK = sc.MarkovChain([[0, p, 1 - p], [0, 0, 1], [0, 1, 0]])
+EVEN = FORK.limiting_distribution(0)  # only where p = 1/2
+
+
+def test_two_coincidences_with_one_formula_each_have_a_case():
+    stages = sc.ContinuousChain({0: {1: 1}, 1: {2: 2}, 2: {3: a}, 3: {4: b}})
+    done = stages.transition_matrix(t)[0, 4]
+    for x, y in itertools.product((1, 2, 3), repeat=2):
+        assert close(done.subs({a: x, b: y, t: 1}), expm(stages.subs(a=x, b=y).matrix.to_sympy())[0, 4])
+
+
+def test_a_derived_chain_with_another_form_on_an_edge_is_refused():
+    with pytest.raises(sc.NoAnswerError, match="a = 0"):
+        sc.ContinuousChain({0: {1: a}, 1: {0: 1}}, assume="a >= 0").jump_chain()
+    star = sc.MarkovChain([[0, p, 1 - p], [1, 0, 0], [1, 0, 0]], assume="p <= 1")
+    with pytest.raises(sc.NoAnswerError, match="p = 1"):
+        star.reversed()
+    assert sc.MarkovChain([[1 - p, p], [1, 0]], assume="p <= 1").reversed().matrix[0, 1] == p
+
+
+@pytest.mark.parametrize(("rate", "assume"), [("max(a, b)", None), ("a", "b <= a")])
+def test_uniformizing_at_the_top_rate_keeps_the_region(rate, assume):
+    rates = sc.ContinuousChain({0: {1: a}, 1: {0: b}}, assume=assume)
+    steps = rates.uniformized(rate)
+    assert steps.assumptions == rates.assumptions
+    assert steps.mean_hitting_time(1).subs(a=2, b=2).tolist() == [1, 0]
+    with pytest.raises(sc.NoAnswerError):  # it is periodic at a = b
+        steps.is_aperiodic()
+
+
+def test_a_passage_law_does_not_overlook_an_edge():
+    with pytest.raises(sc.NoAnswerError):  # 1 at p = 1, and else oo
+        sc.MarkovChain([[1 - p, p], [0, 1]], assume="p <= 1").first_passage(1, 0).quantile(1)
+    detour = sc.MarkovChain([[0, p, 1 - p], [0, "0.9", "0.1"], [0, 0, 1]], assume="p >= 0").first_passage(2, 0)
+    with pytest.raises(sc.NoAnswerError):  # 2 at p = 0, and else oo
+        detour.pgf(2)
+    assert (detour.subs(p=0).pgf(2), detour.pgf(1)) == (2, 1)
+
+
+def test_the_distance_in_n_holds_on_an_edge():
+    chain = sc.MarkovChain([[0, p, 1 - p], ["1/2", "1/2", 0], ["1/3", 0, "2/3"]], assume="p >= 0")
+    found = chain.distance_to_stationarity(n)
+    assert close(found.subs({p: 0, n: 3}), chain.subs(p=0).distance_to_stationarity(3))
+
+
+def test_entropy_where_a_loop_vanishes():
+    chain = sc.metropolis_hastings("[0 1/2 1/2; 1/2 0 1/2; 1/2 1/2 0]", [1, w, 2])
+    for value in (Rational(1, 2), 1, 2, 3):
+        assert close(chain.entropy_rate().subs(w, value), chain.subs(w=value).entropy_rate())
+
+
+def test_a_starting_vector_brings_its_region():
+    earlier = sc.MarkovChain([[1 - p, p], ["1/2", "1/2"]]).stationary_distribution()
+    for start in (earlier, sc.Vector({0: p, 1: 1 - p})):
+        assert LEAK.mean_hitting_time(0, start) == sympy.oo
+        with pytest.raises(sc.ModelError, match="0 < p < 1"):
+            LEAK.distribution(1, start).subs(p=-3)
+    with pytest.raises(sc.ModelError, match="negative"):
+        LEAK.distribution(1, sc.Vector({0: -1 - p**2, 1: 2 + p**2}))
+
+
+def test_a_vector_keeps_its_condition_as_an_argument():
+    with pytest.raises(sc.NoAnswerError, match="only if p = 1/2"):
+        FORK.distribution(1, EVEN)
+    distance = sc.total_variation(EVEN, [0, 1, 0])
+    assert [distance.subs(p, x) for x in (Rational(1, 2), Rational(1, 3))] == [Rational(1, 2), sympy.nan]
+    assert EVEN.subs(p="1/2") != EVEN
+
+
+def test_the_distance_between_numeric_laws_shows_only_right_digits():
+    exact = sc.MarkovChain("[.6 .4; .7 .3]")
+    chain = exact.numeric(10)
+    found = [str(sc.total_variation(chain.distribution(k, 0), chain.stationary_distribution())) for k in (1, 4, 18)]
+    assert found == ["0.03636364", "3.636e-5", "0.e-8"]
+    rounded = exact.distribution(18, 0).evalf(5), exact.stationary_distribution().evalf(5)
+    assert str(sc.total_variation(*rounded)) == "3.6364e-19"
+    with pytest.raises(sc.ModelError, match="sums to 5"):
+        sc.total_variation(sc.Vector({0: 2, 1: 3}), [0, 1])
+
+
+def test_an_array_of_terms_that_nearly_cancel():
+    early = sc.ContinuousChain({0: {1: 1}, 1: {2: 2}, 2: {3: 3}}).distribution("1e-60", 0)
+    assert early.to_numpy().tolist() == pytest.approx([1, 1e-60, 1e-120, 1e-180], rel=1e-14, abs=0)
+
+
+def test_one_time_written_in_two_ways():
+    assert LEAK.probability({n * (n + 1): 1}, {n**2 + n: 1}, start=0) == 1
+
+
+def hidden():
+    return sc.HiddenMarkovModel(LEAK, [{"x": p, "y": 1 - p}, {"x": 1}], 0)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: sc.fit("AABAB"),
+        lambda: sc.fit("AABABBBA").test(),
+        lambda: sc.fit_counts([[a, 1], [2, b]]),
+        lambda: sc.fit_generator([(0, "a"), (2, "b"), (3, "a")]),
+        lambda: sc.compare_orders("AABABBBA", 1),
+        lambda: sc.models.gamblers_ruin(3, p).first_passage(0, 1),
+        lambda: sc.models.ehrenfest(2).coupling_time(0, 2),
+        lambda: sc.models.ehrenfest(2).reversibility(),
+        lambda: sc.models.gridworld("1 . 2").solve(),
+        lambda: sc.metropolis_hastings([[0, 1], [1, 0]], [1, w]),
+        hidden,
+        lambda: hidden().smooth("xy"),
+        lambda: hidden().viterbi("yy"),
+    ],
+)
+def test_what_is_made_alike_is_equal(make):
+    assert len({make(), make(), pickle.loads(pickle.dumps(make()))}) == 1
+
+
+def test_what_is_made_otherwise_is_unequal():
+    assert sc.fit("AABAB") not in (sc.fit("AABBB"), sc.fit("AABAB", order=0))
+    assert LEAK.first_passage(1, 0) != LEAK.first_passage(1, 1)
+    assert LEAK.first_passage(1, 0) == sc.MarkovChain("[0 1/2 1/2; 0 1/2 1/2; 0 0 1]").first_passage(2, 0)
