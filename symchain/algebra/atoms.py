@@ -14,6 +14,7 @@ from symchain.algebra.functions import Polynomial, RationalFunction, whole
 from symchain.algebra.generators import PIECEWISE, Generator, find_generators
 from symchain.algebra.opensets import guesses
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import put_in
 from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 
@@ -95,7 +96,7 @@ class Atoms:
             return not element
         value = self._field.polynomial(element.numerator)
         points = self._true_points() if value.free_symbols else [{}]
-        if any(numeric_sign(value.xreplace(point)) != Sign.ANY for point in points):
+        if any(numeric_sign(put_in(value, point)) != Sign.ANY for point in points):
             return False
         if value.has(*PIECEWISE):
             regions = [(region.including([formula]), formula) for region, formula in self._region.branches(value)]
@@ -119,5 +120,5 @@ class Atoms:
         for guess in (core.oracle.point, *guesses(list(symbols))) if symbols else ({},):
             point = {symbol: numbers.to_sympy(guess[i]) for i, symbol in symbols.items()}
             conditions = (c for c in self._region.remaining if c.symbols)
-            if all(numeric_sign(c.left.xreplace(point)).satisfies(c.relation) for c in conditions):
+            if all(numeric_sign(put_in(c.left, point)).satisfies(c.relation) for c in conditions):
                 yield point

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from symchain.algebra.values import exact
+from symchain.algebra.values import exact, put_in
 from symchain.errors import ModelError
 from symchain.syntax import Scope
 
@@ -28,7 +28,7 @@ class Condition(NamedTuple):
         return self.left.free_symbols | self.right.free_symbols
 
     def replaced(self, values: Mapping[sympy.Expr, sympy.Expr]) -> "Condition":
-        return Condition(self.left.xreplace(values), self.relation, self.right.xreplace(values))
+        return Condition(put_in(self.left, values), self.relation, put_in(self.right, values))
 
     def to_sympy(self) -> Any:
         """The relation with a lone parameter, or else what is not a number, on the left."""
@@ -54,10 +54,23 @@ def read_conditions(assume: Any, scope: Scope) -> list[Condition]:
                 "An assumption is False. Python's == and != compare at once: write sympy.Eq(p + q, 1), or 'p + q = 1'."
             )
         elif isinstance(item, str | sympy.Basic):
-            found += [part for condition in scope.conditions(item) for part in from_sympy(exact(condition))]
+            typed = (part for condition in scope.conditions(item) for part in from_sympy(exact(condition)))
+            found += [part for condition in typed for part in _without_extremes(condition)]
         elif item is not True:
             raise ModelError(f"{item!r:.60} is not a condition. Write one such as 'p < 1/2' or 'p + q = 1'.")
     return found
+
+
+def _without_extremes(condition: Condition) -> list[Condition]:
+    """A bound below a minimum, or above a maximum or an absolute value, as one for each argument."""
+    left, relation, right = condition
+    if relation not in (">", ">=") or not (isinstance(left, sympy.Min) or isinstance(right, sympy.Max | sympy.Abs)):
+        return [condition]
+    if isinstance(left, sympy.Min):
+        parts = [Condition(value, relation, right) for value in left.args]
+    else:
+        parts = [Condition(left, relation, value) for value, _ in cases_of(right)]
+    return [plain for part in parts for plain in _without_extremes(part)]
 
 
 def from_sympy(condition: Any) -> Iterator[Condition]:

@@ -6,7 +6,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition
 from symchain.algebra.fields import RationalFunctions, field_of
-from symchain.algebra.functions import Polynomial, coefficients, variables
+from symchain.algebra.functions import Polynomial, coefficients, irreducible_factors, variables
 from symchain.errors import ModelError
 
 
@@ -30,6 +30,17 @@ def linear_parameters(
             constant, slope = coefficients(polynomial, index)
             found.append((symbol, constant, slope))
     return sorted(found, key=lambda choice: not choice[2].is_constant())
+
+
+def alternatives(equation: Condition) -> list[sympy.Expr]:
+    """The factors of which any one may be zero. Beside others, a lone parameter is cancelled, as in p*q = p."""
+    field = field_of([equation.difference])
+    if not isinstance(field, RationalFunctions):
+        return []
+    factors = list(map(field.polynomial, irreducible_factors(field.element(equation.difference).numerator)))
+    return [factor for factor in factors if factor.is_Add and not factor.is_number] or [
+        factor for factor in factors if factor.is_Symbol
+    ]
 
 
 @lru_cache(maxsize=1024)

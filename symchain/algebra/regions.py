@@ -16,8 +16,9 @@ from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.numbers import Rational
 from symchain.algebra.oracle import Oracle
 from symchain.algebra.signs import Sign
-from symchain.algebra.values import read_values
+from symchain.algebra.values import put_in, read_values
 from symchain.caching import cached_property
+from symchain.copies import twin
 from symchain.errors import ModelError
 from symchain.syntax import name_key
 
@@ -48,10 +49,12 @@ class Region:
         named = {symbol for item in values for symbol in item.free_symbols}.union(*(c.symbols for c in conditions))
         fresh = sorted(named - set(self.symbols), key=str)
         region.symbols = tuple(sorted((*self.symbols, *fresh), key=lambda symbol: symbol.name))
-        region.conditions = tuple(dict.fromkeys((*self.conditions, *conditions, *own_conditions(fresh))))
+        given = dict.fromkeys((*self.conditions, *conditions, *own_conditions(fresh)))
         region._values = self._values | values | set(fresh)
-        region.solved, provisos = solve_equalities(tuple(c for c in region.conditions if c.relation == "=="))
-        rest = [c for c in region.conditions if c.relation != "=="] + provisos
+        region.solved, provisos = solve_equalities(tuple(c for c in given if c.relation == "=="))
+        # Solving a*q = b for q leaves out a = b = 0, which must stay out when values are substituted.
+        region.conditions = tuple(given | dict.fromkeys(c for c in provisos if c.symbols))
+        rest = [c for c in region.conditions if c.relation != "=="] + [c for c in provisos if not c.symbols]
         region.remaining = tuple(Condition(region.applied(c.difference), c.relation) for c in rest)
         held = [*map(region.applied, region._values), *(condition.left for condition in region.remaining)]
         field = field_of(held)
@@ -111,7 +114,7 @@ class Region:
         return Region().including(kept).narrowed(condition.replaced(values) for condition in self.conditions)
 
     def applied(self, value: sympy.Expr) -> sympy.Expr:
-        return value.xreplace(self.solved) if self.solved else value
+        return put_in(value, self.solved) if self.solved else value
 
     def element(self, value: sympy.Expr | Rational) -> Element:
         return self.field.element(self.applied(value) if isinstance(value, sympy.Expr) else value)
@@ -135,10 +138,12 @@ class Region:
     def branches(self, value: sympy.Expr) -> list[tuple[Region, sympy.Expr]]:
         """The parts of the region on which an innermost Min, Max or Piecewise has one formula, each with `value`."""
         atom = min(value.atoms(*PIECEWISE), key=lambda atom: (len(atom.atoms(*PIECEWISE)), str(atom)))
-        found = []
+        # The atom is as it stands once the equations are applied, and is looked for in the conditions so too.
+        applied = tuple(c if c.relation == "==" else c.replaced(self.solved) for c in self.conditions)
+        whole, found = twin(self, conditions=applied), []
         for formula, conditions in cases_of(atom):
             with suppress(EmptyRegion):
-                found.append((self.replaced({atom: formula}).narrowed(conditions), value.xreplace({atom: formula})))
+                found.append((whole.replaced({atom: formula}).narrowed(conditions), value.xreplace({atom: formula})))
         return found
 
     def resolved(self, value: sympy.Expr) -> sympy.Expr:

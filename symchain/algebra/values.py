@@ -1,6 +1,6 @@
 """Whatever a user gives for a number, as a SymPy expression with exact coefficients."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import sympy
@@ -15,6 +15,14 @@ def exact(expression: sympy.Basic) -> sympy.Basic:
     """The expression with each float replaced by the fraction that it stands for."""
     floats = expression.atoms(sympy.Float)
     return expression.xreplace({x: numbers.to_sympy(numbers.rational(x)) for x in floats}) if floats else expression
+
+
+def put_in(expression: Any, values: Mapping[Any, Any]) -> Any:
+    """The expression at these values. It is `nan` if they make it compare what is undefined, as Min(1, 1/0) does."""
+    try:
+        return expression.xreplace(values)
+    except (TypeError, ValueError):
+        return sympy.nan
 
 
 def read_value(value: Any, scope: Scope, infinite: bool = False) -> sympy.Expr:

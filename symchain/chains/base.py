@@ -13,6 +13,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition, as_list
 from symchain.algebra.regions import Region
+from symchain.algebra.values import put_in
 from symchain.caching import cached_property
 from symchain.chains.approximation import on_balls
 from symchain.chains.kernel import Kernel
@@ -132,7 +133,7 @@ class ChainBase(Model):
 
         def changed(value: Any) -> Any:
             if isinstance(value, sympy.Expr) and id(value) not in known:
-                known[id(value)] = value.xreplace(values)
+                known[id(value)] = put_in(value, values)
             return known.get(id(value), value)
 
         def argument(value: Any) -> Any:

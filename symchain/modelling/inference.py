@@ -7,7 +7,7 @@ import sympy
 
 from symchain import limits
 from symchain.algebra.conditions import Condition, cases_of
-from symchain.algebra.equalities import EmptyRegion
+from symchain.algebra.equalities import EmptyRegion, alternatives
 from symchain.algebra.functions import RationalFunction, irreducible_factors
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.regions import Region
@@ -22,8 +22,14 @@ Edge = tuple[Condition, ...]  # the conditions that hold on it
 
 def assumed_region(conditions: Sequence[Condition]) -> Region:
     try:
+        for equation in (c for c in conditions if c.relation == "=="):
+            if len(factors := alternatives(equation)) > 1:
+                raise ModelError(
+                    f"The assumption {as_text(equation.to_sympy())} means that "
+                    f"{' or '.join(f'{as_text(factor)} = 0' for factor in factors)}. Build one model for each."
+                )
         return Region().narrowed(conditions)
-    except EmptyRegion:
+    except (EmptyRegion, ZeroDivisionError):
         shown = " and ".join(as_text(condition.to_sympy()) for condition in conditions)
         raise ModelError(f"The assumptions contradict each other: {shown} cannot hold. Correct or drop one.") from None
 

@@ -7,6 +7,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition
 from symchain.algebra.regions import Region
+from symchain.algebra.values import put_in
 from symchain.modelling.inference import Edge, assumed_at
 from symchain.modelling.model import Model
 
@@ -50,4 +51,4 @@ def _changed(part: Any, values: Mapping[sympy.Symbol, sympy.Expr]) -> Any:
         return {key: _changed(value, values) for key, value in part.items()}
     if type(part) is list:  # a tuple may be a state
         return [_changed(value, values) for value in part]
-    return part.xreplace(values) if isinstance(part, sympy.Basic) else part
+    return put_in(part, values) if isinstance(part, sympy.Basic) else part

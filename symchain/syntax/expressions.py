@@ -86,6 +86,7 @@ FUNCTIONS: Functions = {
     "log": (sympy.log, 1, 2),
     "min": (sympy.Min, 2, float("inf")),
     "max": (sympy.Max, 2, float("inf")),
+    "mod": (sympy.Mod, 2, 2),
     "factorial": (counting(sympy.factorial), 1, 1),
     "binomial": (counting(sympy.binomial), 2, 2),
     "eq": (lambda a, b: sympy.Eq(a, b, evaluate=False), 2, 2),

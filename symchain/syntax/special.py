@@ -62,8 +62,9 @@ _TAKE_LISTS: Functions = {
     "not": (lambda part: sympy.Not(as_condition(part)), 1, 1),
     "hyper": (_hypergeometric, 3, 3),
 }
-_SAME = "erfc erfi erfinv erfcinv asin acos atan cot coth sign re im Ei".split()  # noqa: SIM905
-_COUNTING = {"gamma": 1, "harmonic": 1, "lowergamma": 2, "uppergamma": 2, "besseli": 2, "RisingFactorial": 2}
+_SAME = "erfc erfinv erfcinv asin acos atan cot coth sign re im".split()  # noqa: SIM905
+_COUNTING = dict.fromkeys(("gamma", "harmonic", "erfi", "Ei"), 1)
+_COUNTING |= dict.fromkeys(("lowergamma", "uppergamma", "besseli", "RisingFactorial"), 2)
 SPECIAL: Functions = {
     **_TAKE_LISTS,
     **{name.lower(): (getattr(sympy, name), 1, 1) for name in _SAME},
@@ -80,7 +81,6 @@ SPECIAL: Functions = {
     "rational": (lambda a, b: a / b, 2, 2),
     "pow": (power, 2, 2),
     "atan2": (sympy.atan2, 2, 2),
-    "mod": (sympy.Mod, 2, 2),
     "zeta": (counting(sympy.zeta), 1, 2),
     "root": (ROOT, 2, 2),
     "crootof": (REAL_ROOT, 2, 2),
@@ -108,6 +108,11 @@ class AnswerBuilder(Builder):
                 self._bits += number.p.bit_length() + number.q.bit_length()
                 limits.check("answer_length", self._bits // 10, "The number of digits in the answer")
         return built
+
+    def _relation(self, *parts: Node) -> Any:
+        """SymPy's Piecewise fails on a relation between numbers that is not worked out."""
+        relation = super()._relation(*parts)
+        return relation if relation.free_symbols else relation.doit()
 
     def _call(self, name: Node, *parts: Node) -> Any:
         if name.startswith("root") and name[4:].isdigit():  # the place is a subscript

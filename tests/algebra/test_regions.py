@@ -129,3 +129,41 @@ def test_textbook_form(assume, text, shown):
 def test_textbook_form_keeps_the_value(assume, f, g, h):
     region, value = setting(assume)[0], f * g**2 / (1 + h**2)
     assert sympy.cancel(region.applied(tidy(region, value) - value)) == 0
+
+
+COINS = [["1 - p", "p"], ["q", "1 - q"]]
+
+
+@pytest.mark.parametrize("assume", ["(2p - 1)(2q - 1) = 0", "p q = 0", "p^2 = 1/4"])
+def test_an_equation_with_alternatives_is_refused(assume):
+    with pytest.raises(sc.ModelError, match="one model for each"):
+        sc.MarkovChain(COINS, assume=assume)
+
+
+def test_what_solving_an_equation_leaves_out_cannot_be_substituted():
+    law = sc.MarkovChain(COINS, assume="a q = b p").stationary_distribution()
+    assert law.subs(a=2, b=1).tolist() == [Rational(1, 3), Rational(2, 3)]
+    with pytest.raises(sc.ModelError, match="holds for"):
+        law.subs(a=0, b=0, p="1/2", q="1/3")
+
+
+@pytest.mark.parametrize(
+    "assume",
+    [
+        "min(p, q) >= 1/2",
+        "|p - q| <= 1/6",
+        "max(p, q) < 1/2",
+        "max(p, q) > 1/2, p >= 1/2",
+        "min(p, q) <= 1/2, p + q <= 1",
+    ],
+)
+def test_bounds_on_extremes_describe_their_region(assume):
+    given_form, shown = sympy.And(*Scope().conditions(assume)), describe(setting(assume)[0])
+    assert [bool(shown.xreplace(point)) for point in GRID] == [bool(given_form.xreplace(point)) for point in GRID]
+
+
+def test_a_value_that_leaves_a_minimum_undefined_is_an_error_of_the_model():
+    chain = sc.ContinuousChain({0: {1: "min(1, 1/w)"}, 1: {0: 1}})
+    for holder in (chain, chain.stationary_distribution(), sc.PoissonProcess("min(1, 1/w)")):
+        with pytest.raises(sc.ModelError, match="w = 0"):
+            holder.subs(w=0)
