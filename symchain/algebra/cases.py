@@ -39,6 +39,7 @@ SIGNS = {
     ">": Sign.POSITIVE,
 }
 _UNBOUNDED = Region()
+_INFINITE = frozenset([sympy.oo, -sympy.oo])  # SymPy's is_infinite would evaluate every number in a formula
 _MOST_SIZE_COMPARED = 80
 _MARGIN = sympy.Rational(1, 16)
 _OPPOSITE = {SIGNS[a]: SIGNS[b] for a, b in (("<", ">"), (">", "<"), ("<=", ">="), (">=", "<="))}
@@ -50,7 +51,7 @@ def _turned(signs: Sign) -> Sign:
 
 def absorbed(value: sympy.Expr) -> sympy.Expr:
     """`oo` for oo + k, which SymPy leaves as it is unless k is known to be finite."""
-    return next((term for term in value.args if term in (sympy.oo, -sympy.oo)), value) if value.is_Add else value
+    return next((term for term in value.args if term in _INFINITE), value) if value.is_Add else value
 
 
 class Open(Exception):
@@ -116,8 +117,8 @@ class Case:
     def holds(self, left: Any, relation: str, right: Any = 0) -> bool:
         """Whether `left relation right`, for one of < <= == != >= >. Either side may be infinite."""
         left, right = (absorbed(sympy.sympify(side, strict=True)) for side in (left, right))
-        if left == right or left.is_infinite or right.is_infinite:
-            difference = sympy.S.Zero if left == right else left if left.is_infinite else -right
+        if left == right or left in _INFINITE or right in _INFINITE:
+            difference = sympy.S.Zero if left == right else left if left in _INFINITE else -right
         else:
             difference = left - right
         possible, wanted = self.signs(difference), SIGNS[relation]
@@ -152,7 +153,7 @@ class Case:
 
     def at_most(self, a: sympy.Expr, b: sympy.Expr) -> bool:
         """Whether a ≤ b, for a caller to whom a tie may go either way."""
-        if not (a.is_infinite or b.is_infinite) and a != b and self.signs(a - b) in Sign.NONNEGATIVE:
+        if not (a in _INFINITE or b in _INFINITE) and a != b and self.signs(a - b) in Sign.NONNEGATIVE:
             return False
         return self.holds(a, "<=", b)
 
@@ -314,14 +315,14 @@ def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
 
     for case, value in sorted(parts, key=lambda part: (edges(part[0]), len(part[0].region.solved))):
         # An edge such as k = 0 is cut where the other cases are, as at p = 1/2, so that each bit can join one.
-        bits = _cut(case, seams) if edges(case) and groups and not value.is_infinite else [case]
+        bits = _cut(case, seams) if edges(case) and groups and value not in _INFINITE else [case]
         homes = [home(bit, value) for bit in bits]
         for bit, formula in [(case, value)] if None in homes else zip(bits, homes):
             groups.setdefault(formula, []).append(bit)
 
     def rank(value: sympy.Expr) -> tuple[Any, ...]:
         thinness = min(len(case.region.solved) for case in groups[value])
-        return value is sympy.nan, bool(value.is_infinite), -thinness, value == 0, not value.is_Rational
+        return value is sympy.nan, value in _INFINITE, -thinness, value == 0, not value.is_Rational
 
     order = sorted(groups, key=rank)
     lines = [

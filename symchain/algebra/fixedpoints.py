@@ -13,7 +13,7 @@ from typing import Any
 
 import flint
 import sympy
-from flint import arb, arb_mat, fmpq_poly
+from flint import arb, arb_mat, arb_series, fmpq_poly
 
 from symchain.algebra import balls, numbers
 from symchain.algebra.cases import Case
@@ -77,13 +77,17 @@ def _without_floats(g: sympy.Expr, unknowns: Sequence[sympy.Symbol]) -> sympy.Ex
 def _enclosure(functions: sympy.Tuple, unknowns: sympy.Tuple, bits: int) -> list[Any]:
     """Newton's method from 0 rises to the solution. It is then proved to lie between z ≤ G(z) and y ≥ G(y), y < 1."""
     size, steps = len(unknowns), [compiled(g, unknowns) for g in functions]
-    slopes = [[compiled(g.diff(s), unknowns) for s in unknowns] for g in functions]
+    used = [[s in symbols for s in unknowns] for symbols in (g.free_symbols for g in functions)]
+
+    def slope(point: Sequence[Any], i: int, j: int) -> Any:
+        moved = [arb_series([x, 1], prec=2) if place == j else x for place, x in enumerate(point)]
+        return steps[i](moved)[1]
 
     def excess(point: Sequence[Any]) -> list[Any]:
         return [g(point) - x for g, x in zip(steps, point)]
 
     def solved(point: Sequence[Any], right: Sequence[Any]) -> list[Any]:
-        rows = [[int(i == j) - slopes[i][j](point) for j in range(size)] for i in range(size)]
+        rows = [[(i == j) - (slope(point, i, j) if used[i][j] else 0) for j in range(size)] for i in range(size)]
         try:
             return [x.mid() for x in arb_mat(rows).solve(arb_mat(size, 1, right), algorithm="approx").entries()]
         except ZeroDivisionError:
@@ -164,15 +168,15 @@ def real_root(parts: Sequence[sympy.Expr], index: int) -> list[sympy.Expr]:
 
 def _by_lambert(case: Case, g: sympy.Expr, s: sympy.Symbol) -> sympy.Expr | None:
     """For G(s) = a + b·s + c·exp(m·s): Poisson's law, and its mixtures with 0 and 1."""
-    if len(calls := [call for call in g.atoms(sympy.exp) if varies(call, s)]) != 1:
+    if len(calls := [call for call in g.atoms(sympy.exp, sympy.Pow) if varies(call.exp, s)]) != 1:
         return None
-    y, rate = sympy.Dummy("y"), calls[0].exp.diff(s)
+    y, rate = sympy.Dummy("y"), (logarithm := calls[0].exp * sympy.log(calls[0].base)).diff(s)
     g = g.xreplace({calls[0]: y})
     scale, slope = g.diff(y), g.diff(s)
     if sympy.Tuple(rate, scale, slope).has(s, y):
         return None
     shift, scale = at(at(g, y, 0), s, 0) / (1 - slope), scale / (1 - slope)
-    exponent = neat(case.region, at(calls[0].exp, s, shift))
+    exponent = neat(case.region, at(logarithm, s, shift))
     return shift - sympy.LambertW(-rate * scale * sympy.exp(exponent)) / rate
 
 

@@ -256,7 +256,7 @@ class _Letters:
         """On which side of 1 each letter lies. They only decide whether a factor is written 1 - x or x - 1."""
         for (base, unit), letter in self.meanings.items():
             growth = unit if base is sympy.E else (base - 1) * unit
-            large = unit == 1 or (_is_plain(growth) and self._region.sign_of(growth).direction > 0)
+            large = unit == 1 or (_is_plain(growth) and _inside(self._region).sign_of(growth).direction > 0)
             yield from [Condition(letter - 1, ">")] if large else [Condition(letter, ">"), Condition(1 - letter, ">")]
 
     def shown(self, formula: sympy.Expr, renamed: dict[sympy.Expr, sympy.Expr]) -> sympy.Expr:
@@ -264,9 +264,16 @@ class _Letters:
         return formula.xreplace(powers)
 
 
+@lru_cache(maxsize=512)
+def _inside(region: Region) -> Region:
+    """Without the faces, which are what a region costs. It tells as well which way round to write a factor."""
+    strict = (Condition(c.left, ">", c.right) if c.relation == ">=" else c for c in region.conditions)
+    return Region().including(region.symbols).where(*strict) or region
+
+
 def _as_one_fraction(region: Region, value: sympy.Expr) -> Iterator[tuple[float, sympy.Expr]]:
     letters = _Letters(region, value)
-    wider = region.narrowed(letters.bounds())
+    wider = _inside(region).narrowed(letters.bounds())
     fraction = tidy(wider, letters.formula)
     flat = _as_assembled(region, letters.shown(fraction, {}))
     yield size(flat), flat
@@ -283,7 +290,7 @@ def _in_the_base_alone(region: Region, value: sympy.Expr) -> Iterator[tuple[floa
     if value.is_Mul and any(f.is_Pow and f.base.is_Mul and not f.exp.is_Rational for f in value.args):
         if len(value.args) <= _MOST_LETTERS // 3 and all(len(f.free_symbols) <= 3 for f in value.args):
             letters = _Letters(region, value)
-            yield from _in_the_base(region, letters, region.narrowed(letters.bounds()))
+            yield from _in_the_base(region, letters, _inside(region).narrowed(letters.bounds()))
 
 
 def _in_the_base(region: Region, letters: _Letters, wider: Region) -> Iterator[tuple[float, sympy.Expr]]:

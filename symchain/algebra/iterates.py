@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -13,7 +14,9 @@ from flint import arb, arb_series, fmpq_poly
 from symchain import limits
 from symchain.algebra import balls, numbers, pointwise, univariate
 from symchain.algebra.fields import field_of
+from symchain.algebra.powerseries import truncated_product, without_pole
 from symchain.algebra.roots import Evaluated
+from symchain.errors import NoClosedFormError
 
 
 class Bound(Evaluated):
@@ -27,7 +30,16 @@ class Bound(Evaluated):
 
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
-        return {symbol for part in self.args for symbol in part.free_symbols} - set(self.args[1])
+        return {symbol for part in self.args for symbol in _symbols(part)} - set(self.args[1])
+
+    def coordinate(self, place: int) -> sympy.Expr:
+        """The same with this for its last argument."""
+        return sympy.Expr.__new__(type(self), *self.args[:-1], sympy.Integer(place))
+
+
+@lru_cache(maxsize=64)
+def _symbols(formulas: sympy.Basic) -> frozenset[sympy.Symbol]:
+    return frozenset(formulas.free_symbols)
 
 
 class Iterate(Bound):
@@ -59,6 +71,21 @@ def _iterated_balls(
         flint.ctx.cap = outer
 
 
+def series_term(g: sympy.Expr, s: sympy.Symbol, k: int) -> sympy.Expr:
+    """The coefficient of s**k in g, which has no other symbol, as a number that can only be rounded."""
+    g, shift = without_pole(g, s)
+    return Iterate(g, [s], 1, 1, 0, k + shift)
+
+
+def first_negative(g: sympy.Expr, s: sympy.Symbol, count: int) -> int | None:
+    """The place of the first of so many coefficients that balls show to be negative. g has no other symbol."""
+    g, shift = without_pole(g, s)
+    with balls.precision(2 * count), suppress(balls.Imprecise, NoClosedFormError):
+        found = _iterated_balls(g, s, 1, 1, sympy.S.Zero, count, 2 * count)
+        return next((place - shift for place, part in enumerate(found) if part < 0), None)
+    return None
+
+
 @lru_cache(maxsize=16)
 def iterated_polynomial(parts: tuple[sympy.Expr, ...], count: int, power: int, length: int) -> list[sympy.Expr]:
     """The first `length` coefficients of a power of an iterate of the polynomial with these rising coefficients."""
@@ -80,7 +107,7 @@ def composed(outer: list[Any], inner: list[Any], length: int) -> list[Any]:
     """The first coefficients of outer(inner(s)), for polynomials over any field."""
     found: list[Any] = []
     for coefficient in reversed(outer):
-        found = univariate.added(univariate.multiplied(found, inner)[:length] if found else [], [coefficient])
+        found = univariate.added(truncated_product(found, inner, length), [coefficient])
     return found
 
 
@@ -93,14 +120,19 @@ class IteratedPoint(Bound):
     """IteratedPoint((G₁, ...), (s₁, ...), point, n, i): coordinate i of G(G(...G(point))), with G taken n times."""
 
     def ball(self) -> Any:
-        functions, unknowns, point, count, place = self.args
-        limits.check("iterations", count, "The number of generations")
-        values = [balls.ball(x).real for x in point]
-        steps = [pointwise.compiled(g, unknowns) for g in functions]
-        for _ in range(count):
-            values = [g(values) for g in steps]
-        return flint.acb(values[place])
+        return flint.acb(_iterated_point(*self.args[:-1], balls.working_bits())[self.args[-1]])
+
+
+@lru_cache(maxsize=16)
+def _iterated_point(functions: Any, unknowns: Any, point: Any, count: sympy.Integer, _bits: int) -> list[Any]:
+    limits.check("iterations", count, "The number of generations")
+    values = [balls.ball(x).real for x in point]
+    steps = [pointwise.compiled(g, unknowns) for g in functions]
+    for _ in range(count):
+        values = [g(values) for g in steps]
+    return values
 
 
 def iterated_point(functions: Any, unknowns: Any, point: Any, count: int) -> list[sympy.Expr]:
-    return [IteratedPoint(functions, unknowns, sympy.Tuple(*point), count, i) for i in range(len(functions))]
+    first = IteratedPoint(functions, unknowns, sympy.Tuple(*point), count, 0)
+    return [first.coordinate(place) for place in range(len(functions))]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -15,11 +16,18 @@ def period_of(value: sympy.Basic, k: sympy.Symbol) -> int:
     """A step d such that no Mod, floor or ceiling of a rational multiple of k is left at k = d·m + r."""
     if hasattr(value, "limits") or not value.has(*_STEPPED):
         return 1
-    if isinstance(value, _STEPPED) and not value.args[0].has(*_STEPPED):
-        slope = (value.args[0] / (value.args[1] if isinstance(value, sympy.Mod) else 1)).diff(k)
-        if slope.is_Rational and value.free_symbols == {k}:
-            return int(slope.q)
+    if isinstance(value, _STEPPED) and (slope := _slope(value, k)) is not None:
+        return int(slope.q)
     return math.lcm(*(period_of(part, k) for part in value.args))
+
+
+@lru_cache(maxsize=256)
+def _slope(call: sympy.Expr, k: sympy.Symbol) -> sympy.Rational | None:
+    """That of the quotient which the call rounds, if it is a fraction and k is the only symbol."""
+    if call.free_symbols != {k} or call.args[0].has(*_STEPPED):
+        return None
+    slope = (call.args[0] / (call.args[1] if isinstance(call, sympy.Mod) else 1)).diff(k)
+    return slope if slope.is_Rational else None
 
 
 def without_signs(value: sympy.Expr, k: sympy.Symbol) -> sympy.Expr:
@@ -34,8 +42,12 @@ def without_signs(value: sympy.Expr, k: sympy.Symbol) -> sympy.Expr:
 def phase(value: Any, k: sympy.Symbol, period: int, remainder: int) -> Any:
     """The value at period·k + remainder."""
     limits.check("edges", period, "The period of a formula in the state", "Call truncated(N) on a finite part")
-    whole = sympy.Dummy(integer=True)
-    return value.xreplace({k: period * whole + remainder}).xreplace({whole: k})
+    whole, first = sympy.Dummy(integer=True), {k: sympy.Integer(remainder)}
+    known = {k: period * whole + remainder}
+    for call in value.atoms(*_STEPPED):  # SymPy would find the same, but slowly
+        if (slope := _slope(call, k)) is not None and not period % slope.q:
+            known[call] = call.xreplace(first) + (0 if isinstance(call, sympy.Mod) else slope * period * whole)
+    return value.xreplace(known).xreplace({whole: k})
 
 
 def phases(

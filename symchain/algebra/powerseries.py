@@ -1,13 +1,15 @@
 """The coefficients of a generating function."""
 
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache, partial, reduce
 
 import sympy
 
 from symchain import limits
+from symchain.algebra import univariate
 from symchain.algebra.cases import Case
-from symchain.algebra.fields import RationalFunctions, field_of
+from symchain.algebra.fields import Element, Field, RationalFunctions, field_of
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.functions import coefficients
 from symchain.algebra.searches import bounded
@@ -30,45 +32,109 @@ def polynomial_coefficients(value: sympy.Expr, s: sympy.Symbol) -> tuple[sympy.E
     return tuple(field.expression(field.fraction(part, element.denominator)) for part in parts)
 
 
-def expansion(value: sympy.Expr, s: sympy.Symbol, count: int) -> list[sympy.Expr]:
-    """The first coefficients of the power series about 0."""
+def open_powers(value: sympy.Expr, s: sympy.Symbol) -> set[sympy.Expr]:
+    """The exponents of s that have symbols in them."""
+    return {power.exp for power in value.atoms(sympy.Pow) if power.base == s and power.exp.free_symbols}
+
+
+def without_pole(value: sympy.Expr, s: sympy.Symbol) -> tuple[sympy.Expr, int]:
+    """The value times the power of s that clears 1/s from its factors, and that power."""
+    inverse = (power for power in value.atoms(sympy.Pow) if power.base == s and power.exp.is_negative)
+    value = sympy.together(value) if next(inverse, None) is not None else value
+    power = sympy.sympify(value.as_powers_dict()[s])
+    return (value / s**power, int(-power)) if power.is_Integer and power < 0 else (value, 0)
+
+
+def expansion(value: sympy.Expr, s: sympy.Symbol, count: int, first: int = 0) -> list[sympy.Expr]:
+    """The coefficients of the power series about 0, from that of s**first to that of s**(count - 1)."""
     limits.check("series_terms", count * count // 10, "The work for so many coefficients")
-    found = _expansion(value, s, count)
-    if any(map(is_undefined, found)):  # a removable singularity at 0
-        if (series := bounded(sympy.series, value, s, 0, count)) is None or not is_polynomial(series.removeO(), s):
-            raise NoClosedFormError("Cannot expand the generating function as a power series. Give the law as a list.")
-        found = _expansion(series.removeO(), s, count)
-    return list(found)
+    spare = -count % (1 << max(count.bit_length() - 4, 0))  # so that neighbouring coefficients share their work
+    field, found = _expansion(value, s, count + spare)
+    return list(map(field.expression, found[first:count]))
 
 
-@lru_cache(maxsize=256)
-def _expansion(value: sympy.Expr, s: sympy.Symbol, count: int) -> tuple[sympy.Expr, ...]:
-    if is_polynomial(value, s):
-        known = polynomial_coefficients(value, s) if varies(value, s) else (value,)
-        return (*known, *[sympy.S.Zero] * count)[:count]
-    if value.is_Add:
-        return tuple(sympy.Add(*column) for column in zip(*(_expansion(term, s, count) for term in value.args)))
-    if value.is_Mul:
-        f, g = (_expansion(part, s, count) for part in value.as_two_terms())
-        return tuple(_total(f[j] * g[n - j] for j in range(n + 1)) for n in range(count))
+@lru_cache(maxsize=64)
+def _expansion(value: sympy.Expr, s: sympy.Symbol, count: int) -> tuple[Field, list[Element]]:
+    formula, shift = without_pole(value.rewrite([sympy.sinh, sympy.cosh], sympy.exp), s)
+    with suppress(ZeroDivisionError):
+        field = field_of(_constants(formula, s))
+        found = _series(field, formula, s, count + shift)
+        if not any(found[:shift]):
+            return field, found[shift:]
+    # Another removable singularity at 0, or a rare function.
+    series = None if open_powers(value, s) else bounded(sympy.series, value, s, 0, count)
+    if series is None or not is_polynomial(series.removeO(), s):
+        raise NoClosedFormError("Cannot expand the generating function as a power series. Give the law as a list.")
+    return _expansion(series.removeO(), s, count)
+
+
+def _origin(value: sympy.Expr, s: sympy.Symbol) -> sympy.Expr:
+    """The value at 0, with the argument of each function in lowest terms."""
+    if value.is_Atom or not varies(value, s):
+        return at(value, s, 0)
+    if is_undefined(there := value.func(*(_origin(part, s) for part in value.args))):
+        raise ZeroDivisionError
+    field = field_of([there])
+    return field.expression(field.element(there)) if there.is_Add else there
+
+
+def _constants(value: sympy.Expr, s: sympy.Symbol) -> Iterator[sympy.Expr]:
+    """Numbers and parameters, of which every coefficient is a rational function."""
+    if not varies(value, s):
+        yield value
+        return
+    for part in value.args:
+        yield from _constants(part, s)
+    if value.is_Pow and varies(value.exp, s):
+        yield sympy.log(value.base)
+    if not (value.is_Add or value.is_Mul or is_rational(value, s)):
+        yield _origin(value, s)
+
+
+def _series(field: Field, value: sympy.Expr, s: sympy.Symbol, count: int) -> list[Element]:
+    """Raises ZeroDivisionError for a part that it cannot expand."""
+
+    def padded(parts: list[Element]) -> list[Element]:
+        return [*parts, *[field.zero] * count][:count]
+
+    def solved(g: list[Element], first: Element, weight: Callable[[int, int], Element]) -> list[Element]:
+        found, terms = [first], [(j, c) for j, c in enumerate(g) if j and c]
+        for n in range(1, count):
+            found.append(field.sum(weight(j, n) * c * found[n - j] for j, c in terms if j <= n) / n)
+        return found
+
+    if value == s or not varies(value, s):
+        return padded([field.zero, field.one] if value == s else [field.element(value)])
     base, exponent = value.args if value.is_Pow else value.as_base_exp()
-    found = [sympy.S.One]
+    if value.is_Add or value.is_Mul:
+        parts = (univariate.trimmed(_series(field, part, s, count)) for part in value.args)
+        join = univariate.added if value.is_Add else partial(truncated_product, count=count)
+        return padded([field.zero + c for c in reduce(join, parts)])
     if not varies(base, s):  # from y' = g'y
-        g = _expansion(exponent * sympy.log(base), s, count)
-        for n in range(1, count):
-            found.append(_total(j * g[j] * found[n - j] / n for j in range(1, n + 1)))
-        return tuple(sympy.exp(g[0]) * part for part in found)
-    if exponent != 1 and not varies(exponent, s):  # from g y' = a g'y
-        g = _expansion(base, s, count)
-        for n in range(1, count):
-            found.append(_total((exponent * j - n + j) * g[j] / g[0] * found[n - j] / n for j in range(1, n + 1)))
-        return tuple(g[0] ** exponent * part for part in found)
-    slope = _expansion(value.diff(s), s, count - 1) if count > 1 else ()
-    return (at(value, s, 0), *(part / (n + 1) for n, part in enumerate(slope)))
+        g = _series(field, exponent * sympy.log(base), s, count)
+        return solved(g, field.element(_origin(value, s)), lambda j, _: j)
+    if isinstance(value, sympy.log):
+        g = _series(field, value.args[0], s, count)
+        slope = univariate.series(univariate.derivative(g), univariate.trimmed(g) or [field.zero], count - 1)
+        return [field.element(_origin(value, s)), *(c / n for n, c in enumerate(slope, 1))]
+    if exponent == 1 or varies(exponent, s):
+        raise ZeroDivisionError
+    g, power = _series(field, base, s, count), field.element(exponent)
+    zeros = next((j for j, c in enumerate(g) if c), count) if exponent.is_Integer and exponent > 0 else 0
+    if zeros and zeros * exponent >= count:
+        return padded([])
+    lead = g[zeros]
+    first = lead ** int(exponent) if exponent.is_Integer else field.element(_origin(value, s))
+    found = solved([c / lead for c in g[zeros:]], first, lambda j, n: power * j - (n - j))  # from g y' = a g'y
+    return padded([field.zero] * (zeros and zeros * int(exponent)) + found)
 
 
-def _total(terms: Iterable[sympy.Expr]) -> sympy.Expr:
-    return sympy.Add(*(term if term.is_Rational else sympy.expand_mul(term, deep=False) for term in terms))
+def truncated_product(f: list[Element], g: list[Element], count: int) -> list[Element]:
+    found: list[Element] = [0] * min(len(f) + len(g), count)
+    for i, a in enumerate(f):
+        for j, b in enumerate(g[: count - i] if a else (), i):
+            found[j] += a * b
+    return found
 
 
 def coefficient(
@@ -79,8 +145,8 @@ def coefficient(
     if not is_polynomial(value, s) or power != 1:
         if (found := _of_a_product(case, value, s, k, power)) is not None:
             return found
-    if k.is_Integer:
-        return expansion(value**power, s, int(k) + 1)[-1]
+    if k.is_Integer and not open_powers(value, s):
+        return expansion(value**power, s, int(k) + 1, int(k))[0] if k >= 0 else sympy.S.Zero
     if power == 1 and is_polynomial(value, s):
         known = [(c, sympy.Eq(k, j)) for j, c in enumerate(polynomial_coefficients(value, s)) if c != 0]
         if len(known) <= _MOST_CASES:
@@ -96,6 +162,8 @@ def _of_a_product(
     case: Case, value: sympy.Expr, s: sympy.Symbol, k: sympy.Expr, power: sympy.Expr
 ) -> sympy.Expr | None:
     """For c·s**j times one of exp(a + bs), (a + b·s**m)**r and log(a + bs)."""
+    if open_powers(value, s) and (lead := value.as_powers_dict()[s]) != 0:
+        value, k = value / s**lead, k - power * lead
     rational, cores = sympy.sift(sympy.Mul.make_args(value), lambda factor: is_rational(factor, s), binary=True)
     front, factors = factors_in(sympy.Mul(*rational), s)
     k -= power * sum(count for parts, count in factors if parts == (0, 1))

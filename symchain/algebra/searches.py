@@ -59,12 +59,12 @@ def _within(left: int, routine: Callable[..., Any], *arguments: Any, **options: 
         sys.settrace(previous)
 
 
-def searched(region: Region, routine: Callable[..., Any], *arguments: sympy.Basic) -> Any:
-    """Like `bounded`, with SymPy told the sign that each parameter has on the region."""
+def searched(region: Region, routine: Callable[..., Any], *arguments: sympy.Basic, share: float = 1) -> Any:
+    """Like `bounded`, on a `share` of its steps, with SymPy told the sign that each parameter has on the region."""
     kinds = {Sign.POSITIVE: "positive", Sign.NONNEGATIVE: "nonnegative", Sign.NEGATIVE: "negative"}
     present = sympy.Tuple(*arguments).free_symbols & set(region.symbols)
     signed = {s: sympy.Dummy(s.name, **{kinds.get(region.sign_of(s), "real"): True}) for s in sorted(present, key=str)}
-    found = bounded(routine, *(argument.xreplace(signed) for argument in arguments))
+    found = _within(int(limits.search_steps * share), routine, *(argument.xreplace(signed) for argument in arguments))
     return None if found is None else found.xreplace({dummy: symbol for symbol, dummy in signed.items()})
 
 

@@ -146,7 +146,7 @@ def _closed(case: Case, front: sympy.Expr, kernel: sympy.Expr, ratio: sympy.Expr
     bottom = sympy.Mul(*(polynomial(parts, k) ** -count for parts, count in factors if count < 0))
     step, shape = factors_on(case, ratio / ratio_of(bottom, k), k)
     if case.is_zero(step):
-        return outside * at(front * kernel, k, low)
+        return outside * at(front * kernel, k, low) if case.holds(low, "<=", high) else sympy.S.Zero
     solution, rest, before = _telescoped(case, top, step, shape, k)
     if rest and not factors_on(case, ratio, k)[1] and (found := _by_fractions(case, top / bottom, kernel, ratio, span)):
         return outside * scale * found

@@ -21,6 +21,7 @@ from symchain.algebra.terms import at, factors_in, growth_of, is_rational, ratio
 from symchain.errors import NoClosedFormError
 
 _MOST_WRITTEN_OUT = 2_000
+_OCTAVES = 48
 
 
 class Ranging:
@@ -123,34 +124,53 @@ def _added(series: OpenSum, bits: int) -> Any:
     if high is not sympy.oo:
         limits.check("series_terms", high - low, "The number of terms in a sum")
         return one * sum(islice(_terms(series.function, k, int(low)), max(int(high - low) + 1, 0)), arb(0))
+    if series.function.has(sympy.besseli):  # they fall like 1/k!, after one hump
+        return one * _geometric(series, arb(0), 0, bits)
     ratio = ratio_of(series.function, k)
     limit = abs(growth_of(Case(Region()), ratio, k).limit)
-    settled = max(_past_the_roots(ratio, k) - int(low), 0)
     if limit > 1:
         raise NoClosedFormError(f"The series {series} diverges, and has no value.")
     if limit == 1:
-        return one * _extrapolated(series, settled, bits)
-    total, last, bound = arb(0), arb(0), balls.ball(limit).real
+        return one * _extrapolated(series, max(_past_the_roots(ratio, k) - int(low), 0), bits)
+    bound, settled = balls.ball(limit).real, _past_the_roots(ratio, k, positive=True)
+    try:
+        step = compiled(ratio, [k])
+    except NoClosedFormError:
+        settled = _past_the_roots(ratio, k)
+    else:  # terms that have become tiny may grow again, so the ratio is followed all the way out
+        for place in reversed([max(settled, int(low)) + int(2 ** (j / 4)) for j in range(4 * _OCTAVES)]):
+            if (size := abs(step([arb(place)]))) >= 1:
+                settled = place + place // 4
+                break
+            bound = size if size > bound and size < 1 else bound
+    limits.check("series_terms", settled - low, "The number of terms in a sum")
+    return one * _geometric(series, bound, settled - int(low), bits)
+
+
+def _geometric(series: OpenSum, bound: Any, settled: int, bits: int) -> Any:
+    """After `settled` terms their ratio is at most `bound` or falls, so that a geometric series bounds the tail."""
+    ((k, low, _),) = series.limits
+    total, last = arb(0), arb(0)
     for place, term in enumerate(_terms(series.function, k, int(low))):
         total += term
-        if place > settled and abs(term) <= abs(total) * arb(2) ** -bits:
-            # From here on the ratio moves steadily to its limit, so the tail is below a geometric series.
+        if place > max(settled, -low) and abs(term) <= abs(total) * arb(2) ** -bits:
             worst = bound if term.is_zero() else abs(term / last).max(bound)
             if worst < 1:
-                return one * (total + arb(0, (abs(term) * worst / (1 - worst)).upper()))
+                return total + arb(0, (abs(term) * worst / (1 - worst)).upper())
         if not total.is_finite() or (place > settled + bits and 0 in total):
             break
         last = term
     raise balls.Imprecise
 
 
-def _past_the_roots(ratio: sympy.Expr, k: sympy.Symbol) -> int:
-    """An index beyond which no rational factor of the ratio turns."""
+def _past_the_roots(ratio: sympy.Expr, k: sympy.Symbol, positive: bool = False) -> int:
+    """An index beyond the roots of the ratio's rational factors; if `positive`, of those whose terms differ in sign."""
     rational = sympy.Mul(*(factor for factor in sympy.Mul.make_args(ratio) if is_rational(factor, k)))
     sizes = (
-        abs(float(part / parts[-1])) ** (1 / (len(parts) - 1 - power))
+        abs(size) ** (1 / (len(parts) - 1 - power))
         for parts, _ in factors_in(rational, k)[1]
-        for power, part in enumerate(parts[:-1])
+        for power, size in enumerate(float(part / parts[-1]) for part in parts[:-1])
+        if size < 0 or not positive
     )
     return 20 + math.ceil(3 * max(sizes, default=0))
 

@@ -15,7 +15,7 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import neat
 from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import at
+from symchain.algebra.terms import Piece, at, pieces
 from symchain.algebra.values import read_values
 from symchain.caching import cached_property
 from symchain.chains import ContinuousChain, MarkovChain
@@ -26,11 +26,11 @@ from symchain.countable.longrun import KINDS
 from symchain.countable.rates import rate_at
 from symchain.countable.sampling import plot_paths
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError, require_numbers
-from symchain.modelling import Specified
+from symchain.modelling import Specified, query
 from symchain.render import plots
 from symchain.render.diagrams import Diagram
 from symchain.render.printers import as_latex, as_text
-from symchain.results import named
+from symchain.results import Distribution, named
 from symchain.results.given import law_context, law_on, parsed_law
 from symchain.results.laws import Law, Recipe, X
 from symchain.syntax import Scope
@@ -43,6 +43,7 @@ class CountableChain(Specified):
     """A chain whose states are whole numbers, and whose moves are formulas in the state n."""
 
     continuous: ClassVar[bool] = False
+    _falls_far: ClassVar[bool] = False  # whether a move down can pass over a state
     _case: Case
 
     def _define(self, definition: Definition, **given: sympy.Expr) -> None:
@@ -178,7 +179,8 @@ class CountableChain(Specified):
     def _moves_from(self, state: sympy.Expr) -> Moves:
         """Without those that are zero. What the case leaves open stays in the formula."""
         found: Moves = {}
-        for following, formula in self._inner_moves:
+        for following, parts in self._stretches:
+            formula = next(part.formula for part in parts if state <= part.high)
             try:
                 weight = rate_at(self._case, formula, state)
             except Open:
@@ -186,6 +188,19 @@ class CountableChain(Specified):
             if (weight := neat(self._region, weight)) != 0:
                 found[at(following, X, state)] = weight
         return found
+
+    @cached_property
+    def _stretches(self) -> list[tuple[sympy.Expr, list[Piece]]]:
+        """The moves in plain formulas, if the states at which they change are numbers. That saves time."""
+
+        def cut(formula: sympy.Expr) -> list[Piece]:
+            with suppress(Open, NoClosedFormError):
+                parts = list(pieces(self._case, formula, X, *self.support))
+                if all(part.high.is_number for part in parts):
+                    return parts
+            return [Piece(-sympy.oo, sympy.oo, formula)]
+
+        return [(following, cut(formula)) for following, formula in self._inner_moves]
 
     @cached_property
     def _inner_moves(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
@@ -215,13 +230,38 @@ class CountableChain(Specified):
         """The law at a time, from a finite chain that the process cannot leave by then."""
         mend = (
             "No formula is known for the law of this chain at that time. Give numbers for the start, the bounds and "
-            "the number of steps, or call truncated(N) for a finite chain."
+            f"{'the time and call numeric()' if self.continuous else 'the number of steps'}, or call truncated(N)."
         )
         low, high = self._window(*span, mend)  # type: ignore[call-arg]
         if not start.is_Integer:
             raise NoClosedFormError(mend)
         law = self._finite(low, high).distribution(time, int(start))
         return Law(case, Recipe(named.listed, sympy.Tuple(*law.items())))
+
+    @query
+    def first_passage(self, target: Any, start: Any) -> Distribution:
+        """The law of the first time at `target`, which is defective if that can be missed.
+
+        Only finitely many states may lie on the way, unless the chain is a walk with equal steps.
+
+        >>> sc.pretty(sc.RandomWalk("p").first_passage(1, start=0).pmf(5))
+        '2p³(1 - p)²'
+        >>> sc.SuccessRuns("1/2").first_passage(3, start=0).variance()
+        142
+        """
+        case, (goals, (first,)) = self._states(target, self._state(start)[1])
+        if len(goals) == 1 and (law := self._closed_passage(case, goals[0] - first)) is not None:
+            return law
+        mend = "No formula is known for this law. Give numbers for the states, with a target or barrier on each side."
+        if not all(state.is_Integer for state in (first, *goals)):
+            raise NoClosedFormError(mend)
+        low = max((goal for goal in goals if goal <= first and not self._falls_far), default=-sympy.oo)
+        low, high = self._window(low, min((goal for goal in goals if goal >= first), default=sympy.oo), mend)
+        return self._finite(low, high).first_passage({int(goal) for goal in goals if low <= goal <= high}, int(first))
+
+    def _closed_passage(self, case: Case, shift: sympy.Expr) -> Law | None:
+        """The law of the time to move by `shift`, if it has a formula."""
+        return None
 
     def truncated(self, N: Any, lowest: Any = None) -> Any:
         """The finite chain on the states up to `N`, in which a move beyond it is left out.

@@ -1,20 +1,26 @@
 """Birth and death in continuous time."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import sympy
 
-from symchain.algebra.cases import Case, condition_for
+from symchain.algebra.cases import Case, Open, condition_for
 from symchain.algebra.relations import Truth
+from symchain.algebra.signs import Sign
+from symchain.algebra.terms import pieces, varies
 from symchain.countable import longrun
-from symchain.countable.arguments import Definition, outer
-from symchain.countable.linear import linear_law, linear_parts, pure_birth
+from symchain.countable.arguments import STATE, Definition, outer
+from symchain.countable.line import DOWN, UP, Line
+from symchain.countable.linear import linear_law, linear_parts
 from symchain.countable.neighbours import NeighbourChain
+from symchain.countable.occupation import numeric_law, pure_birth, single_server
+from symchain.countable.rates import Run
 from symchain.errors import NoClosedFormError
 from symchain.modelling import query
-from symchain.results import Distribution
-from symchain.results.laws import Law, Recipe
+from symchain.results import Distribution, named
+from symchain.results.laws import Held, Law, Recipe, X
 
 
 class BirthDeath(NeighbourChain):
@@ -67,13 +73,21 @@ class BirthDeath(NeighbourChain):
         return {name: value for name, value in self._given.items() if value is not sympy.oo}
 
     @query
-    def extinction_probability(self, start: Any = 1) -> sympy.Expr:
-        """The probability of ever reaching 0.
+    def extinction_probability(self, start: Any = 1, by: Any = None) -> sympy.Expr:
+        """The probability of ever reaching 0. With `by`, of reaching it by that time.
 
         >>> sc.pretty(sc.BirthDeath("n*lambda", "n*mu").extinction_probability("k"))
         '{1 if λ ≤ μ; (μ/λ)^k otherwise}'
+        >>> sc.BirthDeath("n", "n").extinction_probability(by="t")
+        t/(t + 1)
         """
-        return self._from_start(NeighbourChain._chance, start, 0)
+        if by is None:
+            return self._from_start(NeighbourChain._chance, start, 0)
+        if self._case.signs(self.birth.xreplace({STATE: sympy.S.Zero})) == Sign.ZERO:
+            return self.at(by, start).pmf(0)
+        stopped = sympy.Piecewise((self.birth, STATE > 0), (0, True))
+        model = BirthDeath(stopped, self.death, self.capacity, self._region.conditions)
+        return model._with(_digits=self._digits).at(by, start).pmf(0)
 
     @query
     def explodes(self) -> Truth:
@@ -86,24 +100,49 @@ class BirthDeath(NeighbourChain):
 
     @query
     def at(self, t: Any, start: Any) -> Distribution:
-        """The law at time t: for linear rates, for pure birth or pure death, and up to a capacity that is a number.
+        """The law at time t: for linear or constant rates, for pure birth, and if finitely many states are in reach.
+
+        A numeric model has it for any rates that do not explode.
 
         >>> sc.pretty(sc.BirthDeath("n*lambda", 0).at("t", start=3).mean())
         '3e^(λt)'
+        >>> sc.Queue(1, 2).numeric(5).at(1, start=0).pmf(0)
+        0.63380
         """
         case, time = self._time(t)
         case, first = self._state(start, case)
-        birth, death, _, capacity = map(case.applied, self._parts)
-        if (parts := linear_parts(case, birth, death, capacity)) is not None:
-            return Law(case, Recipe(linear_law, *parts, capacity, time, first))
-        if death == 0 and capacity is sympy.oo and first.is_Integer:
-            return self._pure_birth(case, time, first)
-        return self._finite_law(case, time, first, (sympy.S.Zero, first if birth == 0 else capacity))
+        line = self._line(case)
+        birth, death = _plain(case, line.up, line.low, line.high - 1), _plain(case, line.down, line.low + 1, line.high)
+        if time == 0:
+            return Law(case, Recipe(named.constant, first))
+        if (parts := linear_parts(case, birth, death, line.high)) is not None:
+            return Law(case, Recipe(linear_law, *parts, line.high, time, first))
+        constant = not varies(sympy.Tuple(birth, death), X) and case.signs(birth * death) == Sign.POSITIVE
+        if constant and line.high is sympy.oo:
+            return Law(case, Recipe(single_server, birth, death, time, first))
+        low, high = self._reach(line, first)
+        rounded = self._digits and time.is_number
+        if first.is_Integer and (rounded or (death == 0 and high is sympy.oo)):
+            if high is sympy.oo and self.explodes() is not False:
+                raise NoClosedFormError(
+                    "This process can explode, and no formula is known for the chance that it has. "
+                    "The probabilities of the states below N are those of truncated(N)."
+                )
+            if rounded:
+                return Law(case, Recipe(numeric_law, Held(self, sympy.srepr(self._parts)), low, high, time, first))
+            return Law(case, Recipe(pure_birth, birth, time, first))
+        return self._finite_law(case, time, first, (low, high))
 
-    def _pure_birth(self, case: Case, time: sympy.Expr, first: sympy.Expr) -> Law:
-        if self.explodes() is not False:
-            raise NoClosedFormError(
-                "This process can explode, and no formula is known for the chance that it has. "
-                "The probabilities of the states below N are those of truncated(N)."
-            )
-        return Law(case, Recipe(pure_birth, self._parts[0], time, first))
+    @staticmethod
+    def _reach(line: Line, start: sympy.Expr) -> Run:
+        with suppress(Open):
+            return line.stop(DOWN, start), line.stop(UP, start)
+        return line.low, line.high
+
+
+def _plain(case: Case, rate: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
+    """The rate without its cases, if only one of them occurs between these states."""
+    with suppress(Open):
+        if len(formulas := {p.formula for p in pieces(case, rate, X, low, high) if p.high + 1 != p.low}) == 1:
+            return formulas.pop()
+    return rate

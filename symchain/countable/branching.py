@@ -13,7 +13,6 @@ from symchain.algebra.cases import Case, by_cases, conditions_for
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.decimals import decimal
 from symchain.algebra.fixedpoints import FixedPoint
-from symchain.algebra.forms import neat
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import at, is_rational, raised
 from symchain.algebra.values import read_count, read_value, read_values
@@ -124,7 +123,7 @@ class BranchingProcess(Specified):
         >>> sc.BranchingProcess(["1/2", "1/4", "1/4"]).mean("n")
         (3/4)**n
         """
-        return self._about(n, start, lambda family, steps, first: _times(family, first, family.mean_size(steps)))
+        return self._about(n, start, lambda family, steps, first: family.times(first, family.mean_size(steps)))
 
     @query
     def variance(self, n: Any = 1, start: Any = 1) -> sympy.Expr:
@@ -133,7 +132,7 @@ class BranchingProcess(Specified):
         >>> sc.BranchingProcess({0: "1/2", 2: "1/2"}).variance("n")
         n
         """
-        return self._about(n, start, lambda family, steps, first: _times(family, first, family.size_variance(steps)))
+        return self._about(n, start, lambda family, steps, first: family.times(first, family.size_variance(steps)))
 
     def _iterate(self, family: Family, n: sympy.Expr, z: sympy.Expr) -> sympy.Expr:
         return numeric_iterate(family, n, z) if self._digits else family.iterate(n, z)
@@ -148,7 +147,7 @@ class BranchingProcess(Specified):
         (z,) = read_values([s], self._region.symbols)
         check_variable(z, self._law.recipe.free_symbols, whole=False)
         if z.is_number and abs(z) > 1:
-            return self._with(_digits=None).generation(n, start).pgf(z)
+            return self.generation(n, start).pgf(z)
         return self._about(n, start, lambda family, steps, first: raised(self._iterate(family, steps, z), first))
 
     @query
@@ -250,9 +249,3 @@ class BranchingProcess(Specified):
         ax.plot([limit], [limit], "o", color="black", clip_on=False)
         ax.set(xlim=(0, 1), ylim=(0, 1), aspect="equal")
         return ax
-
-
-def _times(family: Family, count: sympy.Expr, each: sympy.Expr) -> sympy.Expr:
-    if each is sympy.oo:
-        return sympy.S.Zero if family.case.is_zero(count) else each
-    return count * neat(family.case.region, each)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import sympy
 
 from symchain import limits
 from symchain.algebra import univariate
 from symchain.algebra.cases import Case
+from symchain.algebra.fields import Element
 from symchain.algebra.fixedpoints import FixedPoint, least_root, power_law
 from symchain.algebra.forms import neat
-from symchain.algebra.iterates import Iterate, growth_of_iterates, iterated_polynomial
+from symchain.algebra.generating import singular_parts, taylor_at_one
+from symchain.algebra.iterates import Iterate, composed, growth_of_iterates, iterated_polynomial
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.regions import Region
 from symchain.algebra.terms import at, factors_in, is_rational, raised
@@ -77,6 +80,30 @@ class Family:
         if case.holds(m, "==", 1):
             return n * spread
         return spread * self.mean_size(n - 1) * (self.mean_size(n) - 1) / (m - 1)
+
+    def size_moment(self, n: int, start: sympy.Expr, order: int) -> sympy.Expr:
+        """The moment generating function goes from M to G(M) in each generation, and is exp(t) in the first."""
+        if (found := self.taylor(order, start)) is None:
+            return self.times(start, sympy.oo)
+        limits.check("iterations", n * order**3, "The generation times the cube of the order")
+        region, taylor = found
+        excess = [region.field.zero, *(region.field.one / math.factorial(j) for j in range(1, order + 1))]
+        for _ in range(n):
+            excess = composed([0, *taylor[1:]], excess, order + 1)
+        return moment_of_copies(region, excess, start, order)
+
+    def taylor(self, order: int, start: sympy.Expr) -> tuple[Region, list[Element]] | None:
+        """G's first coefficients about 1, in a field that has the start too. None if one is infinite."""
+        parts = taylor_at_one(self.case, self.pgf, S, order)
+        if sympy.oo in parts:
+            return None
+        region = self.case.region.including([*parts, start])
+        return region, list(map(region.element, parts))
+
+    def times(self, count: sympy.Expr, each: sympy.Expr) -> sympy.Expr:
+        if each is sympy.oo:
+            return _ZERO if self.case.is_zero(count) else each
+        return count * neat(self.case.region, each)
 
     @cached_property
     def degree(self) -> int:
@@ -150,6 +177,14 @@ class Family:
         return z
 
 
+def moment_of_copies(region: Region, excess: list[Element], count: sympy.Expr, order: int) -> sympy.Expr:
+    """That of a sum of `count` copies of a quantity, whose moment generating function is 1 + the series `excess`."""
+    choices = [region.field.one]
+    for power in range(1, order + 1):
+        choices.append(choices[-1] * (region.element(count) - power + 1) / power)
+    return textbook(region, (region.field.zero + composed(choices, excess, order + 1)[order]) * math.factorial(order))
+
+
 def iterated_function(region: Region, pgf: sympy.Expr, count: int, z: sympy.Expr) -> sympy.Expr:
     """In the field, where lowest terms cost little."""
     constant, factors = factors_in(pgf, S)
@@ -179,7 +214,9 @@ def generation(case: Case, offspring: Recipe, n: sympy.Expr, start: sympy.Expr) 
 
 
 def _with_moments(family: Family, law: Formulas, n: sympy.Expr, start: sympy.Expr) -> Formulas:
-    return replace(law, mean=start * family.mean_size(n), variance=start * family.size_variance(n))
+    mean, variance = (family.times(start, each) for each in (family.mean_size(n), family.size_variance(n)))
+    moment = partial(family.size_moment, int(n), start) if n.is_Integer else None
+    return replace(law, mean=mean, variance=variance, moment=moment)
 
 
 def _written_out(family: Family, n: sympy.Expr, start: sympy.Expr) -> Formulas:
@@ -195,7 +232,11 @@ def _written_out(family: Family, n: sympy.Expr, start: sympy.Expr) -> Formulas:
 
     if most <= _MOST_VALUES_LISTED:
         return named.from_table({sympy.Integer(k): density(sympy.Integer(k)) for k in range(most + 1)})
-    return Formulas(density, high=most, pgf_at=lambda z: family.iterate(n, z) ** start)
+    return Formulas(density, _fewest(family, n, start), most, pgf_at=lambda z, _: family.iterate(n, z) ** start)
+
+
+def _fewest(family: Family, n: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
+    return start * raised(family.law.given.low, n)
 
 
 def _number(k: sympy.Expr) -> int:
@@ -213,16 +254,18 @@ def numeric_generation(case: Case, offspring: Recipe, n: sympy.Expr, start: symp
     def density(k: sympy.Expr) -> sympy.Expr:
         return Iterate(family.pgf, [S], n, start, 0, _number(k))
 
-    def pgf_at(z: sympy.Expr) -> sympy.Expr:
-        return (numeric_iterate(family, n, z) if z.is_number else family.iterate(n, z)) ** start
+    def pgf_at(z: sympy.Expr, formal: bool) -> sympy.Expr:
+        if formal or (z.is_number and z <= 1) or not singular_parts(family.pgf, S):
+            return numeric_iterate(family, n, z) ** start
+        return InCase(case, generation(case, offspring, n, start), True).pgf(z, formal)
 
     most = family.law.given.high
     high = start * most**n if most.is_Integer and n < 100 else sympy.oo
-    return _with_moments(family, Formulas(density, high=high, pgf_at=pgf_at), n, start)
+    return _with_moments(family, Formulas(density, _fewest(family, n, start), high, pgf_at=pgf_at), n, start)
 
 
 def numeric_iterate(family: Family, n: sympy.Expr, z: sympy.Expr) -> sympy.Expr:
-    if not (n.is_Integer and z.is_number and -1 <= z < 1) or family.closed_iterate(n) is not None:
+    if not (n.is_Integer and z.is_number and z != 1) or family.closed_iterate(n) is not None:
         return family.iterate(n, z)
     if z == 0:  # the formula may be singular there
         return _ZERO if family.childless == 0 else numeric_iterate(family, n - 1, family.childless)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy
 
@@ -29,8 +30,15 @@ class Lineages:
     functions: tuple[sympy.Expr, ...]
     variables: tuple[sympy.Symbol, ...]
 
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def of(case: Case, functions: tuple[sympy.Expr, ...], variables: tuple[sympy.Symbol, ...]) -> "Lineages":
+        """The entries of one answer share it."""
+        return Lineages(case, tuple(map(case.applied, functions)), variables)
+
     def mean(self, i: int, j: int) -> sympy.Expr:
-        s = self.variables[j]
+        if (s := self.variables[j]) not in self.functions[i].free_symbols:
+            return _ZERO
         marginal = self.functions[i].xreplace({other: _ONE for other in self.variables if other != s})
         return derivative_at(self.case, marginal, s, 1)
 

@@ -11,9 +11,6 @@ from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.series import summed
 from symchain.algebra.terms import at, varies
 from symchain.algebra.unevaluated import OpenSum
-from symchain.chains import ContinuousChain
-from symchain.countable.rates import rate_at
-from symchain.errors import NoClosedFormError
 from symchain.results import named
 from symchain.results.laws import Formulas, S, X
 
@@ -102,16 +99,3 @@ def geometric_families(
         above=(lambda k: kept * spread**k) if (count, extra) == (1, 0) else None,
         pgf=family**count * (ends / (1 - spread * S)) ** extra,
     )
-
-
-def pure_birth(case: Case, birth: sympy.Expr, time: sympy.Expr, start: sympy.Expr) -> Formulas:
-    """The chance of a state depends only on the rates up to it."""
-
-    def density(k: sympy.Expr) -> sympy.Expr:
-        if not k.is_Integer:
-            raise NoClosedFormError("With these rates each state has a formula of its own. Ask for pmf at a number.")
-        rows = {i: {i + 1: rate_at(case, birth, sympy.Integer(i))} for i in range(start, k + 1)}
-        chain = ContinuousChain(rows, states=range(start, k + 2), assume=case.region.conditions)
-        return chain.distribution(time, int(start))[int(k)]
-
-    return Formulas(density, start)

@@ -11,6 +11,7 @@ from symchain.algebra.cases import Case, by_cases, conditions_for
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import neat
+from symchain.algebra.generating import singular_parts
 from symchain.algebra.iterates import growth_of_iterates, iterated_point
 from symchain.algebra.relations import Truth
 from symchain.algebra.values import read_count, read_value, read_values
@@ -131,7 +132,7 @@ class MultiTypeBranchingProcess(Specified):
         return sympy.Tuple(*self._functions).free_symbols - set(self._variables)
 
     def _lineages(self, case: Case) -> Lineages:
-        return Lineages(case, tuple(map(case.applied, self._functions)), self._variables)
+        return Lineages.of(case, self._functions, self._variables)
 
     def _steps(self, n: Any) -> tuple[Case, sympy.Expr]:
         return read_time(self._case, n, self._symbols, whole=True)
@@ -226,6 +227,9 @@ class MultiTypeBranchingProcess(Specified):
             point = [neat(self._region, g.xreplace(values)) for g in self._functions]
         return list(point)
 
+    def _can_diverge(self, pgf: sympy.Expr) -> bool:
+        return any(singular_parts(pgf, s) for s in self._variables)
+
     @query
     def pgf(self, s: Any = None, n: Any = 1) -> Vector:
         """The generating function of generation n for each type of ancestor, at s1, s2, ... or at the list `s`.
@@ -237,6 +241,8 @@ class MultiTypeBranchingProcess(Specified):
             raise ModelError(f"s is a list with one value for each of the {len(self._variables)} types.")
         point = self._variables if s is None else read_values(s, self._region.symbols)
         case = Case(self._region.including(point), self._case.whole)
+        if any(x.is_number and abs(x) > 1 for x in point) and any(map(self._can_diverge, self._functions)):
+            raise ModelError("This generating function need not converge there. Give values from -1 to 1, or symbols.")
         return self._vector(self._iterated(point, n), case)
 
     @query

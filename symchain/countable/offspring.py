@@ -10,7 +10,8 @@ from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import limit_at, singular_parts
-from symchain.algebra.powerseries import expansion, is_polynomial, polynomial_coefficients
+from symchain.algebra.iterates import first_negative
+from symchain.algebra.powerseries import expansion, is_polynomial, open_powers, polynomial_coefficients
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
@@ -22,6 +23,7 @@ from symchain.results.laws import Formulas, Law, Recipe, S
 
 WHAT = "The offspring law"
 _COEFFICIENTS_CHECKED = 40
+_COEFFICIENTS_ENCLOSED = 1_000
 _COEFFICIENTS_ASSUMED = 4
 _POINTS_CHECKED = 16
 
@@ -43,7 +45,7 @@ def offspring_law(region: Region, parsed: Any) -> Law:
 def law_of_pgf(region: Region, pgf: sympy.Expr) -> Law:
     """The pgf is in `S`."""
     case = with_pgf(Case.of(region), pgf, S, "The generating function")
-    if pgf.is_Pow and pgf.exp.free_symbols and is_polynomial(pgf.base, S) and not varies(pgf.base.diff(S), S):
+    if pgf.is_Pow and pgf.exp.free_symbols and case.is_whole(pgf.exp) and not varies(pgf.base.diff(S), S):
         return Law(case, Recipe(named.binomial, pgf.exp, pgf.base.diff(S)))
     return Law(case, Recipe(named.from_pgf, pgf))
 
@@ -57,12 +59,14 @@ def with_pgf(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
         whole = case.whole | (power.free_symbols if is_polynomial(base, s) else set())
         return Case.of(with_positive(case.region, power, "The power in the generating function"), whole)
     case = Case.of(case.region.including(pgf.free_symbols - {s}), case.whole)
+    for power in sorted(open_powers(pgf, s), key=str):
+        case = Case.of(with_positive(case.region, power, "A power of s"), case.whole | power.free_symbols)
     if is_polynomial(pgf, s):
         parts: Sequence[sympy.Expr] = polynomial_coefficients(pgf, s) if varies(pgf, s) else [pgf]
     else:
         case = _without_singularity(case, pgf, s, what)
-        case, count = _by_structure(case, pgf, s)
-        parts = expansion(pgf, s, count)
+        case, count = _by_structure(case, pgf, s, what)
+        parts = [] if open_powers(pgf, s) else expansion(pgf, s, count)
     region = case.region
     for power, part in enumerate(parts):
         if part.has(sympy.I):
@@ -83,7 +87,7 @@ def _is_one(case: Case, total: sympy.Expr) -> bool:
     return not is_undefined(total) and case.signs(total - 1) == Sign.ZERO
 
 
-def _by_structure(case: Case, pgf: sympy.Expr, s: sympy.Symbol) -> tuple[Case, int]:
+def _by_structure(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> tuple[Case, int]:
     """The case in which the formula's parts have no negative coefficient, and how many of its own to check."""
     degree = sum(int(abs(power.exp)) for power in pgf.atoms(sympy.Pow) if power.base == s and power.exp.is_Integer)
     limits.check("series_terms", 50 * degree, "Fifty times the degrees in a generating function")
@@ -95,6 +99,8 @@ def _by_structure(case: Case, pgf: sympy.Expr, s: sympy.Symbol) -> tuple[Case, i
     region = None if needs is None else case.region.where(*(c for x in needs for c in positivity(case.region, x)))
     if region is not None:
         return Case.of(region, case.whole), _COEFFICIENTS_ASSUMED
+    if not symbolic and (place := first_negative(pgf, s, degree + _COEFFICIENTS_ENCLOSED)) is not None:
+        raise ModelError(f"{what} is no pgf: its coefficient of s^{place} is negative. Correct it.")
     return case, degree + (_COEFFICIENTS_ASSUMED if symbolic else _COEFFICIENTS_CHECKED)
 
 
@@ -103,8 +109,10 @@ def _needs(value: sympy.Expr, s: sympy.Symbol) -> list[sympy.Expr] | None:
     if is_polynomial(value, s):
         parts = polynomial_coefficients(value, s) if varies(value, s) else [value]
         return [part for part in parts if part != 0 and not isinstance(part, sympy.exp)]
-    if isinstance(value, sympy.exp):
-        return _needs(value.exp.diff(s), s)
+    if isinstance(value, sympy.exp) or (value.is_Pow and not varies(value.base, s)):
+        return _needs(value.exp.diff(s) * sympy.log(value.base), s)
+    if value.is_Pow and value.base == s:
+        return [] if value.exp.free_symbols else None
     if value.is_Pow and not varies(value.exp, s):
         if value.exp.is_Integer and value.exp > 0:
             return _needs(value.base, s)
@@ -135,9 +143,9 @@ def _plain(region: Region, value: sympy.Expr) -> sympy.Expr:
 def _without_singularity(case: Case, pgf: sympy.Expr, s: sympy.Symbol, what: str) -> Case:
     """1/(1 - 2s)**2 has positive coefficients and is 1 at s = 1, but they add up to more."""
     fault = ModelError(f"{what} is singular between s = 0 and s = 1, so it generates no law. Correct it.")
-    for base in singular_parts(neat(case.region, pgf) if is_rational(pgf, s) else pgf, s):
+    for base in singular_parts(neat(case.region, pgf) if is_rational(pgf, s) else pgf, s).values():
         factors = [polynomial(parts, s) for parts, _ in factors_in(base, s)[1]] if is_rational(base, s) else [base]
-        for factor in factors:
+        for factor in (factor for factor in factors if factor != s):
             count = 1 if factor.free_symbols - {s} else _POINTS_CHECKED
             values = [at(factor, s, sympy.Rational(k, count)) for k in range(count + 1)]
             values = [x for x in values if not is_undefined(x) and neat(case.region, x) != 0]

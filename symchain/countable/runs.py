@@ -22,7 +22,7 @@ from symchain.countable.line import eventually, joined, running_products
 from symchain.countable.longrun import NULL, POSITIVE, TRANSIENT, normalised, total_of
 from symchain.countable.rates import zero_runs
 from symchain.countable.validity import with_valid
-from symchain.errors import ModelError, NoAnswerError
+from symchain.errors import NoAnswerError
 from symchain.modelling import query
 from symchain.render.printers import as_text
 from symchain.results import Distribution
@@ -86,40 +86,47 @@ class Ladder:
             return TRANSIENT
         return POSITIVE if self.is_brief() else NULL
 
-    def chance(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
-        if self.case.holds(target, ">", self.top()):
-            return self.reaches(target, start) if self.case.holds(start, "<=", target) else _ZERO
-        return _ONE if self.case.holds(start, "<=", target) else 1 - self.reaches(sympy.oo, start)
+    def ahead(self, states: States, start: sympy.Expr) -> sympy.Expr:
+        """The first of the states from `start` on; `oo` if there is none."""
+        return self.case.least(sympy.oo, *(state for state in states if self.case.holds(start, "<=", state)))
+
+    def chance(self, targets: States, start: sympy.Expr, avoid: States = ()) -> sympy.Expr:
+        """The first run gets to the next state that ends the game, or else a later one gets to the lowest."""
+        near, lowest = (self.ahead([*targets, *avoid], state) for state in (start, _ZERO))
+        later = sympy.Integer(lowest in targets and self.case.holds(lowest, "<=", self.top()))
+        now = sympy.Integer(near in targets)
+        return now if now == later else later + (now - later) * self.reaches(near, start)
 
     def climb(self, target: sympy.Expr) -> sympy.Expr:
         """The mean time from 0: the mean length of an attempt, over the chance that it succeeds."""
         return _ZERO if target == 0 else total_of(self.case, self.survival(_ZERO, target - 1)) / self.reaches(target)
 
-    def mean_time(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
-        case = self.case
-        if case.holds(start, "==", target):
+    def mean_time(self, targets: States, start: sympy.Expr) -> sympy.Expr:
+        case, (near, lowest) = self.case, (self.ahead(targets, state) for state in (start, _ZERO))
+        if case.holds(start, "==", near):
             return _ZERO
-        if case.holds(target, ">", self.top()):
-            sure = case.holds(start, "<", target) and case.holds(self.reaches(target, start), "==", 1)
-            return target - start if sure else sympy.oo
-        if case.holds(start, "<", target):
-            return self.climb(target) - (_ZERO if case.is_zero(start) else self.climb(start))
-        if not self.is_brief(start):
+        if case.holds(lowest, ">", self.top()):
+            sure = near is not sympy.oo and case.holds(self.reaches(near, start), "==", 1)
+            return near - start if sure else sympy.oo
+        if near == lowest:
+            return self.climb(near) - (_ZERO if case.is_zero(start) else self.climb(start))
+        if near is sympy.oo and not self.is_brief(start):
             return sympy.oo
-        return total_of(case, self.survival(start)) + (_ZERO if case.is_zero(target) else self.climb(target))
+        again = _ZERO if case.is_zero(lowest) else self.climb(lowest)
+        return total_of(case, self.survival(start, near - 1)) + (1 - self.reaches(near, start)) * again
 
-    def mean_time_given_hit(self, target: sympy.Expr, start: sympy.Expr) -> sympy.Expr:
-        case = self.case
-        if case.holds(start, "!=", target) and case.holds(target, ">", self.top()):
-            if case.holds(start, ">", target) or case.holds(self.top(start), "<", target):
+    def mean_time_given_hit(self, targets: States, start: sympy.Expr) -> sympy.Expr:
+        case, (near, lowest) = self.case, (self.ahead(targets, state) for state in (start, _ZERO))
+        if case.holds(start, "!=", near) and case.holds(lowest, ">", self.top()):
+            if near is sympy.oo or case.holds(self.top(start), "<", near):
                 raise out_of_reach(start)
-            return target - start
-        if case.holds(start, "<=", target) or (escape := self.reaches(sympy.oo, start)) == 0:
-            return self.mean_time(target, start)
+            return near - start
+        if near is not sympy.oo or (escape := self.reaches(sympy.oo, start)) == 0:
+            return self.mean_time(targets, start)
         if escape == 1:
             raise out_of_reach(start)
         length = summed(case, (X - start + 1) * joined(self.survival(start)) * (1 - self.advance), X, start)
-        return length if length is sympy.oo else length / (1 - escape) + self.mean_time(target, _ZERO)
+        return length if length is sympy.oo else length / (1 - escape) + self.mean_time(targets, _ZERO)
 
 
 def stationary(case: Case, advance: sympy.Expr) -> Formulas:
@@ -144,6 +151,8 @@ class SuccessRuns(CountableChain):
     >>> SuccessRuns("1/(n + 2)").mean_return_time(0)
     -1 + E
     """
+
+    _falls_far = True
 
     def __init__(self, advance: Any, assume: Any = None) -> None:
         definition = Definition([advance], assume)
@@ -210,20 +219,20 @@ class SuccessRuns(CountableChain):
         return f"With advance = {as_text(self.advance)}, the mean length of a run is infinite."
 
     @query
-    def hitting_probability(self, target: Any, start: Any) -> sympy.Expr:
-        """The probability of ever reaching the state `target`.
+    def hitting_probability(self, target: Any, start: Any, avoid: Any = None) -> sympy.Expr:
+        """The probability of ever reaching `target`, and of doing so before `avoid`. Each may be several states.
 
         >>> sc.SuccessRuns("1 - 1/(n + 2)^2").hitting_probability(0, start="k")
         Piecewise((1, Eq(k, 0)), (1/(k + 2), True))
         """
-        return self._from_start(SuccessRuns._chance, start, target)
+        return self._from_start(SuccessRuns._chance, start, target, avoid)
 
-    def _chance(self, case: Case, start: sympy.Expr, targets: States) -> sympy.Expr:
-        return self._ladder(case).chance(_only(targets), start)
+    def _chance(self, case: Case, start: sympy.Expr, targets: States, avoid: States = ()) -> sympy.Expr:
+        return self._ladder(case).chance(targets, start, avoid)
 
     @query
     def mean_hitting_time(self, target: Any, start: Any, given_hit: bool = False) -> sympy.Expr:
-        """The mean time until the state `target` is reached; `oo` if it can be missed, unless `given_hit`.
+        """The mean time until `target`, one state or several, is reached; `oo` if it can be missed, unless `given_hit`.
 
         >>> sc.SuccessRuns("p").mean_hitting_time("k", start=0)
         (1 - p**k)/(p**k*(1 - p))
@@ -232,9 +241,7 @@ class SuccessRuns(CountableChain):
         return self._from_start(answer, start, target, weight=SuccessRuns._chance if given_hit else None)
 
     def _time_to(self, case: Case, start: sympy.Expr, targets: States, given_hit: bool = False) -> sympy.Expr:
-        return (Ladder.mean_time_given_hit if given_hit else Ladder.mean_time)(
-            self._ladder(case), _only(targets), start
-        )
+        return (Ladder.mean_time_given_hit if given_hit else Ladder.mean_time)(self._ladder(case), targets, start)
 
     @query
     def return_probability(self, state: Any) -> sympy.Expr:
@@ -281,9 +288,3 @@ class SuccessRuns(CountableChain):
         if varies(self.advance, STATE) or self.advance in (0, 1):
             return self._finite_law(case, steps, first, (_ZERO, first + steps))
         return Law(case, Recipe(current_run, self.advance, steps, first))
-
-
-def _only(targets: States) -> sympy.Expr:
-    if len(targets) > 1:
-        raise ModelError("The target of a success run is one state. For several, call truncated(N) and ask that chain.")
-    return targets[0]

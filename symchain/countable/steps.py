@@ -6,9 +6,9 @@ from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import divides
 from symchain.algebra.series import summed
-from symchain.countable.progeny import progeny_moments
+from symchain.countable.progeny import total_progeny
 from symchain.results import named
-from symchain.results.laws import Formula, Formulas, InCase, S
+from symchain.results.laws import Formula, Formulas, InCase, Recipe, S
 
 
 def free_walk(case: Case, up: sympy.Expr, down: sympy.Expr, steps: sympy.Expr, start: sympy.Expr) -> Formulas:
@@ -71,9 +71,8 @@ def free_passage(case: Case, up: sympy.Expr, down: sympy.Expr, shift: sympy.Expr
 
     def moment(order: int) -> sympy.Expr:
         """Each step still to be made is an individual, with 0, 1 or 2 children."""
-        if not case.holds(onward, ">", back):
-            return sympy.oo
-        return progeny_moments(case, [1 - onward + back, 2 * back, *[sympy.S.Zero] * order], distance, order)
+        children = Recipe(named.from_pgf, onward + (1 - onward - back) * S + back * S**2)
+        return InCase(case, total_progeny(case, children, distance), True).moment(order)
 
     return Formulas(
         lambda k: distance / k * _displaced(case, onward, back, k, distance),

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 
 import sympy
 
+from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
 from symchain.algebra.series import summed
-from symchain.algebra.terms import at, varies
+from symchain.algebra.terms import at, pieces, varies
 from symchain.algebra.unevaluated import OpenSum
 from symchain.caching import cached_property
 from symchain.countable.longrun import stationary
@@ -73,6 +76,14 @@ class Steady:
         """The mean over admitted customers of a formula in the number `X` that they find; 0 if they need not wait."""
         return self.mean(value * self.arrival, self.servers, last=-1) / self.throughput
 
+    def unfinished(self, mean: sympy.Expr, weight: sympy.Expr = _ONE) -> sympy.Expr:
+        """`delayed`, of the weight times the chance that a Poisson number with this mean is at most X - servers."""
+        j = sympy.Dummy("j")
+        if (tails := _tails(self, weight)) is not None:
+            return sympy.exp(-mean) * sympy.Add(*(tail * mean**power for power, tail in enumerate(tails)))
+        phases = OpenSum.over(mean**j / sympy.factorial(j), j, _ZERO, X - self.servers)
+        return self.delayed(weight * sympy.exp(-mean) * phases)
+
     @property
     def pace(self) -> sympy.Expr:
         """The rate at which the line moves."""
@@ -85,10 +96,20 @@ class Steady:
         return self.capacity is sympy.oo and not varies(self.arrival, X)
 
 
-def _erlang_tail(mean: sympy.Expr, servers: sympy.Expr) -> sympy.Expr:
-    """The chance that a Poisson number with this mean is at most X - servers."""
-    j = sympy.Dummy("j")
-    return sympy.exp(-mean) * OpenSum.over(mean**j / sympy.factorial(j), j, _ZERO, X - servers)
+@lru_cache(maxsize=16)
+def _tails(queue: Steady, weight: sympy.Expr) -> list[sympy.Expr] | None:
+    """The weight of those who find at least j waiting, over j!, if these are fractions. The double sum is then one."""
+    last, term = (
+        queue.case.least(queue.capacity - 1, queue.law.given.high),
+        weight * queue.arrival * queue.law.formula(X),
+    )
+    if not (last.is_Integer and queue.servers.is_Integer and term.free_symbols <= {X} and queue.throughput.is_Rational):
+        return None
+    limits.check("series_terms", 50 * (last - queue.servers), "Fifty times the number of places to wait")
+    parts = pieces(queue.case, term, X, queue.case.greatest(queue.servers, queue.law.given.low), last)
+    found = {n: at(formula, X, n) / queue.throughput for low, high, formula in parts for n in range(low, high + 1)}
+    tails = list(accumulate(found.get(n, _ZERO) for n in reversed(range(queue.servers, last + 1))))
+    return [tail / sympy.factorial(j) for j, tail in enumerate(reversed(tails))]
 
 
 def _never(_: object) -> sympy.Expr:
@@ -99,7 +120,7 @@ def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
     """A customer who finds n ≥ s waits for n - s + 1 departures, each at rate sμ."""
     queue = Steady(case, *parts)
     if (waits := neat(case.region, queue.delayed())) == 0:
-        return Formulas(_never, above=_never, mgf=lambda _: _ONE, moment=_never, quantile=_never)
+        return Formulas(_never, above=_never, mgf=lambda _: _ONE, moment=_never, quantile=_never, atom=_ONE)
     pace, ahead = queue.pace, X - queue.servers
     if queue.is_plain:
         rate = neat(case.region, pace - queue.arrival)
@@ -111,12 +132,14 @@ def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
             quantile=lambda level: (
                 sympy.log(waits / (1 - level)) / rate if case.holds(level, ">", 1 - waits) else _ZERO
             ),
+            atom=1 - waits,
         )
     return Formulas(
         density=lambda t: pace * sympy.exp(-pace * t) * queue.delayed((pace * t) ** ahead / sympy.factorial(ahead)),
-        above=lambda t: queue.delayed(_erlang_tail(pace * t, queue.servers)),
+        above=lambda t: queue.unfinished(pace * t),
         mgf=_while_below(case, pace, lambda s: 1 - waits + queue.delayed((pace / (pace - s)) ** (ahead + 1))),
         moment=lambda order: queue.delayed(sympy.rf(ahead + 1, order)) / pace**order,
+        atom=1 - waits,
     )
 
 
@@ -143,7 +166,7 @@ def time_in_system(case: Case, *parts: sympy.Expr) -> Formulas:
         elif case.is_zero(gap := pace - service):
             started = queue.delayed((pace * t) ** phases / sympy.factorial(phases))
         else:
-            started = queue.delayed((pace / gap) ** phases * (1 - _erlang_tail(gap * t, queue.servers)))
+            started = queue.delayed((pace / gap) ** phases) - queue.unfinished(gap * t, (pace / gap) ** phases)
         return sympy.exp(-service * t) * (1 - waits + started)
 
     def moment(order: int) -> sympy.Expr:

@@ -5,12 +5,13 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.cases import Case
 from symchain.algebra.terms import varies
 from symchain.countable.arguments import STATE, Definition, inner, outer
 from symchain.countable.neighbours import NeighbourChain
 from symchain.countable.steps import free_passage, free_walk
 from symchain.countable.validity import with_valid
-from symchain.errors import ModelError, NoClosedFormError
+from symchain.errors import ModelError
 from symchain.modelling import query
 from symchain.render.printers import as_text
 from symchain.results import Distribution
@@ -107,21 +108,7 @@ class RandomWalk(NeighbourChain):
         reach = steps if steps.is_Integer else sympy.oo
         return self._finite_law(case, steps, first, (first - reach, first + reach))
 
-    @query
-    def first_passage(self, target: Any, start: Any) -> Distribution:
-        """The law of the first time at `target`, which is defective if that can be missed.
-
-        >>> sc.pretty(sc.RandomWalk("p").first_passage(1, start=0).pmf(5))
-        '2p³(1 - p)²'
-        """
-        case, (goals, (first,)) = self._states(target, self._state(start)[1])
-        if len(goals) == 1:
-            behind = -case.signs(goals[0] - first).direction
-            if self._is_free((behind,) if behind else (-1, 1)):
-                return Law(case, Recipe(free_passage, self.up, self.down, goals[0] - first))
-        mend = "No formula is known for this law. Give numbers for the states, with a target or barrier on each side."
-        if not all(state.is_Integer for state in (first, *goals)):
-            raise NoClosedFormError(mend)
-        low = max((goal for goal in goals if goal <= first), default=-sympy.oo)
-        low, high = self._window(low, min((goal for goal in goals if goal >= first), default=sympy.oo), mend)
-        return self._finite(low, high).first_passage({int(goal) for goal in goals if low <= goal <= high}, int(first))
+    def _closed_passage(self, case: Case, shift: sympy.Expr) -> Law | None:
+        behind = -case.signs(shift).direction
+        free = self._is_free((behind,) if behind else (-1, 1))
+        return Law(case, Recipe(free_passage, self.up, self.down, shift)) if free else None

@@ -48,6 +48,8 @@ def _defined(given: Any, what: str) -> Any:
         strict, weak = ([c.difference for c in given._domain.region.remaining if c.relation == r] for r in (">", ">="))
         if isinstance(given, Law):
             return _packed(given.case.applied(given.recipe), given.discrete, strict, weak, given.case.whole)
+        if given.cdf(sympy.oo) != 1 or not (given.discrete or given.cdf(0) == 0):
+            raise ModelError(f"{what} is infinite with some probability, or is continuous but may be 0. Give another.")
         x = sympy.Symbol("free_variable")
         if given.discrete:
             return _packed(Recipe(named.from_pgf, given.pgf(x).xreplace({x: S})), True, strict, weak)
@@ -102,9 +104,7 @@ def law_on(region: Region, parsed: Any, what: str = "The law") -> Law:
         for value in positive:
             region = with_positive(region, value, f"A parameter of {what.lower()}")
         region = region.narrowed(Condition(value, ">=") for value in weak if value.free_symbols)
-        counts = whole.free_symbols | (
-            recipe.args[1].free_symbols if recipe.args[0].function is named.binomial else set()
-        )
+        counts = whole.free_symbols | (recipe.args[1].free_symbols if recipe.function is named.binomial else set())
         return Law(Case.of(region, counts), recipe, bool(discrete))
     region = with_probabilities(region, parsed, what)
     return Law(Case.of(region), Recipe(named.listed, sympy.Tuple(*sorted(parsed.items()))))

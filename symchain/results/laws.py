@@ -24,10 +24,11 @@ from symchain.algebra.cases import Case, Open, absorbed, by_cases, condition_for
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import is_undefined, neat
-from symchain.algebra.generating import derivative_at, value_at
+from symchain.algebra.generating import taylor_at_one, value_at
 from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.integrals import definite
-from symchain.algebra.powerseries import coefficient
+from symchain.algebra.iterates import series_term
+from symchain.algebra.powerseries import coefficient, expansion
 from symchain.algebra.relations import Truth
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
@@ -41,6 +42,7 @@ from symchain.results.domain import Domain, assignments
 from symchain.results.quantiles import quantile_of
 
 _FEW_TERMS = 30
+_MOST_TERMS = 16_000
 Formula = Callable[[sympy.Expr], sympy.Expr]
 X, S = sympy.Dummy("x", dummy_index=-1), sympy.Dummy("s", dummy_index=-2)
 """The variables in which a density and a generating function are arguments of a recipe."""
@@ -56,13 +58,14 @@ class Formulas:
     below: Formula | None = None
     above: Formula | None = None
     pgf: sympy.Expr | None = None  # in S
-    pgf_at: Formula | None = None  # in its place, where the whole formula is costly
+    pgf_at: Callable[[sympy.Expr, bool], sympy.Expr] | None = None  # like `InCase.pgf`, if the formula is costly
     mgf: Formula | None = None
     mean: sympy.Expr | None = None
     variance: sympy.Expr | None = None
     moment: Callable[[int], sympy.Expr] | None = None
     quantile: Formula | None = None
     mass: sympy.Expr = sympy.S.One  # the rest is at infinity
+    atom: sympy.Expr = sympy.S.Zero  # the mass at 0 of a law that is otherwise continuous
     table: dict[sympy.Expr, sympy.Expr] | None = None  # every value and its probability, if they are few
 
     def __post_init__(self) -> None:
@@ -70,32 +73,38 @@ class Formulas:
             object.__setattr__(self, end, absorbed(getattr(self, end)))
 
 
-class _Function(sympy.Atom):
-    def __new__(cls, function: Callable[..., Formulas]) -> Any:
+class Held(sympy.Atom):
+    """A function or a model among SymPy's arguments, out of the reach of every rewriting. `name` identifies it."""
+
+    def __new__(cls, content: Any, name: str) -> Any:
         atom = super().__new__(cls)
-        atom.function = function
+        atom.content, atom.name = content, name
         return atom
 
     def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
-        return _Function, (self.function,)
+        return Held, (self.content, self.name)
 
     def _hashable_content(self) -> tuple[Any, ...]:
-        return self.function.__module__, self.function.__qualname__
+        return (self.name,)
 
     def _sympystr(self, _: object) -> str:
-        return str(self.function.__name__)
+        return str(self.name)
 
 
 class Recipe(sympy.Basic):
     """A recipe with its arguments. As a SymPy object it compares, pickles and takes substitutions."""
 
     def __new__(cls, function: Any, *arguments: Any) -> Any:
-        head = function if isinstance(function, _Function) else _Function(function)
+        head = function if isinstance(function, Held) else Held(function, f"{function.__module__}.{function.__name__}")
         return super().__new__(cls, head, *(sympy.sympify(argument, strict=True) for argument in arguments))
 
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
         return {symbol for part in self.args[1:] for symbol in part.free_symbols if not symbol.is_Dummy}
+
+    @property
+    def function(self) -> Callable[..., Formulas]:
+        return self.args[0].content
 
     def formulas(self, case: Case) -> Formulas:
         return _formulas(self, case)
@@ -103,7 +112,7 @@ class Recipe(sympy.Basic):
 
 @lru_cache(maxsize=128)
 def _formulas(recipe: Recipe, case: Case) -> Formulas:
-    return recipe.args[0].function(case, *map(case.applied, recipe.args[1:]))
+    return recipe.function(case, *map(case.applied, recipe.args[1:]))
 
 
 class Law(Distribution):
@@ -125,7 +134,7 @@ class Law(Distribution):
 
     def within(self, case: Case) -> InCase:
         """The law in one case, for a computation that is itself run by cases."""
-        return InCase(case, self.recipe.formulas(case), self.discrete)
+        return InCase(case, self.recipe.formulas(case), self.discrete, bool(self._digits))
 
     def _by_cases(self, question: Callable[[InCase], sympy.Expr], case: Case | None = None) -> sympy.Expr:
         return by_cases(case or self.case, lambda part: question(self.within(part)))
@@ -247,6 +256,7 @@ class InCase:
     case: Case
     given: Formulas
     discrete: bool
+    numeric: bool = False  # whether an answer may be a number that can only be rounded
 
     def formula(self, x: sympy.Expr) -> sympy.Expr:
         """The density on the support."""
@@ -264,11 +274,12 @@ class InCase:
             return given.table.get(x, sympy.S.Zero) if x.is_number else self._listed(lambda v: case.holds(v, "==", x))
         if (self.discrete and x.is_number and not x.is_Integer) or case.holds(x, "<", given.low):
             return sympy.S.Zero
-        return sympy.S.Zero if case.holds(x, ">", given.high) else self.formula(x)
+        value = sympy.S.Zero if case.holds(x, ">", given.high) else self.formula(x)
+        return sympy.oo if value.has(sympy.zoo) and not (self.discrete or value.has(sympy.Piecewise)) else value
 
     def _listed(self, counts: Callable[[sympy.Expr], Any]) -> sympy.Expr:
         assert self.given.table is not None
-        return sympy.Add(*(chance * (sympy.S.One if counts(v) else 0) for v, chance in self.given.table.items()))
+        return sympy.Add(*(chance for value, chance in self.given.table.items() if counts(value)))
 
     def total(self, weight: Formula, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
         """The sum or integral of weight(x) times the density."""
@@ -306,8 +317,7 @@ class InCase:
     def _tail(self, x: sympy.Expr, upper: bool) -> sympy.Expr:
         case, given = self.case, self.given
         if given.table is not None:
-            below = self._listed(lambda v: case.holds(v, "<=", x))
-            return 1 - below if upper else below
+            return self._listed(lambda v: case.holds(v, ">" if upper else "<=", x))
         x = sympy.floor(x) if self.discrete and x.is_number else x
         if case.holds(x, "<", given.low):
             below = sympy.S.Zero
@@ -316,8 +326,20 @@ class InCase:
         elif given.above and (upper or not given.below):
             return given.above(x) if upper else 1 - given.above(x)
         else:
-            below = given.below(x) if given.below else self.total(lambda _: sympy.S.One, given.low, x)
+            below = given.below(x) if given.below else self._added_up(x)
         return 1 - below if upper else below
+
+    def _added_up(self, x: sympy.Expr) -> sympy.Expr:
+        """Many probabilities come fastest together, from the power series."""
+        pgf, low = self.given.pgf, self.given.low
+        if pgf is not None and pgf.free_symbols == {S} and (x - low).is_Integer and _FEW_TERMS < x - low < _MOST_TERMS:
+            if self._general_term(sympy.Dummy("x"), optional=True) is None:
+                if self.numeric:
+                    return series_term(pgf / (1 - S), S, int(x))
+                if not pgf.has(sympy.Function):
+                    shift = min(int(low), 0)
+                    return sympy.Add(*expansion(pgf / S**shift, S, int(x) - shift + 1))
+        return self.total(lambda _: sympy.S.One, low, x)
 
     def below(self, x: sympy.Expr) -> sympy.Expr:
         return self._tail(x, upper=False)
@@ -329,7 +351,8 @@ class InCase:
         """E[f(X)] over the finite values."""
         if self.given.table is not None:
             return sympy.Add(*(chance * f(value) for value, chance in self.given.table.items()))
-        return self.total(f, self.given.low, self.given.high)
+        spread = self.total(f, self.given.low, self.given.high)
+        return spread if self.given.atom == 0 or spread is sympy.oo else spread + self.given.atom * f(sympy.S.Zero)
 
     def moment(self, order: int) -> sympy.Expr:
         given = self.given
@@ -345,8 +368,10 @@ class InCase:
             return sympy.oo
         if given.pgf is None or given.table is not None:
             return self.expectation(lambda x: x**order)
-        falling = [derivative_at(self.case, given.pgf, S, j) for j in range(1, order + 1)]
-        return sympy.oo if sympy.oo in falling else sum(stirling(order, j + 1) * f for j, f in enumerate(falling))
+        parts = taylor_at_one(self.case, given.pgf, S, order)
+        if sympy.oo in parts:
+            return sympy.oo
+        return sympy.Add(*(stirling(order, j) * sympy.factorial(j) * part for j, part in enumerate(parts)))
 
     def variance(self) -> sympy.Expr:
         if self.given.variance is not None:
@@ -357,13 +382,17 @@ class InCase:
     def pgf(self, z: sympy.Expr, formal: bool = True) -> sympy.Expr:
         """E[z**X]. A `formal` one is the formula that holds where the series converges."""
         case, given = self.case, self.given
+        if z == 1:
+            return given.mass
+        if z.is_number and z < 0 and (z < -1 or given.low is -sympy.oo) and self.pgf(-z, formal) is sympy.oo:
+            raise NoAnswerError(f"The series diverges at {as_text(z)}. It converges at -1 and 1.")
         if given.pgf_at:
-            return given.pgf_at(z)
+            return given.pgf_at(z, formal)
         if given.pgf is not None:
             return given.pgf.xreplace({S: z}) if formal else value_at(case, given.pgf, S, z)
-        if z == 0 and case.holds(given.low, ">="):
-            return self.density(z)
-        if not formal or given.high is not sympy.oo:
+        if z == 0:
+            return self.density(z) if case.holds(given.low, ">=") else sympy.oo
+        if not formal or given.high is not sympy.oo or given.low is -sympy.oo:
             return self.expectation(lambda x: z**x)
         inside = replace(self, case=case.assuming(Condition(S, ">"), Condition(1 - S, ">")))
         return inside.expectation(lambda x: S**x).xreplace({S: z})

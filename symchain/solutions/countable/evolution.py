@@ -1,13 +1,18 @@
 """Laws at a time, and of a first passage, for chains on the integers."""
 
+from functools import partial
 from typing import Any
 
 import sympy
 
 from symchain.algebra.cases import by_cases
 from symchain.algebra.forms import neat
+from symchain.algebra.terms import at
+from symchain.algebra.unevaluated import OpenSum
 from symchain.countable import BirthDeath, RandomWalk, SuccessRuns
+from symchain.countable.base import CountableChain
 from symchain.countable.linear import linear_law
+from symchain.countable.occupation import single_server
 from symchain.countable.runs import current_run
 from symchain.countable.steps import free_passage, free_walk
 from symchain.render.formulas import equation, plus, power, times
@@ -25,13 +30,15 @@ _MOST_STEPS_LISTED = 6
 def _page(work: Work, recipe: Any, query: str) -> tuple[Page, tuple[sympy.Expr, ...]]:
     """With the arguments of the law's recipe, which must be this one."""
     law = work.result
-    if not isinstance(law, Law) or law.recipe.args[0].function is not recipe:
+    if not isinstance(law, Law) or law.recipe.function is not recipe:
         raise NoDerivation(f"This law is that of a finite chain. Call truncated(N), and explain that chain's {query}.")
     return Page(work, law.case), law.recipe.args[1:]
 
 
 @explains(BirthDeath.at)
 def population_at(work: Work, model: BirthDeath, t: Any, start: Any) -> None:
+    if isinstance(work.result, Law) and work.result.recipe.function is single_server:
+        return _by_reflection(work, model)
     page, (immigration, birth, death, _, time, first) = _page(work, linear_law, "distribution")
     n, z, clock = page.n, unused(work, "zsx"), time if time.is_Symbol else unused(work, "tuv")
     up, down = state_rates(page, model)
@@ -49,6 +56,30 @@ def population_at(work: Work, model: BirthDeath, t: Any, start: Any) -> None:
     work.add("and is ", z**first, " at time 0. The method of characteristics gives")
     page.show_cases(G, whole)
     page.conclude_mass(work.result, name("p_{#0}(#1)", n, time), lead=["The coefficient of ", power(z, n), " is"])
+
+
+def _by_reflection(work: Work, model: BirthDeath) -> None:
+    page, (birth, death, time, first) = _page(work, single_server, "distribution")
+    n, load, law = page.n, neat(page.case.region, birth / death), work.result
+    state_rates(page, model)
+    work.say(*words("Let $S$ be the births less the deaths by time "), time, ", if deaths went on at rate ", death)
+    work.add(" at 0 too. It is the difference of two independent Poisson counts, so for every integer ", n)
+    argument = neat(page.case.region, 2 * sympy.sqrt(birth * death) * time)
+    net = sympy.exp(-(birth + death) * time) * load ** (n / 2) * sympy.besseli(n, argument)
+    exactly, above, below, beyond = (name(f"P({event} #0)", n) for event in ("S =", "S >", "S <", "X >"))
+    work.let(exactly.template, partial(at, net, n))
+    work.let(above.template, lambda i: OpenSum.over(net, n, i + 1, sympy.oo))
+    work.let(below.template, lambda i: 1 - OpenSum.over(net, n, i, sympy.oo))
+    work.let(beyond.template, law.sf)
+    work.show(equation(exactly, net), end=",")
+    work.add(*words("with the modified Bessel function $I$."))
+    work.say("The process is ", plus(first, name("S")), ", raised by as much as that has been below 0. It ends above ")
+    work.add(n, " if that does, or if ", name("S"), " has risen by more than ", n, " from its lowest value. ")
+    work.add("If only the second holds, reflect part of the path. That swaps births and deaths, and changes its ")
+    work.add("probability by a power of ", load, ". So")
+    tails = at(above, n, n - first), times(power(load, n + 1), at(below, n, -n - first - 1))
+    work.show(equation(beyond, plus(*tails), note=page.within(sympy.S.Zero, sympy.oo)))
+    page.conclude_mass(law, name("p_{#0}(#1)", n, time), lead="The difference of two such tails is")
 
 
 @explains(RandomWalk.at)
@@ -70,8 +101,8 @@ def walk_at(work: Work, model: RandomWalk, n: Any, start: Any) -> None:
     page.conclude_mass(law, name("P(X_{#0} = #1)", steps, k))
 
 
-@explains(RandomWalk.first_passage)
-def first_passage(work: Work, model: RandomWalk, target: Any, start: Any) -> None:
+@explains(CountableChain.first_passage)
+def first_passage(work: Work, model: CountableChain, target: Any, start: Any) -> None:
     page, (up, down, shift) = _page(work, free_passage, "first_passage")
     k, way = page.n, page.usual(lambda case: case.sign(case.applied(shift)))
     work.say(*words("Let $T$ be the time of the first visit. "))

@@ -1,5 +1,7 @@
 """Gambler's ruin and its kin: hitting probabilities, passage times and returns between neighbours."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import sympy
@@ -14,7 +16,7 @@ from symchain.render.formulas import equation, minus, over, plus, power, times, 
 from symchain.render.names import Letter, name
 from symchain.results.laws import X
 from symchain.solutions.countable.neighbours import GAP, TOTAL, WEIGHT, letters, products, state_rates, total_in
-from symchain.solutions.countable.phrases import Page, journey, provided, refuse_given_hit
+from symchain.solutions.countable.phrases import Page, journey, provided
 from symchain.solutions.derivation import Work, listed
 from symchain.solutions.registry import NoDerivation, explains
 
@@ -99,15 +101,20 @@ def _by_differences(page: Page, model: NeighbourChain, first: sympy.Expr, way: i
 
 
 @explains(BirthDeath.extinction_probability)
-def extinction_probability(work: Work, model: BirthDeath, start: Any) -> None:
+def extinction_probability(work: Work, model: BirthDeath, start: Any, by: Any) -> None:
+    if by is not None:
+        raise NoDerivation("With 0 absorbing, this is the chance of 0 at that time. Explain at(t, start).")
     hitting_probability(work, model, 0, start, None)
 
 
 @explains(NeighbourChain.mean_hitting_time)
 def mean_hitting_time(work: Work, model: NeighbourChain, target: Any, start: Any, given_hit: bool = False) -> None:
-    refuse_given_hit(given_hit)
     page, first, (targets,) = journey(work, model, start, target)
     state_rates(page, model)
+    if given_hit and model.hitting_probability(targets, first) != 1:
+        return _given_hit(page, model, first, targets)
+    if given_hit:
+        work.say("The target is sure to be reached, so that condition changes nothing.")
     work.let(TIME[0].template, lambda i: model.mean_hitting_time(targets, i))
     work.say("Let ", TIME[page.n], " be the mean time to reach ", *listed(targets, " or "), " from ", page.n, ".")
     if first in targets:
@@ -129,6 +136,47 @@ def mean_hitting_time(work: Work, model: NeighbourChain, target: Any, start: Any
     work.conclude(TIME[first])
 
 
+def _given_hit(page: Page, model: NeighbourChain, first: sympy.Expr, targets: list[Any]) -> None:
+    """Doob's h-transform."""
+    work, n, h = page.work, page.n, CHANCE
+    if work.refusal:
+        return work.deny("No path leads to the target, so there is nothing to condition on.")
+
+    def plan(case: Case) -> tuple[tuple[int, Any, Any], ...]:
+        line, origin = model._line(case), case.applied(first)
+        ends = hitting.reachable(line, list(map(case.applied, targets)), origin)
+        return tuple((way, end, hitting.stretch(line, way, origin, end, -way * sympy.oo)) for way, end in ends.items())
+
+    ways = page.usual(plan)
+    if len(ways) != 1 or not isinstance(ways[0][2], tuple):
+        raise NoDerivation("The method depends on how the states lie. Say so with assume=, as in '0 < k < N'.")
+    ((way, goal, (sure, lost)),) = ways
+    span = (lost + way, sure - way)[::way]
+
+    def chance(case: Case, state: sympy.Expr) -> sympy.Expr:
+        return hitting.probability(model._line(case), [case.applied(goal)], case.applied(state))
+
+    def tilted(side: int, case: Case, state: sympy.Expr) -> sympy.Expr:
+        return model._line(case).rate(side, case.applied(state)) * chance(case, state + side) / chance(case, state)
+
+    page.family(h, chance)
+    work.say("Let ", h[n], " be the probability of reaching ", goal, " from ", n, ". ")
+    work.add("The first-step equations, solved by differences, give")
+    page.show_over(h[n], span, chance)
+    work.say("Given that it gets there, the chain is still a Markov chain. By Bayes' rule, its ")
+    work.add("rates" if model.continuous else "probabilities", " of a step up and down become")
+    starred = [Letter(rf"\hat{{{x}}}") for x in ((r"\lambda", r"\mu") if model.continuous else "pq")]
+    for new, old, side in zip(starred, letters(model), (UP, DOWN)):
+        page.family(new, partial(tilted, side))
+        page.show_over(new[n], span, partial(tilted, side), over(times(old[n], h[n + side]), h[n]))
+    back, onward = starred[::-way]
+    work.say("That chain must pass each state on the way. Its mean time ", STEP[n], " from ", n, " to ", n + way)
+    work.add(" is the least solution of ", name("#0 #1 = 1 + #2 #3", onward[n], STEP[n], back[n], STEP[n - way]))
+    work.add(" that is nowhere negative. ")
+    _add_steps(page, model, first, way, goal, hitting.mean_time_given_hit)
+    work.conclude(name(r"E_{#0}[T \mid T < \infty]", first))
+
+
 def _can_be_trapped(page: Page, model: NeighbourChain, first: Any, way: int, _: Any, limit: Any) -> bool:
     def test(case: Case) -> bool:
         trap = (line := model._line(case)).stop(way, case.applied(first), -way)
@@ -145,13 +193,11 @@ def mean_busy_period(work: Work, model: Queue) -> None:
 def _step_by_step(page: Page, model: NeighbourChain, first: Any, way: int, goal: Any, limit: Any) -> None:
     work, n, line = page.work, page.n, model._line(page.case)
     back, onward = letters(model)[::-way]
-    work.let(STEP[0].template, lambda i: model.mean_hitting_time(i + way, i))
     work.add(
         " The chain must pass each state on the way. So let ", STEP[n], " be the mean time from ", n, " to ", n + way
     )
     work.add(". After a move the wrong way it has two states to pass, and so ")
     work.add(name("#0 #1 = 1 + #2 #3", onward[n], STEP[n], back[n], STEP[n - way]), ". ")
-    low, high = (first, goal - way)[::way]
     if line.formula(-way) != 0:
         ends = (limit, n)[::way]
         work.say(
@@ -168,19 +214,23 @@ def _step_by_step(page: Page, model: NeighbourChain, first: Any, way: int, goal:
                 return
             if model.continuous and model.explodes() is not False:  # type: ignore[attr-defined]
                 work.add("The mean is also infinite if the chain can escape. ")
+    _add_steps(page, model, first, way, goal, hitting.mean_time)
+
+
+def _add_steps(page: Page, model: NeighbourChain, first: Any, way: int, goal: Any, time: Callable[..., Any]) -> None:
+    def step(case: Case, state: sympy.Expr) -> sympy.Expr:
+        return time(model._line(case), [case.applied(state) + way], case.applied(state))
+
+    work, n, (low, high) = page.work, page.n, (first, goal - way)[::way]
+    page.family(STEP, step)
     work.add("That gives")
     if (high - low).is_Integer and high - low < 4:
-        states = [low + step for step in range(high - low + 1)]
-        work.show(*(equation(STEP[i], model.mean_hitting_time(i + way, i)) for i in states))
+        states = [low + place for place in range(high - low + 1)]
+        work.show(*(equation(STEP[i], work.values[STEP[0].template](i)) for i in states))
     else:
-        formula = by_cases(page.over(low, high), lambda case: _step_time(model, case, way, case.applied(n)))
-        work.show(equation(STEP[n], formula, note=page.within(low, high)))
+        page.show_over(STEP[n], (low, high), step)
     if low != high:
         work.add("The time asked for is ", name(r"\sum_{#0 = #1}^{#2} #3", n, low, high, STEP[n]), ".")
-
-
-def _step_time(model: NeighbourChain, case: Case, way: int, state: sympy.Expr) -> sympy.Expr:
-    return hitting.mean_time(model._line(case), [state + way], state)
 
 
 def _between(page: Page, model: NeighbourChain, low: Any, high: Any, targets: list[Any]) -> None:

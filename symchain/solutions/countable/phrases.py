@@ -116,6 +116,11 @@ class Page:
         self.work.let(quantity, value)
         self.work.show(*(equation(quantity, x, note=provided(where)) for x, where in self.lines(value)))
 
+    def show_over(self, quantity: Name, span: Sequence[sympy.Expr], value: Callable[..., Any], *working: Any) -> None:
+        """Display `value(case, n)` as a formula in the page's letter, which lies in the span."""
+        formula = by_cases(self.over(*span), lambda case: value(case, self.n))
+        self.work.show(equation(quantity, *working, formula, note=self.within(*span)))
+
     def conclude_mass(
         self, law: Law, *sides: Any, lead: str | Sequence[Any] = "Hence", span: Sequence[sympy.Expr] = ()
     ) -> None:
@@ -201,11 +206,6 @@ def journey(work: Work, model: CountableChain, start: Any, *groups: Any) -> tupl
         raise NoDerivation("There is a worked solution for each starting state, but not for a starting law.")
     case, ((first,), *others) = model._states(start, *groups)
     return Page(work, case), first, others
-
-
-def refuse_given_hit(given_hit: bool) -> None:
-    if given_hit:
-        raise NoDerivation("There is no worked solution with given_hit. Call the query for the answer alone.")
 
 
 def provided(condition: Truth) -> list[Any]:

@@ -13,7 +13,7 @@ from symchain.render.formulas import equation, minus, over
 from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.phrases import PI
 from symchain.solutions.countable.neighbours import TOTAL, conclude_law, products, total_in
-from symchain.solutions.countable.phrases import Page, journey, kinds_found, refuse_given_hit
+from symchain.solutions.countable.phrases import Page, journey, kinds_found
 from symchain.solutions.derivation import Work
 from symchain.solutions.registry import NoDerivation, explains
 
@@ -91,12 +91,14 @@ def mean_return_time(work: Work, model: SuccessRuns, state: Any) -> None:
 
 @explains(SuccessRuns.mean_hitting_time)
 def mean_hitting_time(work: Work, model: SuccessRuns, target: Any, start: Any, given_hit: bool) -> None:
-    refuse_given_hit(given_hit)
-    page, first, ((goal,),) = journey(work, model, start, target)
+    page, first, (targets,) = journey(work, model, start, target)
+    goal = page.usual(lambda part: part.least(*targets))
     case, climb = page.case, Letter("c")
     if not page.usual(lambda part: part.holds(first, "<", goal) and part.holds(goal, "<=", model._ladder(part).top())):
         raise NoDerivation("There is a worked solution for a target above the start that a run from 0 can reach.")
     parts = _reach(page, model, goal)
+    if given_hit:
+        work.say("Sooner or later a run gets to ", goal, ", so that condition changes nothing.")
     work.say("Let ", climb[goal], " be the mean time from 0 to ", goal, ". An attempt ends there or at a failure, ")
     work.add("and its mean length is")
     length = [*parts[:-1], parts[-1]._replace(high=goal - 1)]
