@@ -26,7 +26,9 @@ _IF = re.compile(
     r"(?:but )?(?:(?:only|just|exactly|if and only) )?(?:(unless|except)\b ?)?(?:iff?|when|for|provided)?(?:\b|$)", re.I
 )
 _HEDGE = re.compile(
-    r"\b(?:yes|no|true|false|maybe|if|iff|unless|when|only(?! one)|except|or|idea|clue|answer|sure)\b|[<>≤≥?]", re.I
+    r"\b(?:yes|no(?! \w)|true|false|maybe|if|iff|unless|when|only(?! one)|except|or|idea|clue|answer|sure|comment|mind"
+    r"|doubt|is(?:n't| not)$)\b|[<>≤≥?]",
+    re.IGNORECASE,
 )
 _OPPOSITES = {"irreducible": "reducible", "aperiodic": "periodic", "reversible": "irreversible"}
 
@@ -54,10 +56,15 @@ def judge_condition(answer: Any, key: Any, setting: Setting, quality: str = "") 
 
 
 def _in_yes_and_no(text: str, quality: str) -> str:
-    words = f"{quality}|{_OPPOSITES.get(quality, quality)}"
-    if quality and (said := re.match(rf"(?:(?:the chain|it) )?(?:is )?(not )?(?:time[- ])?({words})\b", text, re.I)):
-        return ("yes" if bool(said[1]) != (said[2].lower() == quality) else "no") + text[said.end() :]
-    return text
+    if said := re.fullmatch(r"it is(n't| not)?", text, re.IGNORECASE):
+        return "no" if said[1] else "yes"
+    words = rf"(?:(?:the chain|it) )?(?:is ?)?(not |n't )?(?:time[- ])?({quality}|{_OPPOSITES.get(quality, quality)})\b"
+    if not (quality and (said := re.match(rf"(?:(yes|no)\W+)?{words}", text, re.IGNORECASE))):
+        return text
+    word = "yes" if bool(said[2]) != (said[3].lower() == quality) else "no"
+    if said[1] and said[1].lower() != word:
+        raise ParseError("The answer says both yes and no. Give one of those.")
+    return word + text[said.end() :]
 
 
 def _outline(text: str) -> tuple[bool, str]:

@@ -58,7 +58,7 @@ class Diagnosis:
         faults = {entry.reason for entry in entries if not entry.correct}
         if not isinstance(self._shape, Value | Entries | Rows) or len(self._shape.values()) > _MOST_ENTRIES:
             return verdict
-        if faults <= {*NEAR_MISSES, "unknown-name"} or (None in typed and verdict.reason != "shape"):
+        if faults <= {*NEAR_MISSES, "unknown-name", "brackets"} or (None in typed and verdict.reason != "shape"):
             return verdict
         mine = [] if None in typed else self._roughly(typed)
         near = _NEAR if re.search(r"[.%]|\de", verdict.reading) or verdict.reading.isdigit() else 1e-9

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from symchain import limits
 from symchain.checking.states import Other, States
 from symchain.errors import ParseError
 from symchain.render.labels import label_text, listing
@@ -15,9 +16,15 @@ from symchain.syntax.matrices import scaled, split_cells, split_matrix
 
 _PRINTED_FACTOR = re.compile(r"(.*) ×\n")
 _ENVIRONMENT = re.compile(r"\\begin\{(?!d?cases)")
-_NAME_FIRST = re.compile(r"(?P<name>[^\W\d_]{2,})\s+(?P<entry>.+)", re.DOTALL)
-_NAME_LAST = re.compile(r"(?P<entry>.+?)\s+(?:(?:for|if|when|in|on|from)\s+(?:state\s+)?|(?=[^\W\d_]{2}))(?P<name>\w+)")
+_NAME_FIRST = re.compile(r"(?P<name>[^\W\d_]{2,})\s+(?:[-–] )?(?P<entry>.+)", re.DOTALL)
+_NAME_LAST = re.compile(
+    r"(?P<entry>.+?)\s+(?:(?:for|if|when|in|on|from)\s+(?:state\s+)?|(\()?(?=[^\W\d_]{2}))(?P<name>\w+)(?(2)\))"
+)
+_EVERYWHERE = re.compile(r"(?i:always|all|each) (\S+)|(\S+) (?:for )?each(?: state)?|(?i:uniform(?: distribution)?)")
+_BULLET = re.compile(r"^[-*•] +(?=[^\W\d_]+ ?[:=])", re.MULTILINE)
+_BETWEEN_BARS = re.compile(r"^ *[|⎡⎢⎣⎛⎜⎝│]([^|\n]*)[|⎤⎥⎦⎞⎟⎠│] *$", re.MULTILINE)
 _CELL_NAME = re.compile(r"[^\W\d_](?:\^\S+?)?_?[({\[]?(\w(?=\w\W?$)|\w+(?=,)),? ?(\w+)[)}\]]?")
+_ENTRY_NAME = re.compile(r"(?:\\?pi|[^\W\d_])(?:_\{\d+\}|_?\d+|[₀-₉]+)")
 _ROW_NAME = re.compile(r"\brow ?\d+\s*[:=]", re.IGNORECASE)
 
 
@@ -52,7 +59,7 @@ def _flat(answer: Any) -> list[Any]:
     return answer
 
 
-def _printed(text: str) -> tuple[list[list[str]], str]:
+def printed(text: str) -> tuple[list[list[str]], str]:
     """The cells of a table in columns, and a format that applies the factor above it."""
     factor = _PRINTED_FACTOR.match(text)
     lines = text[factor.end() if factor else 0 :].split("\n")
@@ -65,9 +72,11 @@ def _are_states(names: Sequence[str], states: States) -> bool:
 
 
 def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
-    text = outlines.without_proviso(text)
+    text, proviso = outlines.split_proviso(_BULLET.sub("", text))
+    if len(order := outlines.listed(proviso).entries) > 1 and _are_states(order, states):
+        return _placed(list(zip(order, vector_entries(text, states))), states, absent)
     is_latex = _ENVIRONMENT.search(text) is not None
-    rows, factor = split_matrix(outlines.untransposed(text)) if is_latex else _printed(text)
+    rows, factor = split_matrix(outlines.untransposed(text)) if is_latex else printed(text)
     for table in (rows, list(zip(*rows)) if len(rows) == 2 else []):
         if table and all(len(row) == 2 for row in table) and _are_states([row[0] for row in table], states):
             return _placed(
@@ -75,8 +84,8 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
             )
     if is_latex:
         return scaled([cell for row in rows for cell in row], factor) if 1 in (len(rows), len(rows[0])) else rows
-    if always := re.fullmatch(r"(?i:always) (\w+)", text):
-        return [always[1]] * len(states.labels)
+    if same := _EVERYWHERE.fullmatch(text):
+        return [same[1] or same[2] or f"1/{len(states.labels)}"] * len(states.labels)
     entries, outside = outlines.listed(text)
     parts = [outlines.assigned(entry) for entry in entries]
     if all(len(sides) == 1 for sides in parts):
@@ -85,7 +94,7 @@ def _typed_entries(text: str, states: States, absent: Any) -> list[Any]:
         if not all(
             isinstance(states.find_indexed(sides[0]), Other) and not outlines.is_label(sides[0]) for sides in parts
         ):
-            return _placed([pair for sides in parts for pair in _pairs(sides, states)], states, absent)
+            return _placed(_filled_in([pair for sides in parts for pair in _pairs(sides, states)]), states, absent)
     entries = [outlines.opened(entry) if re.fullmatch(r"\[[^,]*\]", entry) else entry for entry in entries]
     return [outside.format(entry.strip("'\"")) for entry in entries]
 
@@ -106,6 +115,17 @@ def _pairs(sides: list[str], states: States) -> list[tuple[str, str]]:
         names += 1
     kept = len(sides) > names + 1 and outlines.is_label(sides[0])  # so that its working may have other unknowns
     return [(name, " = ".join(sides[names - kept :]).strip("'\"")) for name in sides[:names]]
+
+
+def _filled_in(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """With each earlier entry that a later one names, as in π₀ = 1/3, π₁ = 1 - π₀."""
+    earlier: dict[str, str] = {}
+    for place, (name, entry) in enumerate(pairs):
+        working, equals, value = entry.rpartition("=")
+        earlier[name] = value = _ENTRY_NAME.sub(lambda x: f"({earlier[x[0]]})" if x[0] in earlier else x[0], value)
+        limits.check("answer_length", len(value), "An entry, with the earlier ones written out,")
+        pairs[place] = name, working + equals + value
+    return pairs
 
 
 def _placed(pairs: Sequence[tuple[Any, Any]], states: States, absent: Any) -> list[Any]:
@@ -162,7 +182,12 @@ def matrix_entries(answer: Any, rows: States, columns: States) -> list[list[Any]
 
 
 def _typed_rows(text: str, rows: States, columns: States) -> Any:
-    text = _ROW_NAME.sub("", outlines.without_proviso(text))
+    text, proviso = outlines.split_proviso(text)
+    text = _BETWEEN_BARS.sub(r"\1", _ROW_NAME.sub("", text)) if "\n" in text else _ROW_NAME.sub("", text)
+    if len(order := outlines.listed(proviso).entries) > 1 and _are_states(order, rows) and _are_states(order, columns):
+        return {name: dict(zip(order, row)) for name, row in zip(order, matrix_entries(text, rows, columns))}
+    if (upright := outlines.untransposed(text)) != text:
+        return list(map(list, zip(*matrix_entries(upright, columns, rows))))
     if (combined := multiplied_out(text)) is not None:
         return combined
     if len(lines := re.split(r" (?://?|\|) ", text)) == len(rows.labels) > 1:
@@ -170,7 +195,7 @@ def _typed_rows(text: str, rows: States, columns: States) -> Any:
             if all(len(split_cells(line)) == len(columns.labels) > 1 for line in lines):
                 text = "; ".join(lines)
     is_latex = _ENVIRONMENT.search(text) is not None
-    table, factor = split_matrix(text) if is_latex else _printed(text)
+    table, factor = split_matrix(text) if is_latex else printed(text)
     if (labelled := _labelled(table, factor, rows, columns)) is not None:
         return labelled
     if not is_latex:

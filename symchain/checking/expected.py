@@ -12,9 +12,11 @@ from symchain.algebra.values import exact
 from symchain.applications.decisions.results import Plan
 from symchain.applications.hidden.results import Decoding
 from symchain.chains.base import ChainBase
+from symchain.chains.reversibility import Reversibility
 from symchain.checking.given import plain
 from symchain.checking.kinds import Classification
 from symchain.checking.laws import Law
+from symchain.checking.records import Record
 from symchain.checking.roots import with_roots
 from symchain.checking.shapes import (
     KINDS,
@@ -42,7 +44,7 @@ from symchain.syntax.scope import PIECE
 from symchain.syntax.tokens import tokenize
 
 _NOT_PARAMETERS = {"e", "pi", "Phi", "C", "W", "I"}
-_MAIN_FIELDS = ("value", "holds", "chain", "matrix")  # what a record with several parts is mainly asked for
+_MAIN_FIELDS = ("value", "chain", "matrix")  # what a record with several parts is mainly asked for
 _MOST_TIES = 500
 
 
@@ -75,11 +77,16 @@ class Reader:
         if isinstance(key, Decoding):
             paths = list(islice(key.paths(), _MOST_TIES))
             states = States(key._states)
-            return AnyOf([Labels(path, states) for path in paths], complete=len(paths) == key.count)
+            best = AnyOf([Labels(path, states) for path in paths], complete=len(paths) == key.count)
+            return Record({"path": best, "probability": self.shape(key.probability), "count": None})
         if isinstance(key, Plan):
             actions = States({action for best in key.best_actions.values() for action in best}, complete=False)
-            best = [AnyOf([Labels(x, actions) for x in key.best_actions[state]]) for state in key.policy]
-            return Entries(States(key.policy), best)
+            ties = [AnyOf([Labels(x, actions) for x in key.best_actions[state]]) for state in key.policy]
+            policy = Entries(States(key.policy), ties)
+            return Record({"policy": policy, "values": self.shape(key.values), "best_actions": None})
+        if isinstance(key, Reversibility):
+            law = None if key.law is None else self.shape(key.law)
+            return Record({"holds": Claim(sympy.sympify(key.holds, strict=True), "reversible"), "law": law})
         for name in _MAIN_FIELDS if is_dataclass(key) else ():
             if getattr(key, name, None) is not None:
                 return self.shape(getattr(key, name))
@@ -118,7 +125,8 @@ class Reader:
 
     def _labels(self, key: Any) -> Labels:
         members = [x for part in key for x in (part if isinstance(part, frozenset) else [part])]
-        return Labels(key, self._states or States(dict.fromkeys(members), complete=False))
+        states = self._states or States(dict.fromkeys(members), complete=False)
+        return Labels(key, states, self._query.partition("_")[0])
 
     def _mapping(self, key: Mapping[Hashable, Any]) -> Shape:
         if key and key.keys() <= KINDS:

@@ -30,11 +30,23 @@ from symchain.syntax.tokens import unreadable
 
 _DOTS = re.compile(rf"(?<=\d)\s?{DOTS}(?=\s*\\?%?$)")
 _AMOUNT = r"[\d./]+(?:%| [a-z]{2,})?"
-_BESIDE = re.compile(rf"({_AMOUNT})\s+(?:\(\s*[=≈~]?\s*|or )({_AMOUNT})\)?")
+_BESIDE = re.compile(rf"({_AMOUNT}),?\s+(?:\(\s*(?:[=≈~]|approx\.?)?|or|i\.e\.,?|[=-]>|[~→])\s*({_AMOUNT})\)?")
+# What is left out by those who type a formula as they would write it, and how to put it in.
+_MEANT = [
+    (re.compile(r"(?<![\d.])(\d+(?:\.\d+)?)e(-\d+)"), r"\1*e^(\2)"),
+    (re.compile(r"\^(-?[\w.]+[-+/][\w.]+)(?![\w.(^/])"), r"^(\1)"),
+    (re.compile(r"/(\w+[-+]\w+)(?![\w.(^/])"), r"/(\1)"),
+    (re.compile(r"(?<![\w.^/])((?:(?<=[*(] )-|(?<=\*)-)?\d+/\d+)\^(?=\(?[nk])"), r"(\1)^"),
+    (re.compile(r"^(\d+)·(\d+)$"), r"\1.\2"),
+    (re.compile(r"^(\d+)(?:\((\d+/\d+)\)|-(\d+/\d+))$"), r"\1 + \2\3"),
+]
 _WHERE = r"(?:[,;\s]|\\text\{){0,20}(?:\b(?:where|with|and)\b\s*\}?|[,;])\s*"
 _DEFINING = re.compile(rf"{_WHERE}(?=[^\s=,;]{{1,12}}\s*=)")
+_OF_A_VARIABLE = re.compile(r"[^\s=(]+\(([a-z])\) ?=")  # G(z) = ..., where the key has s
+_UNSOLVED = re.compile(r"[-+*/\d. ]*[a-or-z][-+*/\d. ]*")  # the left of an equation such as 2x = 4
 _BOUND = re.compile(r"(?=[<>≤≥]|\\[lg]eq?\b)")
 _USUAL_MEANINGS = {"q": "1 - p", "p": "1 - q", "rho": "λ/μ", "r": "(1 - p)/p"}
+_USUAL_MEANINGS |= {"k": "n", "n": "k", "l": "λ", "m": "μ", "u": "μ"}
 
 
 def value_of(reading: Reading, setting: Setting) -> sympy.Expr:
@@ -57,14 +69,38 @@ def judge_value(answer: Any, key: sympy.Expr, setting: Setting) -> Verdict:
 
 @lru_cache(maxsize=4096)
 def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
-    text, vocabulary = definitions(outlines.without_afterword(text), setting.vocabulary)
+    text = outlines.concluded(outlines.without_afterword(text))
+    if (several := outlines.results(text)) and not any(name in setting.vocabulary for name, _ in several):
+        equations = [equation for _, equation in several]
+        used = [any(name in other.partition("=")[2] for other in equations) for name, _ in several]
+        if not any(used):
+            return _among([_judge_text(equation, key, setting) for equation in equations])
+        text = ", ".join(equations[::-1]) if used[0] else text  # what is defined first is read last
+    text, vocabulary = definitions(text, setting.vocabulary)
+    if (head := _OF_A_VARIABLE.match(text)) and head[1] not in vocabulary:
+        variables = symbols_of(key) & (setting.arguments | setting.transformed)
+        if len(variables) == 1 and not re.search(rf"(?<![a-z]){min(variables).name}(?![a-z])", text):
+            vocabulary = vocabulary.defining(head[1], min(variables))
     judge = partial(_judge_with_unit, key=key, setting=setting, vocabulary=vocabulary)
     verdict = judge_sides(outlines.equal_sides(restated := _restated(text)), judge)
     if verdict.kind == "wrong" and restated != text:
         with suppress(ParseError):
             if judge(text).correct:
                 return refused("ambiguous", "The text is ambiguous: it may be a product. If so, put in a *.")
+    for pattern, bracketed in _MEANT if verdict.kind == "wrong" and "=" not in text else ():
+        with suppress(SymchainError):
+            if (meant := pattern.sub(bracketed, text)) != text and (other := judge(meant)).correct:
+                told = f"If you mean {other.reading}, type that. {verdict.explanation}"
+                return replace(verdict, reason="brackets", explanation=told, hint=f"{verdict.hint} Check the brackets.")
     return verdict
+
+
+def _among(verdicts: Sequence[Verdict]) -> Verdict:
+    """On several named values, of which only a reader can tell the one that is meant as the answer."""
+    if all(verdicts) or all(verdict.kind == "wrong" for verdict in verdicts):
+        return verdicts[-1]
+    reading = "; ".join(verdict.reading for verdict in verdicts)
+    return Verdict("undecided", "several", "Yours gives several values. Give only the one that is asked for.", reading)
 
 
 def _restated(text: str) -> str:
@@ -106,7 +142,10 @@ def definitions(text: str, vocabulary: Vocabulary) -> tuple[str, Vocabulary]:
 
 
 def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdict:
-    """A name, perhaps some working, and the result. Every side that can be judged must be right."""
+    """A name, perhaps some working, and the result. Every side that can be judged must be right.
+
+    One with letters that the question lacks cannot: it is the general formula, as in λ/(μ - λ) = 2.
+    """
     *earlier, last = sides
     verdicts, named = [judge(last)], False
     for side in earlier:
@@ -114,17 +153,25 @@ def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdic
         try:
             verdict = judge(side)
         except SymchainError:
-            if not (named or is_label or verdicts[1:]):
+            if not (named or is_label or verdicts[1:] or re.fullmatch(r"\S*[A-Z]\S*", side)):
                 raise
-            verdict = None
-        if verdict is not None and (verdict.correct or not (is_label or (named and verdict.reason == "unknown-name"))):
-            verdicts.append(verdict)
+        else:
+            is_general = verdict.reason == "unknown-name" and (named or not _UNSOLVED.fullmatch(side))
+            if verdict.correct or not (is_label or is_general):
+                verdicts.append(verdict)
         named |= is_label
     if exact := [verdict for verdict in verdicts if verdict.kind == "exact"]:
-        rest = [verdict for verdict in verdicts if not verdict.correct and verdict.reason not in (*NEAR_MISSES, "unit")]
+        rest = [x for x in verdicts if not (x.correct or x.reason in (*NEAR_MISSES, "unit") or _rounds(exact[0], x))]
         slips = [verdict.explanation for verdict in verdicts if verdict.reason in ("truncated", "last-digit")]
         return worst(rest)._introduced("Your sides are not all equal.") if rest else exact[0]._remarking(*slips)
     return worst(verdicts)
+
+
+def _rounds(exact: Verdict, other: Verdict) -> bool:
+    """Whether the other is the nearest whole number, as in 14/3 ≈ 5."""
+    if not other.reading.isdigit() or exact.value is None or not exact.value.is_Rational:
+        return False
+    return bool(exact.value > 1 and abs(exact.value - other.value) <= sympy.S.Half)
 
 
 def judge_side(text: str, key: sympy.Expr, setting: Setting, vocabulary: Vocabulary) -> Verdict:
@@ -180,7 +227,7 @@ def _by_readings(
 
 
 def _likely_meanings(strangers: list[sympy.Symbol], setting: Setting) -> list[dict[sympy.Symbol, sympy.Expr]]:
-    """The other letter case, or what textbooks mean by q and ρ."""
+    """The other letter case, what textbooks mean by q and ρ, or what is typed for λ and μ."""
     symbols = set(setting.region.symbols)
     by_case = {name_key(symbol.name).casefold(): symbol for symbol in symbols}
     found = {}

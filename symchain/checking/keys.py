@@ -23,7 +23,8 @@ from symchain.checking.expected import Reader
 from symchain.checking.given import as_answer
 from symchain.checking.points import INFINITIES
 from symchain.checking.settings import Rules, Setting, setting_of
-from symchain.checking.shapes import Entries, Shape
+from symchain.checking.shapes import Entries, ForState, Shape, Value
+from symchain.checking.states import States
 from symchain.checking.verdicts import EQUAL, FAILED, Verdict, refused, wrong
 from symchain.errors import LimitError, ModelError, NoAnswerError, ParseError
 from symchain.results import Distribution, Matrix, Vector
@@ -144,14 +145,16 @@ class Key:
         if self.result is None or isinstance(self.result, NoAnswerError):
             return Absent(re.sub(r"(?<=\.)\s+(?:(?:Call|Give|Use|Pass) |\w+\().*", "", str(self.result or "")))
         shape = reader.shape(self.result)
-        if (
-            solution
-            and solution.query in _WITH_TARGETS
-            and isinstance(solution.model, ChainBase)
-            and isinstance(shape, Entries)
-        ):
-            targets = solution.model._kernel.states.positions(solution.arguments["target"])
-            return replace(shape, understood=frozenset(solution.model._kernel.labels(targets)))
+        if not solution or not isinstance(chain := solution.model, ChainBase):
+            return shape
+        if solution.query in _WITH_TARGETS and isinstance(shape, Entries):
+            targets = chain._kernel.states.positions(solution.arguments["target"])
+            return replace(shape, understood=frozenset(chain._kernel.labels(targets)))
+        state = solution.entry
+        if state is None and "time" not in solution.arguments:
+            state = solution.arguments.get("start", solution.arguments.get("state"))
+        if type(shape) is Value and state in chain.states:
+            return ForState(shape.value, States(chain.states), state)
         return shape
 
     def _rules(self, noise: sympy.Expr) -> Rules:

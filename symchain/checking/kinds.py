@@ -25,6 +25,7 @@ _SAME_KINDS = {
     "ergodic": "positive recurrent",
 }
 _SAME_KINDS |= {f"{stem}{gap}": stem for stem in ("sub", "super") for gap in " -"}
+_QUALIFIED = re.compile(r"recurrent(?: \((?:(positive)|null)\)|,? but not positive(?: recurrent)?)", re.IGNORECASE)
 _FILLER = re.compile(r"^(?:[\s,;:.&=>→]|\\\\|\b(?:and|the|chain|process|walk|it|is|then|always)\b)+", re.IGNORECASE)
 _TRAILER = re.compile(
     r"(?:[\s,;:.&→]|[=-]>|\\\\"
@@ -69,6 +70,7 @@ class Classification(Shape):
 
 def _by_kind(text: str) -> dict[str, str]:
     """The words after each kind or, if the text opens with a condition, before it."""
+    text = _QUALIFIED.sub(lambda said: "positive recurrent" if said[1] else "null recurrent", text)
     before, *rest = _KINDS.split(outlines.opened(re.split(r"\b(?:since|because|as)\b", text)[0]))
     if not rest or re.search(r"\bnot\s*$", before, re.IGNORECASE):
         raise ParseError(f"Cannot read {text[:40]!r}. Name the kind, as in 'transient if p > 1/2; ...'.")

@@ -10,6 +10,7 @@ import sympy
 
 from symchain.algebra.searches import bounded
 from symchain.checking.formulas import judge_value
+from symchain.checking.named import Named, named_law
 from symchain.checking.points import at, is_undefined
 from symchain.checking.scalars import compare
 from symchain.checking.settings import Setting, setting_of
@@ -18,43 +19,16 @@ from symchain.checking.tables import combined, row_reading
 from symchain.checking.verdicts import Verdict, wrong
 from symchain.errors import ParseError, SymchainError
 from symchain.results import Distribution
-from symchain.syntax import GREEK, outlines
+from symchain.syntax import outlines
 
-# By the start of the name and the number of parameters: whether it is discrete, and its formulas in the variable v.
-_NAMED = {
-    ("poi", 1): (True, ["e^(-{0})*{0}^{v}/{v}!"]),
-    ("bin", 2): (True, ["binomial({0}, {v})*{1}^{v}*(1 - {1})^({0} - {v}) if {v} <= {0}"]),
-    ("ber", 1): (True, ["1 - {0} if {v} = 0; {0} if {v} = 1"]),
-    ("geo", 1): (True, ["{0}*(1 - {0})^({v} - 1) if {v} >= 1", "{0}*(1 - {0})^{v}"]),
-    ("exp", 1): (False, ["{0}*e^(-{0}*{v})"]),
-    **dict.fromkeys([("gam", 2), ("erl", 2)], (False, ["{1}^{0}*{v}^({0} - 1)*e^(-{1}*{v})/factorial({0} - 1)"])),
-    **dict.fromkeys([("n", 2), ("nor", 2), ("gau", 2)], (False, ["e^(-({v} - {0})^2/(2*{1}))/sqrt(2*pi*{1})"])),
-    **dict.fromkeys([("u", 2), ("uni", 2)], (False, ["1/({1} - {0}) if {0} < {v} < {1}"])),
-}
-_NAME = re.compile(
-    r"(?:[^~∼]{0,20}(?:~|∼|\\sim\b)\s*)?(?:\\(?:text|mathrm|mathcal|operatorname)\s*\{\s*)?"
-    r"((?i:poi?(?:s|sson)?|bin(?:om|omial)?|ber(?:n|noulli)?|geo(?:m|metric)?|expo(?:nential)?|gamma"
-    r"|erlang|normal|gaussian|unif(?:orm)?)|Exp|exp(?=[^-−]*$)|N|U|Γ)\s*\}?\s*(\(.*\))",
-    re.DOTALL,
-)
 # The method that gives each event's probability. For a count, P(X < k) is P(X ≤ k - 1).
-_EVENTS = {"cdf": r"^F|≤|<=|\\le", "sf earlier": r"≥|>=|\\ge", "sf": ">", "cdf earlier": "<"}
-_SHORT = {"Po": "poi", "Γ": "gam"}
-_IN_WORDS = re.compile(r"(?:an? )?(\w+?)(?:ly)?(?: distribut\w+| law)?(?:,? with|,(?= (?:mean|rate|shape|param))) (.+)")
-_PARAMETER_WORDS = re.compile(
-    r"^(?:parameters? |(?:success )?probability |(rate|shape|scale|mean|variance|standard deviation|sd) (?:= ?|of )?)"
-)
-# What a parameter's own name says of it: its place, and how the usual parameter follows from it.
-_NORMAL = {"mean|mu|μ|loc": (0, "{}"), r"var\w*|(?:sigma|σ)(?:²|\^\{?2\}?)": (1, "{}")}
-_NORMAL |= {r"sd|std\w*|standard deviation|sigma|σ|scale": (1, "({})^2")}
-_GAMMA = {"shape": (0, "{}"), "rate|lambda|λ": (1, "{}"), "scale|theta|θ": (1, "1/({})")}
-_ROLES = {
-    "poi": {"mean|rate": (0, "{}")},
-    "bin": {"n|size": (0, "{}"), "p|prob": (1, "{}")},
-    "exp": {"rate": (0, "{}"), "mean|scale": (0, "1/({})")},
-    **dict.fromkeys(("gam", "erl"), _GAMMA),
-    **dict.fromkeys(("n", "nor", "gau"), _NORMAL),
+_EVENTS = {
+    "cdf": r"^F|≤|<=|\\le|(?i:cdf|distribution function)",
+    "sf earlier": r"≥|>=|\\ge",
+    "sf": r">|^S\(|(?i:survival)",
+    "cdf earlier": "<",
 }
+_FIRST_MASS = re.compile(r"\D*0[)}]?|.*₀")
 _CONVENTIONS = "A named law takes a rate, not a mean, and a normal law its variance."
 
 
@@ -75,11 +49,9 @@ class Law(Shape):
             used = {symbol.name for symbol in getattr(answer, "free_symbols", ())}
             return judge_value(answer, *self._formula("", min(letters, key=lambda x: x not in used), setting))
         answer = re.sub(r"^Distribution with (.*) and mean .*$", r"\1", answer, flags=re.DOTALL)
-        answer = _as_a_call(answer)
-        if (named := _NAME.fullmatch(answer)) and outlines.opened(named[2]) != named[2]:
-            verdict = self._judge_named(named[1], outlines.items(outlines.opened(named[2])), letters[0], setting)
-            if verdict is not None:
-                return verdict
+        answer = re.sub(r"(?<=\d) (?:with prob(?:ability|\.)?|w\.?p\.?) ", ": ", answer)
+        if named := named_law(answer, letters[0]):
+            return self._judge_named(named, letters[0], setting)
         plain = re.sub(
             r"\\[A-Za-z]+|[A-Za-z]{3,}|pi|mu|ln|\b(?:if|is|in|or)\b|\[\w+\]|_\{\w+\}(?=\()|_\w(?=\()", " ", answer
         )
@@ -93,7 +65,12 @@ class Law(Shape):
             pairs = [outlines.assigned(entry) for entry in entries]
             table = {sides[0]: sides[-1] for sides in pairs}
             return self._judge_table(table if all(len(sides) > 1 for sides in pairs) else entries, setting)
-        label = first if outlines.is_label(first := outlines.equal_sides(answer)[0]) and first != answer else ""
+        if (cases := _in_cases(answer, letter)) != answer:
+            verdict = judge_value(cases, *self._formula("", letter, setting))
+            if verdict.kind != "wrong" or answer.count(outlines.equal_sides(answer)[0]) < 2:
+                return verdict  # and else it may be one formula, which uses the first mass
+        first = outlines.equal_sides(answer)[0] if outlines.unnamed(answer) == answer else answer.partition(":")[0]
+        label = first if outlines.is_label(first) and first != answer else ""
         event = label.partition("|")[0]
         function = next((name for name, sign in _EVENTS.items() if re.search(sign, event)), "")
         verdict = judge_value(answer, *self._formula(function, letter, setting))
@@ -127,23 +104,18 @@ class Law(Shape):
             formula = getattr(self.law, method)(variable - 1 if earlier and self.law.discrete else variable)
             counts = setting.counts | ({variable} if self.law.discrete else set())
             wider = setting_of([formula, variable], setting.whole.region, [], counts, setting.rules)
-            self._formulas[function, letter, setting] = formula, replace(wider, variable=variable)
+            wider = replace(wider, variable=variable, outside=(0, 1) if function else (0,))
+            self._formulas[function, letter, setting] = formula, wider
         return self._formulas[function, letter, setting]
 
     def _other_sort(self) -> Verdict:
         return wrong("different", f"The law is {'discrete' if self.law.discrete else 'continuous'}, and yours is not.")
 
-    def _judge_named(self, name: str, parameters: list[str], letter: str, setting: Setting) -> Verdict | None:
-        """None if the name takes no such parameters. A geometric law may count from 0 or from 1."""
-        family = _SHORT.get(name, name)[:3].lower()
-        discrete, formulas = _NAMED.get((family, len(parameters)), (None, []))
-        values = _usual_parameters(family, parameters) if formulas else []
-        if not formulas or any(re.search(rf"\b{letter}\b", value) for value in values):
-            return None
+    def _judge_named(self, named: Named, letter: str, setting: Setting) -> Verdict:
+        name, values, discrete, texts = named
         readings = ", ".join(judge_value(value, sympy.S.Zero, setting).reading for value in values)
         if discrete != self.law.discrete:
             return replace(self._other_sort(), reading=f"{name}({readings})")
-        texts = [formula.format(*(f"({value})" for value in values), v=letter) for formula in formulas]
         verdicts = [judge_value(text, *self._formula("", letter, setting)) for text in texts]
         verdict = replace(next(filter(None, verdicts), verdicts[0]), reading=f"{name}({readings})", remarks=())
         return verdict if verdict.correct or discrete else verdict._remarking(_CONVENTIONS)
@@ -168,31 +140,16 @@ class Law(Shape):
         return verdict
 
 
-def _as_a_call(text: str) -> str:
-    """As Poisson(mean = 2) for "Poisson with mean 2"."""
-    if not (said := _IN_WORDS.fullmatch(text)):
+def _in_cases(text: str, letter: str) -> str:
+    """From π₀ = 1/3, πₙ = (2/3)ⁿπ₀."""
+    first, *rest = map(outlines.split_equation, outlines.items(text))
+    if not (rest and len(first) > 1 < len(rest[0]) and _FIRST_MASS.fullmatch(first[0]) and letter in rest[0][0]):
         return text
-    named = (_PARAMETER_WORDS.sub(lambda word: f"{word[1]} = " if word[1] else "", x) for x in outlines.items(said[2]))
-    return f"{said[1].capitalize()}({', '.join(named)})"
-
-
-def _usual_parameters(family: str, parameters: list[str]) -> list[str]:
-    """In their usual order and sense, from such as N(sd = 2, mean = 0)."""
-    found = {}
-    for place, parameter in enumerate(parameters):
-        name, *values = outlines.equal_sides(parameter)
-        name, value = (name.lstrip("\\").lower(), values[-1]) if values else ("", name)
-        roles = [role for names, role in _ROLES.get(family, {}).items() if re.fullmatch(names, name)]
-        if not roles and len(name) > 2 and name.isalpha() and name not in (*GREEK, "prob", "min", "max"):
-            raise ParseError(f"This law is not given by its {name:.40}. Give its usual parameters, or its formula.")
-        place, form = roles[0] if roles else (place, "{}")
-        found[place] = form.format(value)
-    if len(found) < len(parameters):
-        raise ParseError("A parameter of the law is given twice. Give each once.")
-    return [found[place] for place in sorted(found)]
+    formula = ", ".join(map(" = ".join, [rest[0][1:], *rest[1:]]))
+    return f"{first[-1]} if {letter} = 0; {formula}" + f" where {first[0]} = {first[-1]}" * outlines.is_name(first[0])
 
 
 def _outcome(name: Any) -> int:
     with suppress(TypeError):
-        return int(re.fullmatch(r"(?:[^\d-]*)(-?[0-9]{1,3})[)\]}]*", str(name))[1])  # type: ignore[index]
+        return int(re.fullmatch(r"(?:.*=\s*|[^\d-]*)(-?[0-9]{1,3})[)\]}]*", str(name))[1])  # type: ignore[index]
     raise ParseError(f"Cannot read {str(name)[:40]!r} as a value. Write a table as in 0: 1/4, 1: 3/4.")

@@ -11,7 +11,7 @@ from symchain.algebra import balls, numbers
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
-from symchain.errors import LimitError
+from symchain.errors import LimitError, NoClosedFormError
 from symchain.syntax.expressions import FUNCTIONS, counting, power
 
 Point = Mapping[sympy.Symbol, sympy.Expr]
@@ -25,7 +25,8 @@ _GROWING: tuple[Any, ...] = (
     sympy.gamma,
     sympy.harmonic,
 )
-_GROWING += (sympy.lowergamma, sympy.uppergamma, sympy.sinh, sympy.cosh)
+_GROWING += (sympy.lowergamma, sympy.uppergamma, sympy.sinh, sympy.cosh, sympy.Ei, sympy.erfi)
+_GROWING += (sympy.besseli, sympy.zeta)
 _AS_GAMMA = (sympy.factorial, sympy.binomial)
 _QUICK: tuple[Any, ...] = (sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.acos, sympy.atan, sympy.atan2)
 _QUICK += (sympy.erf, sympy.erfc, sympy.Abs, sympy.re, sympy.im, sympy.gamma, *_AS_GAMMA)
@@ -134,7 +135,7 @@ def estimate(constant: sympy.Expr) -> Any:
     """A finite ball at the working precision, or None."""
     if not constant.is_Rational and constant.has(*_AS_GAMMA):
         constant = constant.replace(lambda node: isinstance(node, _AS_GAMMA), lambda node: node.rewrite(sympy.gamma))
-    with suppress(balls.Imprecise, ArithmeticError, NotImplementedError):
+    with suppress(balls.Imprecise, ArithmeticError, NotImplementedError, NoClosedFormError):
         if not is_slow(constant):
             ball = balls.ball(constant)
         else:

@@ -1,4 +1,4 @@
-"""Typed integrals, roots of polynomials and sums over those roots, as the algebra's own."""
+"""Typed series, integrals, roots of polynomials and sums over those roots, as the algebra's own."""
 
 from typing import Any
 
@@ -7,20 +7,32 @@ import sympy
 from symchain import limits
 from symchain.algebra.quadrature import Area
 from symchain.algebra.roots import ExponentialSum, PowerSum, Root
+from symchain.algebra.unevaluated import OpenProduct, OpenSum
 from symchain.checking.proofs import check_size
 from symchain.errors import ParseError
 from symchain.syntax.special import REAL_ROOT, RESIDUE_SUM, ROOT, ROOT_SUM
 
 _TYPED = (ROOT, REAL_ROOT, ROOT_SUM, RESIDUE_SUM)
+_OPEN = {sympy.Sum: OpenSum, sympy.Product: OpenProduct}
 
 
 def with_roots(value: Any, known: frozenset[sympy.Symbol]) -> Any:
     """`known` are the symbols that cannot be a polynomial's variable."""
     if value.has(sympy.Integral):
         value = value.replace(lambda node: type(node) is sympy.Integral, _area)
+    if value.has(sympy.Sum, sympy.Product):
+        value = value.replace(lambda node: type(node) in _OPEN, _open)
     if value.is_Rational or not value.has(*_TYPED):
         return value
     return value.replace(lambda node: isinstance(node, _TYPED), lambda node: _converted(node, known))
+
+
+def _open(series: sympy.Expr) -> sympy.Expr:
+    """SymPy's own would be added up without end if it diverges."""
+    total = series.function
+    for limit in series.limits:
+        total = _OPEN[type(series)].unwritten(total, *limit)
+    return total
 
 
 def _area(integral: sympy.Integral) -> sympy.Expr:

@@ -128,7 +128,7 @@ def rounded_formula(reading: Reading, key: sympy.Expr, setting: Setting) -> Verd
     if constant and not setting.rules.tolerance and (len(reading.decimals) > 1 or re.search(r"[/^]", reading.echo)):
         # Two digits leave so much room that a wrong product, such as 0.25·0.75 for 0.19, would pass.
         typed = {position: number for position, number in typed.items() if digits_of(number) > 2}
-    if not 0 < len(typed) <= _MOST_COEFFICIENTS or reading.value.free_symbols - set(setting.region.symbols):
+    if not typed or reading.value.free_symbols - set(setting.region.symbols):
         return None
     slots, values = [_Slot() for _ in typed], list(typed.values())
     template = reading.template(dict(zip(typed, slots)))
@@ -141,7 +141,7 @@ def rounded_formula(reading: Reading, key: sympy.Expr, setting: Setting) -> Verd
             return None
         if constant:
             return _rounded_constant(reading.value, key, setting)
-        found = _fitted(samples, slots, as_typed, widths, setting)
+        found = _fitted(samples, slots, as_typed, widths, setting) if len(slots) <= _MOST_COEFFICIENTS else _UNFITTED
     if not isinstance(found, list):
         return found
     for number, true in zip(values, found):

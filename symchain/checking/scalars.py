@@ -31,7 +31,7 @@ from symchain.results.domain import assignments
 _FIRST_POINTS, _MOST_SLOW_POINTS = 2, 8
 _MOST_STEPS_LEFT_OUT = 3
 _LEFT_OUT = {"special": "", "absent": ", where no answer exists", "support": ", where the answer is 0"}
-_LEFT_OUT |= {"infinite": ", where it is infinite"}
+_LEFT_OUT |= {"certain": ", where it is 1", "infinite": ", where it is infinite"}
 _AS_PRECISE = Verdict("rounded", "numeric-key", "Correct, to the precision to which the answer is known.")
 
 
@@ -134,8 +134,8 @@ def _zeros(divisor: sympy.Expr, part: Part) -> tuple[str, ...]:
 
 
 def _by_cases(answer: sympy.Expr, key: sympy.Expr, setting: Setting) -> Verdict:
-    """A lone formula with a proviso, such as "for t > 0", is first tried without it."""
-    if answer.is_Piecewise and len(answer.args) == 1:
+    """A lone formula with a proviso, such as "for t > 0", is first tried without it, unless that is a law's support."""
+    if answer.is_Piecewise and len(answer.args) == 1 and setting.variable not in answer.args[0].cond.free_symbols:
         bare = compare(answer.args[0].expr, key, setting)
         if bare.correct and bare.reason != "special-case":
             return bare
@@ -198,11 +198,16 @@ def _excuse(is_silent: bool, answer: sympy.Expr, theirs: sympy.Expr, part: Part,
     cases = answer.atoms(sympy.core.relational.Relational, sympy.KroneckerDelta)
     stated = set() if is_silent else {symbol for case in cases for symbol in case.free_symbols}
     new = {s for c in part.region.conditions if c not in setting.whole.region.conditions for s in c.symbols}
-    if theirs == 0 and not part.substituted and new & setting.arguments and not stated & setting.arguments:
-        return "support"
+    if (
+        theirs in setting.outside
+        and not part.substituted
+        and new & setting.arguments
+        and not stated & setting.arguments
+    ):
+        return "support" if theirs == 0 else "certain"
     if theirs in INFINITIES and ((is_silent and cases) or new & setting.transformed - stated):
         return "infinite"
-    if stated:
+    if stated or setting.variable in part.fixed & part.counts:  # each of a law's masses counts
         return ""
     steps = [value for s, value in part.region.solved.items() if s in part.fixed & part.counts and value.is_Integer]
     return "special" if part.isolated and (is_silent or not any(steps)) else ""

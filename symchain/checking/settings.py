@@ -48,6 +48,8 @@ class Setting:
     rules: Rules
     variable: sympy.Symbol | None = None
     """The argument of a law, if that is known."""
+    outside: tuple[int, ...] = (0,)
+    """The values that the key has outside a law's support."""
     _widened: dict[frozenset[sympy.Symbol], Setting] = field(default_factory=dict, init=False)
 
     @cached_property

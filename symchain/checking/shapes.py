@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,10 +15,11 @@ import sympy
 from symchain.checking.conditions import judge_condition
 from symchain.checking.formulas import judge_value
 from symchain.checking.settings import Setting
-from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state
+from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state, of_kind
 from symchain.checking.tables import judge_matrix, judge_unordered, judge_vector
 from symchain.checking.verdicts import Verdict, wrong
 from symchain.errors import ParseError
+from symchain.render.labels import label_text
 from symchain.render.printers import as_text
 from symchain.syntax import outlines
 from symchain.syntax.matrices import split_outside
@@ -27,7 +28,8 @@ KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "cr
 """The words of a classification."""
 
 _PERIOD = re.compile(
-    r"(?:1\W+(?:so )?)?aperiodic\)?(?:\W+(?:period|d)\W+1\)?)?|(?:periodic,? )?(?:with |has )?period (?P<number>\d+)"
+    r"(?:1\W+(?:so )?)?aperiodic\)?(?:\W+(?:period|d)\W+1\)?)?"
+    r"|(?:periodic,? |\w+ states? )?(?:with |ha(?:s|ve) )?period (?P<number>\d+)"
     r"|(?P<first>[2-9]|\d\d+)\W+periodic\)?",
     re.IGNORECASE,
 )
@@ -62,6 +64,25 @@ class Value(Shape):
 
     def judge(self, answer: Any, setting: Setting) -> Verdict:
         return judge_value(answer, self.value, setting)
+
+
+@dataclass
+class ForState(Value):
+    """Which may be given among those for the other states, as in m₀ = 4, m₁ = 3."""
+
+    states: States
+    state: Hashable
+
+    def judge(self, answer: Any, setting: Setting) -> Verdict:
+        several = outlines.results(outlines.concluded(answer)) if isinstance(answer, str) else []
+        by_state = {self.states.find_indexed(name): equation for name, equation in several}
+        if by_state and all(state in self.states.labels and state != self.state for state in by_state):
+            told = f"Yours has no value for {label_text(self.state)}. Name the states as the question does."
+            return Verdict("undecided", "several", told)
+        if len(by_state) == len(several) and self.state in by_state:
+            if (verdict := super().judge(by_state[self.state], setting)).reason != "unknown-name":
+                return verdict
+        return super().judge(answer, setting)
 
 
 class Period(Value):
@@ -146,15 +167,25 @@ class Labels(Shape):
 
     key: Any
     states: States
+    kind: str = ""
+    """Of the states that are asked for, such as "transient", if that is known."""
 
     def judge(self, answer: Any, setting: Setting) -> Verdict:
+        answer = re.sub(r",? \(?(?:because|since) .*", "", answer) if isinstance(answer, str) else answer
         if self.key in self.states.labels:
-            return judge_state(answer, self.key, self.states)
+            return judge_state(of_kind(answer, "", self.states), self.key, self.states)
         if isinstance(self.key, frozenset):
-            return judge_set(answer, self.key, self.states)
+            return self._of_its_kind(answer, judge_set)
         if self.key and all(isinstance(x, frozenset) and x not in self.states.labels for x in self.key):
-            return judge_classes(answer, self.key, self.states)
+            return self._of_its_kind(answer, judge_classes)
         return judge_path(answer, self.key, self.states)
+
+    def _of_its_kind(self, answer: Any, judge: Callable[[Any, Any, States], Verdict]) -> Verdict:
+        verdict = judge(of_kind(answer, self.kind, self.states), self.key, self.states)
+        for kind in ("transient", "recurrent", "absorbing") if verdict.kind == "wrong" and not self.kind else ():
+            if self.key and judge(of_kind(answer, kind, self.states), self.key, self.states):
+                return Verdict("undecided", "several", f"Yours is right if the {kind} ones are asked for.")
+        return verdict
 
 
 @dataclass
@@ -213,6 +244,10 @@ class Unordered(Shape):
 
     def judge(self, answer: Any, setting: Setting) -> Verdict:
         entries = self._entries(answer)
+        if isinstance(answer, str) and 0 < len(entries) < len(self.parts) and isinstance(self.parts[0], Value):
+            entries = self._entries(re.sub(r"(?<=[\d.]) +(?=-?[\d.])", ", ", answer).replace("+-", "±"))
+        if "j" not in setting.vocabulary:  # as Python and engineers write i
+            entries = [re.sub(r"(?<=\d)j\b", "i", x) if isinstance(x, str) else x for x in entries]
         repeated = [part for part, times in zip(self.parts, self.multiplicities) for _ in range(times)]
         parts = repeated if repeated and len(entries) > len(self.parts) else self.parts
         names = [", ".join(map(as_text, part.values())) for part in parts]

@@ -24,9 +24,10 @@ _NOTHING = re.compile(
     r"|∅|\\(?:emptyset|varnothing)|set\(\)|",
     re.I,
 )
-_ANNOTATION = re.compile(
-    r"\(?\b(?:(?:is|are) )?(?:closed|open|recurrent|transient|absorbing|only)\b\)?"
-    r"|\b(?:states?|class(?:es)?)\b(?: \d+(?=\s*[:=]))?",
+_ANNOTATION = re.compile(r"\b(?:only|just)\b|\b(?:states?|class(?:es)?)\b(?: \d+(?=\s*[:=]))?", re.I)
+_KIND = re.compile(
+    r"(?: [-–]|:)? ?\(?\b(?:(?:is|are) )?(?:positive )?(closed|open|recurrent|transient|absorbing)\b\)?"
+    r"(?: (?:states?|class(?:es)?)\b)?(?: (?:is|are)\b|\s*[:=])?",
     re.I,
 )
 _RANGE = re.compile(rf"(?<![\w.])(\d+)\s*(?:,\s*)?(?:{DOTS}|\bto\b|[-–])\s*(?:,\s*)?(\d+)")
@@ -116,13 +117,32 @@ def _stranger(name: Other, states: States) -> Other:
 
 
 def _without_words(answer: Any, states: States) -> Any:
-    """Without names for the sets, and without words such as "closed" unless they are states."""
+    """Without names for the sets, and without words such as "only" unless they are states."""
     if not isinstance(answer, str) or not isinstance(states.find(answer), Other) or _NOTHING.fullmatch(answer):
         return answer
     if not any(isinstance(states.find(item), Other) for item in outlines.items(outlines.opened(answer))):
         return answer
     text = _ANNOTATION.sub(lambda word: word[0] if not isinstance(states.find(word[0]), Other) else " ", answer)
     return re.sub(r"(?:^|(?<=[\s,;]))(?:\\?[^\W\d][\w{}]*)?\s*[:=]", " ", text).strip()
+
+
+def of_kind(answer: Any, kind: str, states: States) -> Any:
+    """From "3 is transient; 1 and 2 are recurrent", those said to be of this kind. Any other kind takes them all."""
+    if not isinstance(answer, str) or _NOTHING.fullmatch(answer) or re.search(r"\bno[nt]\b", answer):
+        return answer
+    pieces = _KIND.split(answer)
+    groups, words = [re.sub(r"^\s*and\b|\band\s*$", "", x.strip(" ,.;\n")) for x in pieces[::2]], pieces[1::2]
+    if not words or not all(isinstance(states.find(word), Other) for word in words):
+        return answer
+    words = [word.lower() for word in words]
+    said = zip(groups, [*words, ""] if _ANNOTATION.sub("", groups[0]).strip() else ["", *words])
+    passing, lasting = {"open", "transient"}, {"closed", "recurrent"}
+    others = {
+        "transient": {*lasting, "absorbing"},
+        "recurrent": passing,
+        "absorbing": passing | lasting if "absorbing" in words else passing,
+    }
+    return "; ".join(group for group, word in said if group and word not in others.get(kind, ())) or "none"
 
 
 def _shown(members: Collection[Hashable]) -> str:
@@ -143,7 +163,7 @@ def judge_state(answer: Any, key: Hashable, states: States) -> Verdict:
 
 def judge_path(answer: Any, key: list[Hashable], states: States) -> Verdict:
     if isinstance(answer, str):
-        answer = re.sub(r"->|→|\\to\b|\\rightarrow|\bthen\b", ",", _without_words(answer, states))
+        answer = re.sub(r"->| > |→|\\to\b|\\rightarrow|\bthen\b", ",", _without_words(answer, states))
         if not any(isinstance(states.find(step), Other) for step in re.split("[-–]", answer)):
             answer = re.sub("[-–]", ",", answer)
         if answer.isalnum() and all(len(label_text(label)) == 1 for label in states.labels):

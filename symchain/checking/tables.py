@@ -9,6 +9,7 @@ import sympy
 
 from symchain.checking.entries import Misshapen, matrix_entries, ordering, vector_entries
 from symchain.checking.formulas import judge_sides, judge_value
+from symchain.checking.named import named_law
 from symchain.checking.points import at
 from symchain.checking.settings import Setting
 from symchain.checking.states import Other, States
@@ -55,7 +56,7 @@ def sides_of(answer: Any, states: States) -> list[Any]:
     """The forms that an answer equates, without its name. Names in brackets, as in (π₂, π₁) = ..., give the order."""
     if not isinstance(answer, str):
         return [answer]
-    answer = outlines.separated(outlines.without_afterword(answer))
+    answer = outlines.separated(outlines.concluded(outlines.without_afterword(answer)))
     first, *rest = outlines.split_equation(answer)
     if not rest or len(outlines.items(first)) > 1:
         return [outlines.unnamed(answer) if isinstance(states.find(answer.partition(":")[0]), Other) else answer]
@@ -69,11 +70,15 @@ def sides_of(answer: Any, states: States) -> list[Any]:
         )
     names = outlines.listed(first).entries
     if len(names) == len(states.labels) > 1 and all(map(outlines.is_label, names)):
-        indexed = [states.find_indexed(name) for name in names]
-        if all(isinstance(x, Other) and not re.fullmatch(r"\{?\d+\}?", x) for x in indexed):
+        try:
+            order = States(ordering(names, states))
+        except ParseError:
+            if not all(isinstance(x, Other) and not re.search(r"\d", x) for x in map(states.find_indexed, names)):
+                raise
             return sides_of(" = ".join(rest), states)
-        order = States(ordering(names, states))
         return [dict(zip(order.labels, vector_entries(side, order))) for side in rest]
+    if len(states.labels) > 1 == len(names) and re.search("[A-Z]", first) and not re.search(r"[;\n]|\\begin", first):
+        return sides_of(" = ".join(rest), states)  # a formula in matrices, such as (I - Q)^-1
     return [first, *rest]
 
 
@@ -111,6 +116,8 @@ def _by_formula(answer: Any, states: States, setting: Setting) -> dict[Any, str]
     """The entries from one formula in the state, such as h_i = i/4; nothing if the answer is not that."""
     if not isinstance(answer, str) or not all(type(state) is int for state in states.labels):
         return {}
+    if (law := named_law(answer, "k")) and law.discrete and "k" not in setting.vocabulary:
+        return {state: f"{law.formulas[0]}; 0 otherwise where k = {state}" for state in states.labels}
     letter = next((x for x in _INDEX.findall(answer) if x not in setting.vocabulary), None)
     formula, *ranges = split_outside(answer, re.compile(r"[;\n]|,(?! ?where)(?: for\b)?|\bfor\b"), 1)
     if letter is None:

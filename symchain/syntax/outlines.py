@@ -1,33 +1,45 @@
 """What stands round the mathematics in an answer: wrappers, a name for the result, equals signs, and lists."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from symchain.syntax.matrices import TIMES, is_sum, split_cells, split_outside, unbracketed
 from symchain.syntax.names import GREEK
 from symchain.syntax.tokens import plain_letters
 
-_SPACING = re.compile(r"(?<!\\)(?:\\[,;:! ]|\\q?quad\b|\\displaystyle\b|\\[()\[\]]|\$)|[\u200b\ufeff\u00a0\u202f]")
+_SPACING = re.compile(
+    r"(?<!\\)(?:\\[,;:! ]|\\q?quad\b|\\displaystyle\b|\\[()\[\]]|\\?\$)|[£€¥✓\u200b\ufeff\u00a0\u202f]"
+)
+_LOWERED = re.compile("[₀-₉]*[ₐ-ₜᵢ-ᵥⱼ][₀-₉ₐ-ₜᵢ-ᵥⱼ]*")  # an index with a letter in it
 _SIZING = re.compile(r"\\(?:left|right|[bB]igg?[lr]?)\s*(?=[()\[\]]|\\[lr]angle)")
 _OPENING = re.compile(
-    r"^(?:\\text\{\s*(?:answer|so|hence)\W*\}|the (?:(?!not )[a-z-]{3,} ){1,4}is\b(?! not)"
-    r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is|it's|we get|so\b|hence\b|thus\b|therefore\b|[=≈~≃]|\\approx\b"
-    r"|it takes|there is an? (?=\d)|(?:with )?probability (?=\d)|on average\b|\[1\](?= +[\d.])"
+    r"^(?:\\text\{\s*(?:answer|so|hence)\W*\}|the (?:(?!(?:not|if|when|is) )[a-z\d-]+ ){1,12}(?:is|are)\b(?! not)"
+    r"|(?:the |my |final )*ans(?:wer)?\b(?: is|:)?|it is (?!not$)|it's|we get|so\b|hence\b|thus\b|therefore\b|[=≈~≃]"
+    r"|\\approx\b|it takes|there is an? (?=\d)|there are \w+ (?:\w+ )?class(?:es)?:|(?:with )?probability (?=\d)"
+    r"|on average\b|\[1\](?= +[\d.])|i (?:think|get|got)\b|[PE]\([^()]*\) is\b(?! not)"
+    r"|\d{0,2}[a-h]\) |\d{1,2}\) (?!.*\n)|\([a-h]\) (?=[\d.]|\w+ ?=)"  # the name of the question
     r"|about\b|approx(?:imately\b|\.|\b)|roughly\b|'(?=[^']*$))\s*",
     re.IGNORECASE,
 )
 _AFTERWORD = re.compile(
     r"\s*\(?(?:to )?\d\s*(?:d\.?p|s\.?f|decimal places|significant figures)\.?\)?$"
-    r"| (?:on average|chance|probability|in the (?:system|queue|long run))$|,? (?:because|since) .*"
+    r"| (?:on average|chance|probability|in the (?:system|queue|long run)|respectively|a\.s|almost surely)$"
+    r"| \((?:exact(?:ly)?|rounded|approx\.?|certain|(?:null |positive )?recurrent|transient)\)$"
+    r"|(?<=[\d)])\. (?:The|This|It) \D*$|,? \(?(?:because |since |(?:by|using) [A-Za-z]{3}).*"
+    r"| \(the [a-z ]+\)$"
 )
+_THEREFORE = re.compile(r"[,.;]?\s*(?:\b(?:and )?(?:so|[Hh]ence|[Tt]hus|[Tt]herefore|So)\b,?|=>|[⇒⟹∴]|\\implies\b)\s*")
+_BY_CASES = re.compile(r"<|(?<!=)>|[≤≥≠]|!=|\\[lgn]eq?\b|\b(?:if|when|otherwise|else)\b")
 _QUOTED = re.compile(r'^(\*\*|`|")((?:(?!\1).)+)\1$')
-_BOX = re.compile(r"\\(?:boxed|fbox)\s*(?=\{)")
+_BOX = re.compile(r"\\(?:boxed|fbox|textbf)\s*(?=\{)")
 _STOP = re.compile(r"(?<![.\d])(?<!\\right)\.$|[,;]$|(?<=\d)\.$(?<!^\d\.)")
 _EQUALS = re.compile(r"(?<![<>!=/])(?:==?|≈|≃|≅|\\approx\b|\\simeq\b)(?![=>])")
 _CONDITIONAL = re.compile(r"[,;]|\b(?:if|for|when|where|with|otherwise|else)\b")
 _GROUP = r"\{(?:[^{}]|\{[^{}]*\})*\}|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]"
 _LABEL = re.compile(
-    rf"(?:(?:\\?lim\s*(?:_(?:{_GROUP}))?\s*)?(?:\\[A-Za-z]+|[^\W\d_])(?:[\w'*∞∅]|[_^]\\?[\w∞∅*]|[_^]?(?:{_GROUP}))*"
+    rf"(?:(?:\\?lim\s*(?:_(?:{_GROUP}))?\s*)?(?:\\[A-Za-z]+|[^\W\d_]|(?:{_GROUP})(?=_))"
+    rf"(?:[\w'*∞∅]|[_^]\\?[\w∞∅*]|[_^]?(?:{_GROUP}))*"
     r"|[A-Za-z]{2,}(?: [A-Za-z0-9]+)+)"
 )
 _NEXT_ENTRY = re.compile(rf"(?<=[\d)%}}])\s+(?=(?:\\?[^\W\d_](?:\w|_?(?:{_GROUP}))*)\s*[=:]|\d+:)")
@@ -37,7 +49,10 @@ _ASSIGNS = re.compile(rf"{_EQUALS.pattern}|:|->|=>|→|↦|\\(?:to|mapsto|righta
 _CALLED = re.compile(r"^(?:\w+\.)?(?:c|Matrix|array|frozenset|set|vector)(?=\()")
 _ANGLED = re.compile(r"(?:<|⟨|\\langle)(.*)(?:>|⟩|\\rangle)", re.DOTALL)
 _TRANSPOSED = re.compile(r"(?<=[)\]}])\s*(?:\^\s*\{?(?:T|t|\\top|\\intercal)\}?|['ᵀ])$")
-_PROVISO = re.compile(r"(?:(?<=[)\]}])[\s,]*|\n)(?:\\text\{\s*)?(?:if|for|when|provided)\b")
+_PROVISO = re.compile(
+    r"(?:(?<=[)\]}])[\s,]*|\n)(?:\\text\{\s*)?(?:if|for|when|provided|in (?:the )?order)\b"
+    r"|(?<=[)\]]),(?: where)? (?=0 ?(?:<=?|≤) ?\w ?(?:<=?|≤) ?1$|\w (?:in|∈) ?\[0, ?1\]$)"
+)
 _PLUS = re.compile(r"(?<=[)\]])\s*\+\s*")
 _FACTOR_FIRST = re.compile(rf"{TIMES}(?=[(\[])")
 _FACTOR_LAST = re.compile(r"(?<=[)\]])\s*(?=[/*×·]|\\times|\\cdot)")
@@ -46,6 +61,7 @@ _FACTOR_LAST = re.compile(r"(?<=[)\]])\s*(?=[/*×·]|\\times|\\cdot)")
 def unwrapped(text: str) -> str:
     """Without dollar signs, a box, opening words and a full stop."""
     text = plain_letters(text).replace("\r", "")
+    text = _LOWERED.sub(lambda index: f"_{{{unicodedata.normalize('NFKC', index[0])}}}", text)
     text = _SIZING.sub("", _SPACING.sub(" ", text)).strip()
     while (shorter := _STOP.sub("", _OPENING.sub("", _QUOTED.sub(r"\2", _unboxed(text)))).strip()) != text:
         text = shorter
@@ -55,6 +71,15 @@ def unwrapped(text: str) -> str:
 def without_afterword(text: str) -> str:
     """Without a closing reason, or words such as "to 2 d.p."."""
     return _AFTERWORD.sub("", text)
+
+
+def concluded(text: str) -> str:
+    """Without the working before a last "so x = ..."."""
+    if "=" not in text or not _THEREFORE.search(text) or _BY_CASES.search(text):
+        return text
+    *working, last = split_outside(text, _THEREFORE)
+    sides = split_equation(last)
+    return last if working and len(sides) > 1 and is_label(sides[0]) else text
 
 
 def _unboxed(text: str) -> str:
@@ -86,8 +111,9 @@ def with_points(text: str) -> str:
 
 
 def unnamed(text: str) -> str:
-    """Without words and a colon in front."""
-    return _NAMED.sub("", text)
+    """Without words and a colon in front, unless those are the first of several names."""
+    rest = _NAMED.sub("", text)
+    return text if re.search(r"\w: ", rest) and ":" not in re.split("[,;\n]", rest)[0] else rest
 
 
 def untransposed(text: str) -> str:
@@ -107,9 +133,10 @@ def is_name(text: str) -> bool:
     return re.fullmatch(rf"\\?(?:{'|'.join(GREEK)}|[^\W\d_])(?:_?\{{?\d+\}}?)?", text) is not None
 
 
-def without_proviso(text: str) -> str:
-    """A vector or matrix without the range that follows it."""
-    return split_outside(text, _PROVISO, 1)[0]
+def split_proviso(text: str) -> tuple[str, str]:
+    """A vector or matrix, and the range or the order of states that follows it."""
+    table, *proviso = split_outside(text, _PROVISO, 1)
+    return table, "".join(proviso).strip()
 
 
 def opened(text: str) -> str:
@@ -130,6 +157,14 @@ def items(text: str) -> list[str]:
 def assigned(item: str) -> list[str]:
     """The parts of `a: 1/2`, `a -> 1/2` or `x = y = 1/2`."""
     return [part.strip() for part in split_outside(item, _ASSIGNS)]
+
+
+def results(text: str) -> list[tuple[str, str]]:
+    """The name and the whole equation of each of several, as in x = 1/2, y = 1/3; nothing for any other text."""
+    if text.count("=") < 2 or _BY_CASES.search(text) or len(found := items(text.replace(" or ", ", "))) < 2:
+        return []
+    names = [sides[0] if len(sides := split_equation(item)) > 1 else "" for item in found]
+    return list(zip(names, found)) if all(map(is_label, names)) and not re.search("where|with|for", text) else []
 
 
 class Listed(NamedTuple):

@@ -23,25 +23,43 @@ def _counted(found: re.Match[str]) -> str:
     return f"{first} <= {name}" + (f" <= {last}" if last else "")
 
 
+def _listed(found: re.Match[str]) -> str:
+    """Only a run such as n = 0, 1, 2: in "1 if n = 0, 2" the last is a value."""
+    values = list(map(int, found[2].split(",")))
+    is_run = len(values) > 2 and values == list(range(values[0], values[0] + len(values)))
+    return f"{values[0]} <= {found[1]} <= {values[-1]}" if is_run else found[0]
+
+
 def _standard_normal(found: re.Match[str]) -> str:
     return f" Phi({'' if found[1] else '-'}({found[2]}))"
 
 
 def _repeating(found: re.Match[str]) -> str:
-    whole, fixed, cycle = found[1] or "0", found[2] or "", found[3] or found[4]
+    whole, fixed, cycle = found[1] or "0", found[2] or "", re.sub(r"\D", "", found[3] or found[4])
     return f"(({whole}{fixed} + {cycle}/{'9' * len(cycle)})/1{'0' * len(fixed)})"
+
+
+def _compared(found: re.Match[str]) -> str:
+    return ("<" if found[1] else ">") + "=" * bool(found[2])
 
 
 # Each is tried only if the text has one of its cues, since most answers need none.
 _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
+    ("{,}", r"(?<![\d.])([1-9]\d{0,2})\{,\}(?=\d{3}(?!\d))", r"\1,"),  # which may mark thousands
     ("{,}", r"(?<=\d)\{,\}(?=\d)", "."),
+    ("·", r"(?<![\w.^/])0·(?=\d)", "0."),
+    ("\u0305 \u0307", r"(\d*)\.(\d*?)((?:\d[\u0305\u0307])+)()(?!\d)", _repeating),
+    ("math. np. numpy. sympy.", r"\b(?:math|np|numpy|sympy)\.(?=[a-z])", ""),
+    ("of", r"(?<=[\d%]) of (?=[\d(])", " * "),
+    ("than", r"(?:is )?\b(?:(less|smaller)|greater|more|bigger|larger) than( or equal to)?", _compared),
     ("line bar dot .(", r"(\d*)\.(\d*)(?:\\(?:overline|bar|dot)\{(\d+)\}|(?<=\.)\((\d+)\))", _repeating),
     (
         "%",
         r"^\s*(?:(\d+) )?(\d+/\d+)\s*\\?%\s*$",
         lambda found: f"({found[1] or 0} + {found[2]})%".replace("(0 + ", "("),
     ),
-    ("/", r"^\s*(\d+) (\d+/\d+)\s*$", r"\1 + \2"),
+    ("/", r"^\s*(\d+) (?:and )?(\d+/\d+)\s*$", r"\1 + \2"),
+    ("/", r"^\s*-(\d+) (\d+/\d+)\s*$", r"-\1 - \2"),
     ("C", r"(?<![\w.])(\d+|n)\s?C\s?(\d+|k)\b", r"C(\1, \2)"),
     (
         "Z",
@@ -63,10 +81,15 @@ _PHRASES: list[tuple[str, str, str | Callable[[re.Match[str]], str]]] = [
     ("odd", r"\b([a-z])\b\s*(\\text\{)?\s*(?:is\s+)?odd\s*(?(2)\})", r"mod(\1, 2) = 1"),
     ("bmod", r"(\w+|\([^()]*\)|\\left\([^()]*\))\s*\\bmod\s*(\d+)", r"mod(\1, \2)"),
     (".. … dots", rf"{_NAME}\s*=\s*(\d+)\s*,(?:\s*\d+\s*,)*\s*{DOTS}(?:\s*,\s*([\w +-]+))?", _counted),
+    ("=", rf"{_NAME}\s*=\s*(\d+(?:\s*,\s*\d+)+)(?=\s*$)", _listed),
     ("in ∈", rf"{_NAME}{_IN}{_WHOLE}", lambda found: f"{found[1]} >= {0 if found[2] else 1}"),
     ("in ∈", rf"{_NAME}{_IN}(?:\\left)?([(\[]){_END},{_END}([)\]])", _interval),
 ]
 _COMPILED = [(cues.split(), re.compile(pattern), replacement) for cues, pattern, replacement in _PHRASES]
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_SHARES = dict(zip("half third quarter fifth sixth seventh eighth ninth tenth".split(), range(2, 11)))  # noqa: SIM905
+_IN_WORDS = re.compile(rf"({'|'.join(_COUNTS)})|(?:({'|'.join(_COUNTS)}|a)[ -]|(?=half))({'|'.join(_SHARES)})s?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:(?:,\d{3}){2,}|,\d{3}(?=\.)|(?:[ '’]\d{3})+)(?:\.\d+)?")
 _BESSEL = re.compile(rf"\b(I_{_SCRIPT})\s*(?:\\left)?\(")
 _TIMES_X = re.compile(r"(?<=[\d)])\s*[xX]\s*(?=[\d(])|(?<=[\d)]) x (?=[^\W\d])")
 _BRACKETED_CONDITION = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))*(?:[<>≤≥≠]|\\[lgn]eq?\b)[^()]*)\)\s*$")
@@ -74,6 +97,11 @@ _BRACKETED_CONDITION = re.compile(r"(?<=\S)\s+\(((?:[^()]|\([^()]*\))*(?:[<>≤�
 
 def in_symbols(text: str, names: Container[str]) -> str:
     """Unless they are among the `names`, the x of 2 x 10^-3 is a sign, and I with an index is Bessel's function."""
+    if (words := _IN_WORDS.fullmatch(text.lower())) and text not in names:
+        count = _COUNTS.index(word) if (word := words[1] or words[2]) in _COUNTS else 1
+        return f"{count}/{_SHARES[words[3]]}" if words[3] else str(count)
+    if _GROUPED.fullmatch(text):
+        return re.sub("[, '’]", "", text)
     if "I_" in text:
         text = _BESSEL.sub(lambda found: found[0] if found[1] in names else f" besseli({found[2]}, ", text)
     for cues, pattern, replacement in _COMPILED:

@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 
 from symchain import limits
+from symchain.errors import LimitError
 from symchain.syntax.expressions import (
     FUNCTIONS,
     Builder,
@@ -22,6 +23,7 @@ from symchain.syntax.parser import Node, kind_of
 ROOT, REAL_ROOT = sympy.Function("Root"), sympy.Function("CRootOf")
 ROOT_SUM, RESIDUE_SUM = sympy.Function("RootSum"), sympy.Function("ResidueSum")
 RESIDUE = sympy.Symbol("Res")
+_HIGHEST_INNER_DEGREE = 400
 
 
 def normal_cdf(x: sympy.Expr) -> sympy.Expr:
@@ -88,6 +90,14 @@ SPECIAL: Functions = {
 ONLY_AS_SPELT = {"c": "C", "w": "W", "phi": "Phi", "lambda": "Lambda", "gamma": ("gamma", "Gamma"), "delta": "delta"}
 
 
+def _of_low_degree(value: Any) -> Any:
+    """An argument or a condition may be multiplied out and factored, which nothing could interrupt."""
+    degrees = (abs(x.exp) for x in value.atoms(sympy.Pow) if x.exp.is_Rational and x.base.free_symbols)
+    if max(degrees, default=0) > _HIGHEST_INNER_DEGREE:
+        raise LimitError(f"A power inside a function or a condition is over {_HIGHEST_INNER_DEGREE}. Simplify it.")
+    return value
+
+
 class AnswerBuilder(Builder):
     """`numerals` gives a stand-in for the number at each of some positions in the text."""
 
@@ -111,7 +121,7 @@ class AnswerBuilder(Builder):
 
     def _relation(self, *parts: Node) -> Any:
         """SymPy's Piecewise fails on a relation between numbers that is not worked out."""
-        relation = super()._relation(*parts)
+        relation = _of_low_degree(super()._relation(*parts))
         return relation if relation.free_symbols else relation.doit()
 
     def _call(self, name: Node, *parts: Node) -> Any:
@@ -122,7 +132,9 @@ class AnswerBuilder(Builder):
 
     def _applied(self, function: Callable[..., Any], arguments: list[Any]) -> Any:
         takes_lists = any(function is entry[0] for entry in _TAKE_LISTS.values())
-        return function(*arguments) if takes_lists else super()._applied(function, arguments)
+        if takes_lists:
+            return function(*arguments)
+        return super()._applied(function, [_of_low_degree(as_value(argument)) for argument in arguments])
 
     def _ranging(self, *parts: Node) -> sympy.Expr:
         """Σ[k = 0..n], the same with the upper end raised, or Σ[x: f = 0] over the roots of f."""

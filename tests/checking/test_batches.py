@@ -1,10 +1,12 @@
 import os
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import symchain as sc
+from symchain.checking import batches
 from tests.checking.obstacles import Obstacle
 
 
@@ -35,3 +37,18 @@ def test_dasks_executor_works():
 def test_a_fault_of_the_key_is_raised_before_any_work():
     with pytest.raises(sc.ParseError):
         sc.check_all(["1"], "1 +")
+
+
+def test_an_interrupt_ends_every_worker(monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def interrupted(_tasks):
+        while not started:
+            time.sleep(0.01)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **options: started.append(x := start(*a, **options)) or x)
+    monkeypatch.setattr(batches, "as_completed", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        sc.check_all([Obstacle(time.sleep, 600)] * 3, "1/3")
+    assert len(started) == 1 and started[0].returncode is not None

@@ -7,6 +7,7 @@ import symchain as sc
 from symchain.algebra.decimals import decimal
 from symchain.display import as_data
 from tests.checking.table import COIN, CYCLE, DYING, KINDS, LAZY, MACHINE, RETRY, RUIN, SPLIT, THREE, TWO, WEATHER
+from tests.checking.test_other_models import EVEN, HIDDEN
 from tests.syntax.texts import texts
 
 p, q, n, t = sympy.symbols("p q n t")
@@ -107,6 +108,10 @@ RESULTS = {
     "special case": lambda: RUIN,
     "cases": lambda: DYING,
     "kinds": lambda: KINDS,
+    "path": lambda: HIDDEN.viterbi("aab"),
+    "policy": EVEN.solve,
+    "stopping": lambda: sc.optional_stopping(sc.RandomWalk("1/2"), "x^2 - n", 0, [-2, 3]),
+    "reversibility": THREE.reversibility,
 }
 
 
