@@ -16,6 +16,7 @@ from symchain.formats.table import Table
 _MOST_STATES_AS_MATRIX = 200
 _PLAIN = re.compile(r"[0-9]*(?:[./][0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. '\u00a0\u202f])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")  # 1,200.5 or 1.200,5
 _DECIMAL_COMMA = re.compile(r"(?<![\w.,])(\d*),(?=\d+(?![.,\d]))")
 # MATLAB prints a name, perhaps a common factor, and a wide matrix in bands.
 _NAME = re.compile(r"^\s*\w+ =[ \t]*$", re.MULTILINE)
@@ -71,6 +72,8 @@ def _entry(separator: str, factor: str, line: Line, cell: str) -> str:
             raise ParseError(
                 f"The comma in {cell}, on line {line.number}, may mark decimals or thousands. Use a point, or neither."
             )
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1], "")
         cell = "" if cell in ("-", "–", "—") else cell.removeprefix("=")
         cell = cell if re.search(r"\w\(", cell) else _DECIMAL_COMMA.sub(r"\1.", cell)
     return f"{factor}*({cell})" if factor and cell else cell

@@ -7,47 +7,42 @@ from dataclasses import replace
 from symchain.errors import ParseError
 from symchain.formats.cells import Line
 from symchain.formats.encoding import state_from_cell
-from symchain.formats.looks import could_be_name, is_number, is_value, letters_of
+from symchain.formats.looks import LEAST_LETTERS_IN_A_WORD, could_be_name, is_number, is_value, letters_of, tidy_name
 from symchain.formats.margins import TOTALS
-from symchain.formats.table import Table, from_mapping
+from symchain.formats.table import Clock, Table, from_mapping
 
 Entry = Callable[[Line, str], str]
+Moves = dict[Hashable, dict[Hashable, str]]
 
-_COLUMNS = (
-    {
-        "from",
-        "source",
-        "src",
-        "state",
-        "current",
-        "origin",
-        "start",
-        "i",
-        "fromstate",
-        "currentstate",
-        "statefrom",
-        "var1",
-    },
-    {"to", "target", "dst", "dest", "destination", "next", "end", "j", "tostate", "nextstate", "stateto", "var2"},
-    {"probability", "prob", "p", "rate", "weight", "value", "count", "freq", "transitionprobability", "transitionrate"},
-)
+_SOURCES = {"from", "source", "src", "state", "current", "today", "origin", "start", "i", "var1"}
+_SOURCES |= {"fromstate", "currentstate", "statefrom"}
+_TARGETS = {"to", "target", "dst", "dest", "destination", "next", "tomorrow", "end", "j", "var2"}
+_TARGETS |= {"tostate", "nextstate", "stateto"}
+_RATES = {"rate", "rates", "transitionrate", "intensity", "lambda"}
+_VALUES = {"probability", "prob", "p", "weight", "value", "count", "freq", "transitionprobability", *_RATES}
+
+
+def is_backwards(down: str, across: str) -> bool:
+    """Whether these words, for the rows and the columns of a matrix, say that it moves from its columns."""
+    return letters_of(down) in _TARGETS and letters_of(across) in _SOURCES
 
 
 def under_header(lines: Sequence[Line], entry: Entry) -> Table | None:
     """None unless the first line names the three columns, in any order and among any others."""
     head, body = lines[0].cells, lines[1:]
     keys = [letters_of(re.sub(r"\(.*\)", "", cell)) for cell in head]
-    found = [[j for j, key in enumerate(keys) if key in names] for names in _COLUMNS]
+    found = [[j for j, key in enumerate(keys) if key in names] for names in (_SOURCES, _TARGETS, _VALUES)]
+    if len(head) == 3 and not found[2]:
+        found[2] = [j for j in range(3) if j not in found[0] + found[1]]
     if any(len(places) != 1 for places in found) or set(head[1:]) == {line.cells[0] for line in body}:
         return None
     columns = [places[0] for places in found]
     if body and not any(body[0].cells[j : j + 1] > [""] for j in columns[:2]):  # a line of units
         body = body[1:] if not any(map(is_number, body[0].cells)) else body
+    clock: Clock | None = "continuous" if keys[columns[2]] in _RATES else None
     if head[columns[2]].endswith("(%)"):
-        table = _moves(body, columns, len(head), lambda line, cell: f"{entry(line, cell).rstrip('%')}%")
-    else:
-        table = _moves(body, columns, len(head), entry)
-    return replace(table, clock="continuous") if keys[columns[2]].endswith("rate") else table
+        return _moves(body, columns, len(head), lambda line, cell: f"{entry(line, cell).rstrip('%')}%", clock)
+    return _moves(body, columns, len(head), entry, clock)
 
 
 def without_header(lines: Sequence[Line], entry: Entry) -> Table | None:
@@ -71,8 +66,10 @@ def has_named_ends(lines: Sequence[Line]) -> bool:
     return len(sources) > 1 and targets <= sources and not any(map(is_number, sources))
 
 
-def _moves(lines: Sequence[Line], columns: Sequence[int], width: int, entry: Entry) -> Table:
-    mapping: dict[Hashable, dict[Hashable, str]] = {}
+def _moves(
+    lines: Sequence[Line], columns: Sequence[int], width: int, entry: Entry, clock: Clock | None = None
+) -> Table:
+    mapping: Moves = {}
     for line in lines:
         source, target, value = (line.cells[j] if j < len(line.cells) else "" for j in columns)
         if not target and TOTALS.intersection(map(str.casefold, line.cells)):
@@ -83,18 +80,29 @@ def _moves(lines: Sequence[Line], columns: Sequence[int], width: int, entry: Ent
         if (state := state_from_cell(target)) in row:
             raise ParseError(f"Line {line.number} repeats the move from {source} to {target}. Keep one.")
         row[state] = entry(line, value)
-    return from_mapping(_with_case_folded(mapping))
+    return replace(from_mapping(_with_one_spelling(mapping, clock is not None)), clock=clock)
 
 
-def _with_case_folded(mapping: dict[Hashable, dict[Hashable, str]]) -> dict[Hashable, dict[Hashable, str]]:
-    """A next state that has no moves of its own is the one state that differs from it in letter case alone."""
+def _with_one_spelling(mapping: Moves, are_rates: bool) -> Moves:
+    """A name that is only entered, or only left, is the state that differs from it in letter case or form alone.
+
+    Short names stay apart wherever they could be two states, as when Aa leads to AA at some rate.
+    """
+    entered = dict.fromkeys(target for row in mapping.values() for target in row)
     spellings: dict[str, list[Hashable]] = {}
-    for source in mapping:
-        spellings.setdefault(str(source).casefold(), []).append(source)
-
-    def meant(target: Hashable, row: dict[Hashable, str]) -> Hashable:
-        same = [] if target in mapping or not isinstance(target, str) else spellings.get(target.casefold(), [])
-        return same[0] if len(same) == 1 and same[0] not in row else target
-
-    folded = {source: {meant(target, row): x for target, x in row.items()} for source, row in mapping.items()}
-    return folded if list(map(len, folded.values())) == list(map(len, mapping.values())) else mapping
+    for name in mapping | entered:
+        if isinstance(name, str):
+            spellings.setdefault(tidy_name(name).casefold(), []).append(name)
+    meant: dict[Hashable, Hashable] = {}
+    for plain, names in spellings.items():
+        left = [name for name in names if name in mapping]
+        whole = [name for name in left if name in entered]
+        is_word = len(plain) >= LEAST_LETTERS_IN_A_WORD
+        if len(whole) <= 1 and (is_word or (len(left) == 1 and not are_rates)):
+            meant |= {name: kept for name in names if name != (kept := (whole or names)[0])}
+    if not meant:
+        return mapping
+    folded: Moves = {}
+    for source, row in mapping.items():
+        folded.setdefault(meant.get(source, source), {}).update({meant.get(x, x): value for x, value in row.items()})
+    return folded if sum(map(len, folded.values())) == sum(map(len, mapping.values())) else mapping

@@ -47,7 +47,10 @@ def _likeliest(lines: Sequence[Line], entry: Entry) -> Table:
     """
     usual: Table | _Misfit
     try:
-        usual = _table(margins.without_margins(margins.trimmed(lines)), entry)
+        inner = margins.without_margins(margins.trimmed(lines))
+        if (moves := edgelists.under_header(inner, entry)) is not None:
+            return moves
+        usual = _table(inner, entry)
     except _Misfit as fault:
         usual = fault
     if len(lines) <= _MOST_LINES_REREAD and (isinstance(usual, _Misfit) or not _has_laws(usual)):
@@ -87,8 +90,6 @@ def _could_be_counts(lines: Sequence[Line]) -> bool:
 
 
 def _table(lines: list[Line], entry: Entry) -> Table:
-    if (table := edgelists.under_header(lines, entry)) is not None:
-        return table
     if not edgelists.has_named_ends(lines) and (table := _square(lines, entry)) is not None:
         return table
     if (table := edgelists.without_header(lines, entry)) is not None:
@@ -110,7 +111,9 @@ def _square(lines: list[Line], entry: Entry) -> Table | None:
     if height == width == len(head) > 1 and _has_both_labels(head, lines[1:]):
         _require_width(lines[1:], width)
         table = _labelled(head[1:], lines[1:], entry)
-        return table.transposed() if re.fullmatch(r"to\W+from", head[0], re.IGNORECASE) else table
+        words = re.split(r"\s*[^\w\s]+\s*", head[0]) if head[0] else []
+        words = words or [name.split()[0] for name in (names[1], head[1]) if " " in name]  # to a, and from a
+        return table.transposed() if len(words) == 2 and edgelists.is_backwards(*words) else table
     if height == width:
         _require_width(lines, width)
         return _matrix(lines, None, entry)
@@ -138,7 +141,7 @@ def _has_both_labels(head: list[str], body: Sequence[Line]) -> bool:
 def _labelled(columns: list[str], lines: Sequence[Line], entry: Entry) -> Table:
     """Names are matched exactly if they can be, and else more loosely so long as they stay distinct."""
     rows, body = [line.cells[0] for line in lines], _without_names(lines)
-    rows, columns = _without_word("from", rows), _without_word("to", columns)
+    rows, columns = _without_direction(rows), _without_direction(columns)
     if rows[0] == "[1,]" and is_numbering(rows):  # as R prints them
         rows = [name.strip("[,]") for name in rows]
     for plain in (str, str.casefold, letters_of, _without_r_prefix):
@@ -156,8 +159,8 @@ def _labelled(columns: list[str], lines: Sequence[Line], entry: Entry) -> Table:
     )
 
 
-def _without_word(word: str, names: list[str]) -> list[str]:
-    bare = [re.sub(rf"^{word}[ :]+(?=\S)", "", name, flags=re.IGNORECASE) for name in names]
+def _without_direction(names: list[str]) -> list[str]:
+    bare = [re.sub(r"^(?:from|to)[ :]+(?=\S)", "", name, flags=re.IGNORECASE) for name in names]
     return names if set(bare) & set(names) else bare
 
 

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 _NUMBER = re.compile(r"[-+−]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+|\s*/\s*\d+)?\s*%?")
 _ARITHMETIC = re.compile(r"[\d\w)]\s*[+*^]\s*[\w(]|^\d+\s*[-−/]|^[-−]|\\d?frac")
+LEAST_LETTERS_IN_A_WORD = 3
+"""In a shorter name, such as Aa, the letter case may well matter."""
 
 
 def is_number(cell: str) -> bool:
@@ -49,6 +51,11 @@ def is_numbering(names: list[str]) -> bool:
     """Whether these are the names that pandas or R give when there are none: 0, 1, ... or V1, V2, ..."""
     bare = [re.sub(r"^(?:[VX]|Var|Column ?)|^\[,?|,?\]$", "", name) for name in names]
     return any(bare == [str(first + place) for place in range(len(names))] for first in (0, 1))
+
+
+def tidy_name(name: str) -> str:
+    """Without a closing full stop, doubled spaces, and the differences between Unicode's forms of a letter."""
+    return " ".join(re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", name)).split())
 
 
 def letters_of(name: str) -> str:

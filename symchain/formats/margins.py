@@ -42,7 +42,10 @@ def _is_footnote(line: Line, above: Line, middle: Line) -> bool:
 
 
 def without_captions(lines: Sequence[Line]) -> Sequence[Line]:
-    """Without a line that says only "To", and a first column that says only "From"."""
+    """Without a line that says only "To", and a first column that says only "From". Swapped, they go in the corner."""
+    if len(lines) > 3 and _is_caption("from", lines[0].cells) and _is_caption("to", (x.cells[0] for x in lines[1:])):
+        head, *body = (Line(line.number, line.cells[1:]) for line in lines[1:])
+        return [Line(head.number, ["to\\from", *head.cells[1:]]), *body]
     if len(lines) > 2 and _is_caption("to", lines[0].cells):
         lines = lines[1:]
     if len(lines) > 2 and _is_caption("from", (line.cells[0] for line in lines)):

@@ -1,15 +1,16 @@
 """A file of observations: one column of a table, or one line."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 from typing import NamedTuple
 
 from symchain.errors import ParseError
 from symchain.formats.cells import Cells, Line, split_text
+from symchain.formats.looks import LEAST_LETTERS_IN_A_WORD, tidy_name
+from symchain.formats.timelines import is_subject, sequences
 from symchain.render.labels import listing, quoted
 
 _GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "?", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!")
@@ -18,7 +19,6 @@ _USUAL_HEADING = re.compile(
     r"(?:state|status|observation|obs|value|outcome|symbol|sequence|categor(?:y|ie)|weather|result|data)s?:?", re.I
 )
 _MOST_LINES_ABOVE = 10
-_LEAST_LETTERS_IN_A_WORD = 3
 
 
 class Layout(NamedTuple):
@@ -70,17 +70,14 @@ def _long_line(lines: Sequence[Line]) -> Sequence[Line]:
     return [parted] if _body([parted if line is longest else line for line in lines]) == [parted] else []
 
 
-def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool | None]:
-    """Its cells, and whether the first is known to be a heading."""
-    width = max(len(line.cells) for line in lines)
-    columns = {j: [line.cells[j] if j < len(line.cells) else "" for line in lines] for j in range(width)}
-    columns = {j: cells for j, cells in columns.items() if any(cells)}
+def _column(columns: dict[int, list[str]], wanted: str | None) -> tuple[int, list[str], bool | None]:
+    """Its place, its cells, and whether the first is known to be a heading."""
     tops = listing((cells[0] for cells in columns.values()), True)
     if wanted is not None:
-        for cells in columns.values():
+        for j, cells in columns.items():
             for place, cell in enumerate(cells[:_MOST_LINES_ABOVE]):
                 if cell.casefold() == wanted.strip().casefold() and cells.count(cell) == 1 and not wanted.isdecimal():
-                    return cells[place:], True
+                    return j, cells[place:], True
         if not wanted.isdecimal() or int(wanted) - 1 not in columns:
             raise ParseError(
                 f"There is no column {wanted!r:.40}. They begin with {tops}: name one, or give its number."
@@ -88,6 +85,7 @@ def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool 
         chosen = [int(wanted) - 1]
     else:  # dates and row numbers never repeat, and the name of a site never changes
         chosen = [j for j, cells in columns.items() if 1 < len(set(cells[1:])) < len(cells) - 1] or list(columns)
+        chosen = [j for j in chosen if not is_subject(columns[j][0])] or chosen
     if blank := [cells[0] for cells in columns.values() if len(cells) > 2 and not any(cells[1:])]:
         if len(chosen) > 1 and len(blank) == len(columns) - 1:
             raise ParseError(f"The column {quoted(blank[0])} is empty. Fill it, or choose another with --column.")
@@ -98,7 +96,7 @@ def _column(lines: Sequence[Line], wanted: str | None) -> tuple[list[str], bool 
         )
     numeric = [cells for cells in columns.values() if len(cells) > 2 and all(x[:1].isdigit() for x in cells[1:20])]
     known = len(columns) > 1 and bool(numeric)
-    return columns[chosen[0]], any(not cells[0][:1].isdigit() for cells in numeric) if known else None
+    return chosen[0], columns[chosen[0]], any(not cells[0][:1].isdigit() for cells in numeric) if known else None
 
 
 def _below_heading(cells: list[str], header: bool | None) -> list[str]:
@@ -139,9 +137,9 @@ def _states(texts: Counter[str], ignore_case: bool | None) -> dict[str, Hashable
     states: dict[str, Hashable] = dict.fromkeys(_GAPS)
     usual: dict[str, str] = {}
     for text in (text for text, _ in texts.most_common() if text not in _GAPS):
-        plain = " ".join(re.sub(r"(?<=\w)\.$", "", unicodedata.normalize("NFKC", text)).split())
+        plain = tidy_name(text)
         spelling = usual.setdefault(plain if ignore_case is False else plain.casefold(), text)
-        if (whole := _whole_number(text)) is None and ignore_case is None and len(plain) < _LEAST_LETTERS_IN_A_WORD:
+        if (whole := _whole_number(text)) is None and ignore_case is None and len(plain) < LEAST_LETTERS_IN_A_WORD:
             if spelling != text and spelling.casefold() == text.casefold():
                 raise ParseError(
                     f"{quoted(spelling)} and {quoted(text)} may be one state. Pass --ignore-case or --match-case."
@@ -169,12 +167,12 @@ def read_sequences(cells: Cells, layout: Layout) -> list[list[Hashable]]:
         filled = [place for place, cell in enumerate(lines[0].cells) if cell]
         found = [_below_heading(lines[0].cells[filled[0] : filled[-1] + 1], layout.header)]
     else:
-        column, headed = _column(lines, layout.column)
-        found = [
-            column[1:]
-            if headed and layout.header is None
-            else _below_heading(column, headed if layout.header is None else layout.header)
-        ]
+        columns = dict(enumerate(map(list, zip_longest(*(line.cells for line in lines), fillvalue=""))))
+        columns = {j: column for j, column in columns.items() if any(column)}
+        place, column, headed = _column(columns, layout.column)
+        header = headed if layout.header is None else layout.header
+        column = column[1:] if headed and layout.header is None else _below_heading(column, header)
+        found = sequences(column, [other for j, other in columns.items() if j != place])
     texts = Counter(text for sequence in found for text in sequence)
     states = _states(texts, layout.ignore_case)
     if 1 < len(set(map(states.get, texts))) == texts.total():

@@ -11,6 +11,8 @@ import tomli_w
 
 from symchain.errors import ModelError, ParseError
 from symchain.formats import encoding
+from symchain.formats.cells import Cells, Line
+from symchain.formats.delimited import from_cells
 from symchain.formats.objects import tabulate
 from symchain.formats.table import Table, from_mapping, listed_states
 
@@ -117,11 +119,16 @@ def _plain(value: Any, number: type) -> Any:
 
 
 def from_document(document: Any) -> Table:
+    if isinstance(document, list) and document and all(map(_is_row, document)):  # records, as pandas writes them
+        rows = [list(document[0]), *([str(record.get(key, "")) for key in document[0]] for record in document)]
+        return from_cells(Cells([Line(*row) for row in enumerate(rows) if any(row[1])], ""))
     if not isinstance(document, dict) or all(_is_row(row) for row in document.values()):
         return _matrix(document, None)
     if document.keys() == {"columns", "index", "data"} and document["columns"] == document["index"]:
         del document["index"]
     fields = {_ALIASES.get(key.lower(), key.lower()): value for key, value in document.items()}
+    if len(matrices := [key for key in document if _ALIASES.get(key.lower(), key.lower()) == "matrix"]) > 1:
+        raise ParseError(f"The file has two matrices, {matrices[0]!r} and {matrices[1]!r}. Keep one.")
     if str(fields.get("version", VERSION)).removesuffix(".0") not in map(str, range(1, VERSION + 1)):
         raise ParseError(f"The file has format version {fields['version']!r:.20}, which needs a newer symchain.")
     for key in fields.keys() - _KEYS:
@@ -180,12 +187,15 @@ def _matrix(matrix: Any, states: Any) -> Table:
 
 def _from_triples(triples: list[Any], states: Any) -> Table:
     rows: list[dict[int, Any]] = [{} for _ in states]
+    places = {state: place for place, state in enumerate(states) if isinstance(state, str)}
     for triple in triples:
         match triple:
+            case [str(i), str(j), value] if i in places and j in places and places[j] not in rows[places[i]]:
+                rows[places[i]][places[j]] = _plain(value, str)
             case [int(i), int(j), value] if min(i, j) >= 0 and max(i, j) < len(rows) and j not in rows[i]:
                 rows[i][j] = _plain(value, str)
             case _:
                 raise ParseError(
-                    f"The transition {triple!r:.40} is not a new [from, to, value], with positions from 0."
+                    f"The transition {triple!r:.40} is not a new [from, to, value], by names or positions from 0."
                 )
     return Table(listed_states(states), rows)

@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -20,8 +19,7 @@ def read(content: bytes) -> Cells:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check("file_bytes", sum(part.file_size for part in archive.infolist()), "The unpacked workbook")
-        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
-            return Cells(_lines(content), "")
+        return Cells(_lines(content), "")
     except LimitError:
         raise
     except Exception:  # openpyxl lets through whatever a damaged part causes
@@ -31,14 +29,14 @@ def read(content: bytes) -> Cells:
 def _lines(content: bytes) -> list[Line]:
     import openpyxl
 
-    typed, computed = (openpyxl.load_workbook(io.BytesIO(content), True, data_only=only) for only in (False, True))
+    typed = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
     narrow: list[Line] = []
-    for sheet in sorted(typed.worksheets, key=lambda sheet: sheet is not typed.active):
-        sheet.reset_dimensions()  # some programs record them wrongly
-        rows = values = list(sheet.values)
+    for sheet in sorted(
+        typed.worksheets, key=lambda sheet: (sheet.sheet_state != "visible", sheet is not typed.active)
+    ):
+        rows = values = _values(sheet)
         if any(_is_formula(cell) for row in rows for cell in row):
-            computed[sheet.title].reset_dimensions()
-            values = list(computed[sheet.title].values)
+            values = _values(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[sheet.title])
         lines = [Line(number, list(map(_text, *pair))) for number, pair in enumerate(zip(rows, values), 1)]
         if lines := [line for line in lines if any(line.cells)]:
             width = max(line.width for line in lines)
@@ -48,6 +46,11 @@ def _lines(content: bytes) -> list[Line]:
                 return lines
             narrow = narrow or lines
     return narrow
+
+
+def _values(sheet: Any) -> list[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs record them wrongly
+    return list(sheet.values)
 
 
 def _is_formula(cell: Any) -> bool:
