@@ -12,14 +12,27 @@ from symchain.sheets.paper import Question
 
 _WHOLE_NAMES = ("name", "student", "studentname", "fullname", "yourname", "yourfullname", "nameofstudent", "learner")
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname", "forename"), ("lastname", "surname", "familyname")
-_IDENTIFIERS = ("studentid", "studentnumber", "idnumber", "sisid", "sid", "username", "email", "emailaddress", "id")
+_IDENTIFIERS = (
+    "studentid",
+    "studentnumber",
+    "idnumber",
+    "sisid",
+    "sid",
+    "userid",
+    "username",
+    "email",
+    "emailaddress",
+    "id",
+)
 # What a forms tool or a course site puts beside an answer.
 _BESIDE = re.compile(
     r"^(?:points|feedback|score|grade|marks?|comments?|right answer|correct answer|key)\b"
     r"|[\[(](?:score|feedback|comments?)[\])]$|\s(?:score|points|marks?|grade|feedback|comments?)$|/\s*\d+[.,]\d+$",
     re.IGNORECASE,
 )
-_PREFIX = re.compile(r"^\W*(?:(response|answer|ans)|question|problem|exercise|ex|part|q)(?:[\s_.#:-]+|(?=\d))", re.I)
+_PREFIX = re.compile(
+    r"^\W*(?:(response|answer|ans)|question(?: id)?|problem|exercise|ex|part|q)(?:[\s_.#:-]+|(?=\d))", re.I
+)
 _SUFFIX = re.compile(r"(?<=[\w)])[\s:-]+(?:response|answer)$", re.IGNORECASE)
 _SITE_NUMBER = re.compile(r"^\d{4,}: ")  # Canvas puts its own number for a question in front
 _ASKS_FOR_NAME = re.compile(r"^(?:name ?\d|.*\b(?:your|student|full) (?:full )?name\b.*|name \(.*)$", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """A verdict and points for each student's answer to each question."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
@@ -15,18 +16,19 @@ from symchain.checking.expected import Uncheckable
 from symchain.checking.rounding import digits_of
 from symchain.errors import ParseError
 from symchain.formats.cells import is_date
-from symchain.formats.looks import is_number
 from symchain.marking.columns import question_columns
 from symchain.marking.submissions import Submission, read_submissions
 from symchain.render.labels import listing
 from symchain.sheets import Sheet
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Question
+from symchain.syntax.outlines import with_points
 
 _DATE = Verdict("undecided", "date", "A spreadsheet has turned this into a date. It may have been a fraction.")
 _MISALIGNED = Verdict("undecided", "misaligned", "The line has too many cells. Put an answer with a comma in quotes.")
 _BY_HAND = Verdict("undecided", "by-hand", "An answer of this sort cannot be checked. Mark it by hand.")
 _ZERO_DROPPED = "It is right if it was typed with a last 0, which a spreadsheet drops."
+_COMMA = "It is right if its commas mark decimals. To accept those, give --decimal-comma."
 
 
 class Mark(NamedTuple):
@@ -157,9 +159,10 @@ def mark(
     jobs = [(key, str(answer)) for (_, key, answer), verdict in zip(cells, settled) if key and verdict is None]
     checked = iter(check_jobs(jobs, executor, progress))
     verdicts = [next(checked) if verdict is None else verdict for verdict in settled]
-    if submissions.from_workbook:
-        verdicts = [_with_zeros(verdict, key, answer) for verdict, (_, key, answer) in zip(verdicts, cells)]
-    each = iter(verdicts)
+    each = (
+        _reconsidered(verdict, key, answer, submissions.from_workbook) if key else verdict
+        for verdict, (_, key, answer) in zip(verdicts, cells)
+    )
     scripts = [
         Script(*row[:3], {x: Mark(str(row.answers[x]), next(each), paper[x].points) for x in submissions.questions})
         for row, paper in zip(submissions.rows, papers)
@@ -173,10 +176,14 @@ def _questions(sheet: Sheet, row: Submission, seed: Any) -> dict[str, Question]:
     return {question.name: question for question in sheet.paper(row.student if sheet.varies else None, seed).questions}
 
 
-def _with_zeros(verdict: Verdict, key: Key | None, answer: str) -> Verdict:
-    if key and verdict.reason == "too-few-digits" and is_number(answer) and answer.replace(".", "").isdecimal():
+def _reconsidered(verdict: Verdict, key: Key, answer: str, from_workbook: bool) -> Verdict:
+    """Numbers that the way in which the file was saved may have spoilt. They are safe to check without a clock."""
+    if from_workbook and verdict.reason == "too-few-digits" and re.fullmatch(r"-?\d*\.\d+", answer):
         if key.check(answer + "0" * (key.prepared[1].rules.digits - digits_of(Decimal(answer)))).correct:
             return replace(verdict, kind="undecided", reason="zero-dropped", explanation=_ZERO_DROPPED)
+    if verdict.kind == "unreadable" and "," in answer and re.fullmatch(r"[-\d,;%()\[\] ]{3,500}", answer):
+        if key.check(with_points(answer)).correct:
+            return replace(verdict, kind="undecided", reason="decimal-comma", explanation=_COMMA)
     return verdict
 
 

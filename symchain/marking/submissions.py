@@ -1,4 +1,4 @@
-"""A class's answers, from a file with a row for each student."""
+"""A class's answers, from a file with a row for each student or for each answer."""
 
 import html
 import re
@@ -6,17 +6,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
 from symchain.errors import ParseError
 from symchain.formats.cells import Line, rejoined
 from symchain.formats.paths import read_cells
 from symchain.marking.columns import name_columns, question_columns
+from symchain.marking.stacked import turned, unstacked
 from symchain.render.labels import listing, quoted
 from symchain.sheets.paper import Question
 
 _MOST_TITLE_LINES = 12
 _NOT_STUDENTS = ("overall average", "points possible", "total", "average")
+_WHEN = re.compile("time|date|submitted", re.IGNORECASE)
 _MARKUP = re.compile(r"</?(?:p|div|span|strong|em)(?: [^<>]*)?>|<br ?/?>|<Unanswered>")
 _SCRIPT = re.compile(r"<(su[pb])>(.*?)</\1>")
 
@@ -42,16 +45,25 @@ def read_submissions(path: str | PathLike[str], questions: Sequence[Question], n
     lines, separator = read_cells(path, spaces=False)
     if not lines:
         raise ParseError(f"{Path(path).name} is empty. It should have a row for each student.")
+    for place in range(min(len(lines), _MOST_TITLE_LINES)):
+        if by_student := unstacked(lines[place:], questions, name_column, separator) or turned(
+            lines[place:], questions
+        ):
+            lines = by_student
+            break
     place, columns = _header(lines, questions)
     head, body = lines[place].cells, lines[place + 1 :]
     if body[1:] and body[1].cells[0].startswith('{"ImportId"'):  # Qualtrics has two more lines of headings
         body = body[2:]
     names, identifiers = _who_columns(head, body, name_column)
-    names = names or [j for j in range(len(head)) if j not in columns.values()][:1]
-    rows = []
+    spare = [j for j in range(len(head)) if j not in columns.values()]
+    names = names or sorted(spare, key=lambda j: _WHEN.search(head[j]) is not None)[:1]
+    rows, width = [], max(len(head), mode([len(line.cells) for line in body] or [0]))
     for number, cells in body:
         cells = rejoined(cells, separator) if len(cells) > len(head) or any(cells[lines[place].width :]) else cells
-        extra, cells = any(cells[len(head) :]), cells + [""] * len(head)
+        # One empty cell too many is a blank last answer that was pushed along, unless that is how the lines end.
+        extra = any(cells[len(head) :]) or (len(cells) == width + 1 and bool(cells[-2]))
+        cells = cells + [""] * len(head)
         student, identifier = (" ".join(" ".join(cells[j] for j in part).split()) for part in (names, identifiers))
         answers = {name: _without_markup(cells[j]) for name, j in columns.items()}
         if cells[: len(head)] != head and student.casefold() not in _NOT_STUDENTS:
