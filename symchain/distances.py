@@ -83,6 +83,8 @@ def _checked(region: Region, law: dict[Any, sympy.Expr], slack: sympy.Expr) -> R
     if region.sign_of(excess) != Sign.ZERO and not (excess.is_Rational and abs(excess) < slack):
         raise ModelError(f"A law sums to {as_text(excess + 1)}, not 1. Correct it.")
     for state, value in law.items():
+        if value.is_Rational and value.p >= 0:
+            continue
         if (smaller := region.where(Condition(value, ">="))) is None:
             raise ModelError(f"The probability of {quoted(state)} is {as_text(value)}. It cannot be negative.")
         region = smaller

@@ -1,6 +1,6 @@
 """The exact kernels of Markov chain Monte Carlo: Metropolis-Hastings and Gibbs."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -11,6 +11,7 @@ from symchain.algebra.linear import Laplacian
 from symchain.algebra.powers import times
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import solutions
+from symchain.algebra.sharing import by_identity
 from symchain.algebra.signs import Sign
 from symchain.caching import cached_property
 from symchain.chains import MarkovChain
@@ -24,18 +25,6 @@ from symchain.formats.table import check_size
 from symchain.modelling.inference import Edge
 from symchain.render.labels import quoted
 from symchain.results import Index
-
-
-def _by_identity(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The function with a memory. Equal entries are one object, and a large model has few of them."""
-    known: dict[tuple[int, ...], tuple[Any, Any]] = {}
-
-    def remembered(*elements: Any) -> Any:
-        if (key := tuple(map(id, elements))) not in known:
-            known[key] = function(*elements), elements  # which are kept, so that no other object takes their id
-        return known[key][0]
-
-    return remembered
 
 
 class _KnownBalance(Laplacian):
@@ -52,7 +41,7 @@ class _Targeted(Kernel):
     """A kernel that is built to keep `weights`, so that its stationary law needs no solve."""
 
     def __init__(self, states: Index, region: Region, moves: Sequence[Law], discrete: bool, weights: Law) -> None:
-        total = _by_identity(lambda *entries: region.field.sum(entries))
+        total = by_identity(lambda *entries: region.field.sum(entries))
         super().__init__(states, region, moves, discrete, [total(*sorted(row.values(), key=id)) for row in moves])
         self.laplacian = laplacian = _KnownBalance(self.field, moves, self.totals)
         laplacian.weights = weights
@@ -61,7 +50,7 @@ class _Targeted(Kernel):
 
     @cached_property
     def _diagonals(self) -> list[Element]:
-        diagonal = _by_identity(lambda total: int(self.discrete) - total)
+        diagonal = by_identity(lambda total: int(self.discrete) - total)
         return list(map(diagonal, self.totals))
 
     def diagonal(self, i: int) -> Element:
@@ -81,13 +70,24 @@ def _read_target(states: Index, given: Mapping[int, Any], assume: Any, base: Reg
 
 def _hastings_ratios(proposal: Kernel, weights: Law) -> dict[tuple[int, int], Element]:
     """π(j) q(j, i) / π(i) q(i, j), once for each pair of states of positive weight that propose each other."""
-    ratio = _by_identity(lambda there, back, here, forward: there * back / (here * forward))
+    ratio = by_identity(lambda there, back, here, forward: there * back / (here * forward))
     return {
         (i, j): ratio(weights[j], proposal.moves[j][i], weights[i], forward)
         for i in weights
         for j, forward in proposal.moves[i].items()
         if i < j and j in weights and i in proposal.moves[j]
     }
+
+
+def _acceptance(kernel: Kernel, ratio: Element) -> sympy.Expr:
+    """Min(1, ratio), in a form that stays finite where an admitted edge takes the ratio to 0 or to infinity."""
+    value = kernel.value(ratio)
+    if any(condition.relation == ">=" for condition in kernel.region.remaining):
+        above, below = sympy.fraction(value)
+        if Sign.NONNEGATIVE in (signs := {kernel.region.sign_of(part) for part in (above, below)}):
+            if signs <= {Sign.NONNEGATIVE, Sign.POSITIVE}:
+                return above / sympy.Max(above, below, evaluate=False)
+    return sympy.Min(1, value, evaluate=False)
 
 
 def _open_minima(kernel: Kernel, ratios: Mapping[Any, Element]) -> dict[str, tuple[sympy.Expr, bool]]:
@@ -98,7 +98,7 @@ def _open_minima(kernel: Kernel, ratios: Mapping[Any, Element]) -> dict[str, tup
     found: dict[str, tuple[sympy.Expr, bool]] = {}
     for ratio in {id(x): x for x in ratios.values()}.values() if kernel.field.generators else ():
         if repr(ratio) not in found and not kernel.region.sign(ratio - 1).direction:
-            atom = sympy.Min(1, kernel.value(ratio), evaluate=False)
+            atom = _acceptance(kernel, ratio)
             found |= {repr(ratio): (atom, False), repr(1 / ratio): (atom, True)}
     return found
 
@@ -134,7 +134,7 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
 
     written: dict[int, sympy.Expr] = {}
 
-    @_by_identity
+    @by_identity
     def accepted(ratio: Element, forward: Element, back: Element) -> tuple[Element, Element]:
         """The entries from i to j and from j to i."""
         atom, inverted = minima.get(repr(ratio), (None, False)) if minima else (None, False)
@@ -145,7 +145,7 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
         entries = both[0] * share, both[1] * share / wide
         if atom is not None:
             written[id(entries[0])] = plain.value(forward) * atom
-            written[id(entries[1])] = plain.value(back) * sympy.Min(1, plain.value(1 / ratio), evaluate=False)
+            written[id(entries[1])] = plain.value(back) * _acceptance(plain, 1 / ratio)
         return (entries[1], entries[0]) if inverted else entries
 
     moves = [{} if i in weights else dict(row) for i, row in enumerate(proposed.moves)]
@@ -163,14 +163,15 @@ def metropolis_hastings(proposal: Any, target: Any, assume: Any = None) -> Any:
     given = {states.labels[i]: value for i, value in reading.values(0).items()}
     edges = surviving([*proposal._edges, *reading.edges, *_periodic_parts(kernel, plain, ratios)], region)
     origin = Origin(metropolis_hastings, (proposal, given), reading.assumed)
-    return type(proposal)._made(kernel, origin, edges, proposal._digits)
+    chain = type(proposal)._made(kernel, origin, edges, proposal._digits)
+    return chain._held_on_edges("metropolis_hastings") if reading.edges or proposal._edges else chain
 
 
 def conditionals(states: Sequence[Any], weights: Sequence[Element], share: Element) -> Iterator[list[Law]]:
     """For each coordinate and state, `share` times the law of the next when that coordinate is drawn anew."""
     values: dict[str, Element] = {}
 
-    @_by_identity
+    @by_identity
     def shares(*line: Element) -> list[Element]:
         total = sum(line[1:], line[0]) / share
         return [values.setdefault(repr(x), x) for x in (weight / total for weight in line)]

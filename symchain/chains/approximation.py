@@ -44,7 +44,6 @@ class BallKernel(Kernel):
         super().__init__(exact.states, _BallRegion(), moves, exact.discrete, totals)
         self.exact = exact
         self.digits = digits
-        self.stages: list[tuple[Any, tuple[int, Any]]] = []
         vars(self.laplacian)["graph"] = exact.laplacian.graph
 
     def row(self, i: int) -> Law:

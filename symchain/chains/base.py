@@ -13,6 +13,7 @@ import sympy
 
 from symchain.algebra.conditions import Condition, as_list
 from symchain.algebra.regions import Region
+from symchain.algebra.sharing import by_identity, mapped
 from symchain.algebra.values import put_in
 from symchain.caching import cached_property
 from symchain.chains.approximation import on_balls
@@ -42,6 +43,13 @@ class Origin(NamedTuple):
     @property
     def maker(self) -> Callable[..., Any]:
         return self.make if self.assume is None else partial(self.make, assume=self.assume)
+
+
+def check_edges(model: Model, name: str, question: Callable[[Any], Any]) -> None:
+    """For a method that makes a model, and so is no query: refuse it if this answer has another form on an edge."""
+    question.__name__ = name
+    if model._edges:
+        query(question)(model)
 
 
 class ChainBase(Model):
@@ -79,13 +87,7 @@ class ChainBase(Model):
 
     def _held_on_edges(self, name: str) -> Self:
         """This derived chain, unless its entries have another form on an edge that the assumptions admit."""
-
-        def entries(chain: ChainBase) -> Matrix:
-            return chain._kernel.matrix(chain._kernel.entry)
-
-        entries.__name__ = name
-        if self._edges:
-            query(entries)(self)
+        check_edges(self, name, lambda chain: chain._kernel.matrix(chain._kernel.entry))
         return self
 
     @property
@@ -129,12 +131,10 @@ class ChainBase(Model):
         return MappingProxyType({name: frozenset(self._kernel.labels(at)) for name, at in self._source.labels.items()})
 
     def _rebuilt(self, values: Mapping[sympy.Symbol, sympy.Expr], edge: Edge) -> Self:
-        known: dict[int, Any] = {}
+        once = by_identity(lambda formula: put_in(formula, values))
 
         def changed(value: Any) -> Any:
-            if isinstance(value, sympy.Expr) and id(value) not in known:
-                known[id(value)] = put_in(value, values)
-            return known.get(id(value), value)
+            return once(value) if isinstance(value, sympy.Expr) else value
 
         def argument(value: Any) -> Any:
             if type(value) is list:
@@ -166,11 +166,7 @@ class ChainBase(Model):
         [0, 1, 2, 3]
         """
         kernel, source = self._kernel, self._source
-        known: dict[int, sympy.Expr] = {}
-        rows = [
-            {j: known.get(id(x)) or known.setdefault(id(x), kernel.value(x)) for j, x in sorted(row.items())}
-            for row in kernel.rows
-        ]
+        rows = mapped(kernel.value, kernel.rows)
         conditions = source.assume if isinstance(source, Table) and not source.normalize else kernel.region.conditions
         labels = {name: sorted(kernel.states.positions(list(members))) for name, members in self.labels.items()}
         table = Table(kernel.states, rows, conditions, kernel.region.symbols, labels, self._clock)
@@ -187,10 +183,7 @@ class ChainBase(Model):
             return NotImplemented
         if (self._clock, self.states, self.assumptions) != (other._clock, other.states, other.assumptions):
             return False
-        mine, theirs = (
-            [{j: kernel.value(x) for j, x in row.items()} for row in kernel.moves]
-            for kernel in (self._kernel, other._kernel)
-        )
+        mine, theirs = (mapped(kernel.value, kernel.moves) for kernel in (self._kernel, other._kernel))
         return mine == theirs
 
     def __hash__(self) -> int:

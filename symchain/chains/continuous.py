@@ -20,7 +20,7 @@ from symchain.chains.finite import FiniteChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.kolmogorov import Equations, kolmogorov
 from symchain.chains.reading import surviving
-from symchain.chains.simulation import chooser, seeded, stepper
+from symchain.chains.simulation import seeded, walk
 from symchain.errors import ModelError
 from symchain.formats.table import Table
 from symchain.modelling import query
@@ -155,14 +155,14 @@ class ContinuousChain(FiniteChain):
         """
         kernel, law = read_start(self._kernel, start)
         source = seeded(seed)
-        step, end = stepper(kernel, source), read_time(kernel, length)
+        states, end = walk(kernel, law, source), read_time(kernel, length)
         if not end.is_number:
             raise ModelError(f"A simulation needs a number for its length, not {as_text(end)}.")
         rates = [float(kernel.value(total)) for total in kernel.totals]
         limits.check("path_length", min(rates) * float(end), "The number of jumps")
-        path, end = [(0.0, chooser(kernel, law, source)())], float(end)
+        path, end = [(0.0, next(states))], float(end)
         while (rate := rates[path[-1][1]]) and (time := path[-1][0] + source.expovariate(rate)) <= end:
-            path.append((time, step(path[-1][1])))
+            path.append((time, next(states)))
             limits.check("path_length", len(path), "The number of jumps")
         return [(time, kernel.states.labels[i]) for time, i in path]
 

@@ -1,6 +1,7 @@
 """Chains in discrete time, and the questions that only they answer."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from itertools import islice
 from typing import Any, Self
 
 import sympy
@@ -17,7 +18,7 @@ from symchain.chains.coupling import Coupling
 from symchain.chains.finite import FiniteChain
 from symchain.chains.kernel import Law
 from symchain.chains.longrun import only_law
-from symchain.chains.simulation import chooser, seeded, stepper
+from symchain.chains.simulation import seeded, walk
 from symchain.chains.structure import phases
 from symchain.errors import NoAnswerError
 from symchain.formats import objects
@@ -167,9 +168,4 @@ class MarkovChain(FiniteChain, Coupling):
         length = read_count(length, "The length")
         limits.check("path_length", length, "The length of the path")
         kernel, law = read_start(self._kernel, start)
-        source = seeded(seed)
-        step = stepper(kernel, source)
-        path = [chooser(kernel, law, source)()]
-        while len(path) < length:
-            path.append(step(path[-1]))
-        return kernel.labels(path[:length])
+        return kernel.labels(islice(walk(kernel, law, seeded(seed)), length))

@@ -22,6 +22,8 @@ from symchain.results.distribution import check_variable
 from symchain.results.domain import Domain
 from symchain.results.rounding import NeedsExact
 
+_MOST_STEPS_IN_FRACTIONS = 10  # a longer way is quicker from the start, in whole numbers
+
 
 def read_times(kernel: Kernel, times: Iterable[Any]) -> list[sympy.Expr]:
     exact, given = kernel.exact, list(times)
@@ -61,10 +63,8 @@ def is_direct(kernel: Kernel, time: sympy.Expr) -> bool:
 
 def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
     """The laws at a time for which `is_direct` holds."""
-    if kernel.discrete and isinstance(kernel, BallKernel):
-        return _resumed(kernel, laws, int(time))
     if kernel.discrete or time == 0:
-        return advanced(laws, kernel.rows, int(time), kernel.field)
+        return _resumed(kernel, laws, int(time))
     assert isinstance(kernel, BallKernel)
     if time not in kernel.exponentials and _is_few_steps(kernel, len(laws), time):
         return [
@@ -77,13 +77,15 @@ def evolved(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[Law]:
     return [{j: row[j] for j in kernel.laplacian.graph.descendants(law)} for law, row in zip(laws, rows)]
 
 
-def _resumed(kernel: BallKernel, laws: Sequence[Law], steps: int) -> list[Law]:
-    """A search asks about many times. The last answer is kept, with the one that it went on from."""
-    key = [{i: (mass.mid(), mass.rad()) for i, mass in law.items()} for law in laws]
-    earlier = [stage for known, stage in kernel.stages if known == key and stage[0] <= steps]
+def _resumed(kernel: Kernel, laws: Sequence[Law], steps: int) -> list[Law]:
+    """A search or a table asks about many times. The last answer is kept, with the one that it went on from."""
+    is_exact = kernel is kernel.exact
+    key = [{i: mass if is_exact else (mass.mid(), mass.rad()) for i, mass in law.items()} for law in laws]
+    least = steps - _MOST_STEPS_IN_FRACTIONS if is_exact else 0
+    earlier = [stage for known, stage in vars(kernel).get("stages", ()) if known == key and least <= stage[0] <= steps]
     done, laws = max(earlier, key=itemgetter(0), default=(0, laws))
     later = advanced(laws, kernel.rows, steps - done, kernel.field)
-    kernel.stages = [(key, (done, laws)), (key, (steps, later))]
+    vars(kernel)["stages"] = [(key, (done, laws)), (key, (steps, later))]
     return later
 
 

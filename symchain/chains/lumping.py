@@ -118,7 +118,7 @@ def _by_value(kernel: Kernel, values: Law) -> list[list[int]]:
         if not region.is_zero(value):
             key = repr(field.reduced(value)) if isinstance(field, RationalFunctions) else value
             groups.setdefault(key, []).append(i)
-    if all(generator.expression.is_Symbol for generator in field.generators):
+    if field.is_in_symbols:
         return list(groups.values())
     distinct: list[list[int]] = []  # equal values may be written differently
     for members in groups.values():

@@ -1,13 +1,17 @@
 """How far a chain is from its stationary law, in total variation, and when it is near enough."""
 
-from collections.abc import Collection, Sequence
-from functools import reduce
+import math
+from collections.abc import Callable, Collection, Sequence
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import sympy
 
+from symchain import limits
+from symchain.algebra.balls import Imprecise
 from symchain.algebra.extremes import absolute, largest
-from symchain.algebra.fields import Element
+from symchain.algebra.fields import RATIONALS, Element
+from symchain.algebra.numbers import to_sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import later_cases, with_first_values
@@ -23,10 +27,14 @@ from symchain.modelling import heavy_query, query
 from symchain.render.printers import as_text
 
 _LONGEST_SEARCH_AT_THE_LIMIT = 1_000
+_LEAST_STATES_FOR_FLOATS = 25  # fewer take less time than importing NumPy
+_MOST_STATES_FOR_ONE_START = 1_000
 
 
 def half_sum(region: Region, differences: Sequence[sympy.Expr], times: Collection[sympy.Symbol] = ()) -> sympy.Expr:
     """Half the sum of the absolute values. A sum in time loses its bars if its terms agree in sign."""
+    if all(difference.is_Rational for difference in differences):
+        return to_sympy(RATIONALS.sum(abs(RATIONALS.element(difference)) for difference in differences) / 2)
     gathered: dict[sympy.Expr, sympy.Expr] = {}
     seen: dict[frozenset[sympy.Expr], sympy.Expr] = {}
     for difference in differences:
@@ -67,13 +75,50 @@ def distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> Element:
     stationary, zero, states = kernel.law(0), kernel.field.zero, range(kernel.size)
     if not is_direct(kernel, time):
         return _closed_distance(kernel, laws, time)
-    rows = [[law.get(j, zero) - stationary[j] for j in states] for law in evolved(kernel, laws, time)]
+    limit = [stationary[j] for j in states]
+    if kernel is not kernel.exact and any(0 in limit[j] for j in kernel.home):
+        raise Imprecise
+    rows = [[law.get(j, zero) - share for j, share in enumerate(limit)] for law in evolved(kernel, laws, time)]
     if kernel is not kernel.exact and all(0 in entry for row in rows for entry in row):
         rows = deviations(kernel, laws, time)
     if kernel.field.generators:
         return largest(kernel.region, (half_sum(kernel.region, list(map(kernel.value, row))) for row in rows))
     sums = (kernel.field.sum(map(abs, row)) / 2 for row in rows)
     return reduce(lambda a, b: (a + b + abs(a - b)) / 2, sums)  # the maximum, also of balls that overlap
+
+
+def _in_floats(kernel: Kernel, laws: Sequence[Law]) -> Callable[[int], tuple[float, float]] | None:
+    """Bounds on the distance. Nothing cancels in a product of stochastic matrices, so rounding errors only add."""
+    is_sparse_work = len(laws) == 1 and kernel.size > _MOST_STATES_FOR_ONE_START
+    if kernel.field.generators or not kernel.discrete or kernel.size < _LEAST_STATES_FOR_FLOATS or is_sparse_work:
+        return None
+    limits.check("transitions", kernel.size**2, "The number of entries in a power of the matrix", "Give a start")
+    import numpy
+
+    def array(rows: Sequence[Law]) -> Any:
+        floats = numpy.zeros((len(rows), kernel.size))
+        for i, row in enumerate(rows):
+            floats[i, list(row)] = [int(x.p) / int(x.q) for x in row.values()]
+        return floats
+
+    @cache
+    def square(times: int) -> Any:
+        return square(times - 1) @ square(times - 1) if times else array(kernel.rows)
+
+    @lru_cache(4)
+    def later(steps: int) -> Any:
+        last = steps & -steps
+        return later(steps - last) @ square(last.bit_length() - 1) if steps else array(laws)
+
+    limit = array([{j: kernel.law(0)[j] for j in kernel.home}])
+
+    def bounds(steps: int) -> tuple[float, float]:
+        if (ulps := 8 * (steps + 2) * (kernel.size + 2)) > 2**46:
+            return -math.inf, math.inf
+        middle = float(abs(later(steps) - limit).sum(axis=1).max()) / 2
+        return middle - ulps / 2**53, middle + ulps / 2**53
+
+    return bounds
 
 
 def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> sympy.Expr:
@@ -96,7 +141,8 @@ def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> s
 
 def _last_distance(kernel: Kernel, laws: Sequence[Law]) -> sympy.Expr:
     """The limit of the distance, which is not zero if the mass goes round a periodic class unevenly."""
-    rows = (phase_masses(kernel, law, 0) for law in laws)
+    worst = [laws[kernel.closed[0][0]]] if len(laws) > 1 else laws  # a recurrent state is all in one phase
+    rows = (phase_masses(kernel, law, 0) for law in worst)
     uneven = ([kernel.value(mass - kernel.field.one / len(masses)) for mass in masses] for masses in rows)
     return largest(kernel.region, (half_sum(kernel.region, row) for row in uneven))
 
@@ -132,7 +178,7 @@ class Mixing(LongRun):
         def at(there: Kernel, time: sympy.Expr) -> Element:
             return distance(there, [there.adopted(kernel.region, law)[1] for law in laws], time)
 
-        falling, last = Falling(kernel, at, "mixing time"), _last_distance(kernel, laws)
+        falling, last = Falling(kernel, at, "mixing time", _in_floats(kernel, laws)), _last_distance(kernel, laws)
         if last != 0 and (room := kernel.region.sign_of(level - last)) != Sign.POSITIVE:
             if room != Sign.ZERO or kernel.parameters or not falling.is_down(_LONGEST_SEARCH_AT_THE_LIMIT, level):
                 raise NoAnswerError(

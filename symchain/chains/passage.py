@@ -18,6 +18,7 @@ from symchain.algebra.linear import weighted_sum
 from symchain.algebra.regions import Region
 from symchain.algebra.resolvents import Transform, X
 from symchain.algebra.roots import Root
+from symchain.algebra.sharing import mapped
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import closed_form
 from symchain.algebra.textbook import textbook, tidy
@@ -65,7 +66,7 @@ class PassageTime(Distribution):
     @property
     def _rows(self) -> list[dict[int, sympy.Expr]]:
         """The moves of each state, and last the starting law."""
-        return [{j: self._kernel.value(x) for j, x in row.items()} for row in (*self._kernel.moves, self._law)]
+        return mapped(self._kernel.value, (*self._kernel.moves, self._law))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuilt, (self._kernel.region, self._rows, self.discrete), {"_digits": self._digits}
@@ -81,7 +82,7 @@ class PassageTime(Distribution):
         return hash((self.discrete, self.assumptions))
 
     def _substituted(self, domain: Domain, substitute: Callable[[sympy.Expr], sympy.Expr]) -> Self:
-        law = _rebuilt(domain.region, [{j: substitute(x) for j, x in row.items()} for row in self._rows], self.discrete)
+        law = _rebuilt(domain.region, mapped(substitute, self._rows), self.discrete)
         return law if self._digits is None else law.numeric(self._digits)
 
     def _parameters(self) -> set[sympy.Symbol]:

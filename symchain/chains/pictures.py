@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.sharing import mapped
 from symchain.algebra.values import read_count
 from symchain.chains.base import ChainBase
 from symchain.chains.evolution import read_time
@@ -36,8 +37,8 @@ class Pictures(ChainBase):
         2 → 2 [1]
         """
         kernel = self._kernel
-        rows = kernel.rows if kernel.discrete else kernel.moves
-        arrows = [Arrow(i, j, kernel.value(weight)) for i, row in enumerate(rows) for j, weight in sorted(row.items())]
+        rows = mapped(kernel.value, kernel.rows if kernel.discrete else kernel.moves)
+        arrows = [Arrow(i, j, weight) for i, row in enumerate(rows) for j, weight in row.items()]
         groups = [Group(members, class_kind(kernel, members), members[0] in kernel.home) for members in kernel.classes]
         return Diagram(self.states, arrows, groups)
 

@@ -2,9 +2,10 @@
 
 import numbers
 import random
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 from symchain.chains.kernel import Kernel, Law
@@ -24,11 +25,11 @@ def chooser(kernel: Kernel, law: Law, source: random.Random) -> Callable[[], int
     states = sorted(law)
     total = kernel.field.sum(law.values())
     bounds = list(accumulate(float(kernel.value(law[i] / total)) for i in states))
-    return lambda: source.choices(states, cum_weights=bounds)[0]
+    return lambda: states[bisect(bounds, source.random() * bounds[-1], hi=len(states) - 1)]
 
 
-def stepper(kernel: Kernel, source: random.Random) -> Callable[[int], int]:
-    """A function from a state to a random next one. A continuous chain jumps."""
+def walk(kernel: Kernel, start: Law, source: random.Random) -> Iterator[int]:
+    """The states of a random path, each drawn only when it is asked for. A continuous chain jumps."""
     require_numbers((x for x in kernel.region.symbols if kernel.region.applied(x).free_symbols), "A simulation")
     draw = cache(lambda i: chooser(kernel, kernel.row(i) if kernel.discrete else kernel.moves[i], source))
-    return lambda i: draw(i)()
+    return accumulate(repeat(None), lambda i, _: draw(i)(), initial=chooser(kernel, start, source)())

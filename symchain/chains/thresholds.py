@@ -33,6 +33,8 @@ class Falling:
     kernel: Kernel
     at: Callable[[Kernel, sympy.Expr], Element]
     name: str
+    roughly: Callable[[int], tuple[float, float]] | None = None
+    """Quick bounds on it after so many steps."""
 
     def exactly(self, time: sympy.Expr | int) -> sympy.Expr:
         return self.kernel.value(self.at(self.kernel, sympy.sympify(time)))
@@ -64,6 +66,10 @@ class Falling:
 
     def is_down(self, steps: int, level: sympy.Expr) -> bool:
         """Balls decide all but a tie, where exact powers may have millions of digits."""
+        if self.roughly is not None:
+            low, high = self.roughly(steps)
+            if not low <= float(level) <= high:
+                return high < float(level)
         for bits in balls.rising_precisions(_SEARCH_DIGITS, most=2_000):
             with balls.precision(bits), suppress(balls.Imprecise):
                 if 0 not in (excess := self._excess(sympy.Integer(steps), level)):

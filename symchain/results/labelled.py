@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Self
 
@@ -156,12 +157,11 @@ class Labelled(ABC):
         """
         import numpy
 
-        if dtype not in (None, object):
-            require_numbers(self.free_symbols, "An array of this type")
-        dtype = dtype or (object if self.free_symbols else float)
         entries = [self._at(place) for place in self._places()]
-        if numpy.dtype(dtype).kind != "O":  # SymPy's own float() gives up on terms that nearly cancel
-            entries = [x if x.is_Number else decimal(x, _DIGITS_OF_A_FLOAT) for x in entries]
+        symbols = {symbol for x in entries if not x.is_Number for symbol in x.free_symbols}
+        if numpy.dtype(dtype := dtype or (object if symbols else float)).kind != "O":
+            require_numbers(symbols, "An array of this type")
+            entries = entries if numpy.dtype(dtype).kind in "iu" else list(map(_for_a_float, entries))
         return numpy.array(entries, dtype=object).reshape([len(axis) for axis in self._axes()]).astype(dtype)
 
     def latex(self) -> str:
@@ -214,6 +214,14 @@ class Labelled(ABC):
             scaled, denominator = _drawn_out(self._domain.region, flat)
             return Grid(rows, columns, [[scaled.get(cell, cell) for cell in row] for row in cells], denominator, cut)
         return Grid(rows, columns, cells, cut=cut)
+
+
+def _for_a_float(value: sympy.Expr) -> Any:
+    """SymPy's own float() is slow on a fraction, and gives up on terms that nearly cancel."""
+    with suppress(OverflowError):
+        if value.is_Rational:
+            return value.p / value.q
+    return decimal(value, _DIGITS_OF_A_FLOAT)
 
 
 def _chosen(value: sympy.Expr, given: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:

@@ -8,7 +8,7 @@ import sympy
 from sympy import Rational
 
 import symchain as sc
-from tests.oracles import close, expm
+from tests.oracles import close, expm, power
 
 a, b, n, p, t, w = sympy.symbols("a b n p t w")
 LEAK = sc.MarkovChain("[1/2 1/2; 0 1]")
@@ -131,3 +131,52 @@ def test_what_is_made_otherwise_is_unequal():
     assert sc.fit("AABAB") not in (sc.fit("AABBB"), sc.fit("AABAB", order=0))
     assert LEAK.first_passage(1, 0) != LEAK.first_passage(1, 1)
     assert LEAK.first_passage(1, 0) == sc.MarkovChain("[0 1/2 1/2; 0 1/2 1/2; 0 0 1]").first_passage(2, 0)
+
+
+@pytest.mark.parametrize("start", [None, 3])
+@pytest.mark.parametrize("level", [Rational(1, 4), Rational(1, 10**15)])
+def test_a_mixing_time_found_in_floats_is_the_first(start, level):
+    chain = sc.MarkovChain.from_rule(0, lambda i: [(j % 27, "1/3") for j in (0, 2 * i, i + 1)])
+    time = chain.mixing_time(level, start)
+    before, then = (chain.distance_to_stationarity(k, start) for k in (time - 1, time))
+    assert before > level >= then
+    assert chain.mixing_time(then, start) == time  # a tie, which no float can decide
+
+
+def test_a_table_of_laws_goes_on_from_the_last():
+    chain = sc.MarkovChain("[1/2 1/2 0; 0 1/3 2/3; 1 0 0]")
+    for steps, start in ((3, 0), (4, 0), (4, 1), (6, 1), (5, 1), (30, 1), (0, 1)):
+        assert chain.distribution(steps, start).to_sympy() == power(chain.matrix.to_sympy(), steps).row(start)
+
+
+def test_metropolis_with_a_weight_that_may_be_zero():
+    for weights in ([1, w], [w, 1]):
+        chain = sc.metropolis_hastings("[1/2 1/2; 1/2 1/2]", weights, "w >= 0")
+        for value in (0, "1/2", 3):
+            assert chain.matrix.subs(w=value) == chain.subs(w=value).matrix
+    with pytest.raises(sc.NoAnswerError, match="w = 0"):  # two states of weight 0 accept each other
+        sc.metropolis_hastings("[0 1/2 1/2; 1/2 0 1/2; 1/2 1/2 0]", [w, w**2, 1], "w >= 0")
+
+
+def test_learning_from_what_an_edge_makes_impossible_is_refused():
+    coin = sc.HiddenMarkovModel([[1]], [{"H": p, "T": 1 - p}], 0, "p <= 1")
+    assert coin.baum_welch("HH").emissions.tolist() == [[1, 0]]
+    with pytest.raises(sc.NoAnswerError, match="p = 1"):
+        coin.baum_welch("HT")
+
+
+BELOW, ZERO, ABOVE = sympy.Interval.open(-sympy.oo, 0), sympy.FiniteSet(0), sympy.Interval.open(0, sympy.oo)
+
+
+@pytest.mark.parametrize(
+    ("waiting", "going", "expected"),
+    [
+        (a, -1, [(BELOW, "go"), (ZERO, "wait")]),
+        (a**2, -1, [(ZERO, "wait")]),
+        (-(a**2), -1, [(BELOW, "go"), (ZERO, "wait"), (ABOVE, "go")]),
+        (-(a**2), 1, [(sympy.Reals, "go")]),
+    ],
+)
+def test_a_policy_that_is_best_at_one_point_only(waiting, going, expected):
+    process = sc.MDP({0: {"wait": {0: 1}, "go": {1: 1}}}, {0: {"wait": waiting, "go": going}}, 1)
+    assert [(span, policy[0]) for span, policy in process.policy_regions(a)] == expected

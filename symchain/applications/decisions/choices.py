@@ -11,6 +11,7 @@ import sympy
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import weighted_sum
 from symchain.algebra.regions import Region
+from symchain.algebra.sharing import by_identity
 from symchain.caching import cached_property
 from symchain.chains.hitting import gathered
 from symchain.chains.kernel import Kernel, Law
@@ -50,13 +51,7 @@ class Choices:
 
     def converted(self, region: Region, convert: Callable[[Element], Element]) -> Choices:
         """The same process in another field. Entries that were one object still are."""
-        known: dict[int, Element] = {}
-
-        def moved(element: Element) -> Element:
-            if id(element) not in known:
-                known[id(element)] = convert(element)
-            return known[id(element)]
-
+        moved = by_identity(convert)
         rows = [
             [Choice(action, {j: moved(x) for j, x in law.items()}, moved(reward)) for action, law, reward in row]
             for row in self.rows

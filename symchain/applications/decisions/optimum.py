@@ -170,7 +170,7 @@ def _guess(choices: Choices) -> Policy | None:
     if region.field is RATIONALS:
         with suppress(OverflowError):
             return _swept(choices, first_policy(choices)) if len(choices.rows) >= _LEAST_STATES_FOR_A_GUESS else None
-    elif all(generator.expression.is_Symbol for generator in region.field.generators):
+    elif region.field.is_in_symbols:
         with suppress(ZeroDivisionError):  # at a point outside a region that is too hard to find one in
             try:
                 return optimum(at_point(choices, point := region.oracle.point))[0].policy

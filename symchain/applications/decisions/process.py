@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, Self
 
@@ -247,10 +248,11 @@ class MDP(Specified):
             plans.append(self._plan(choices, policy, now, best))
         return plans[::-1]
 
-    def policy_regions(self, parameter: Any) -> list[tuple[sympy.Interval, dict[Hashable, Hashable]]]:
+    def policy_regions(self, parameter: Any) -> list[tuple[sympy.Set, dict[Hashable, Hashable]]]:
         """Pairs of an interval of the one parameter and the policy that is optimal on it, in rising order.
 
-        Neighbours share the end at which both are optimal. Where the values are infinite there is no interval.
+        Neighbours share the end at which both are optimal. Where the values are infinite there is no interval. A
+        single point at which neither neighbour is optimal stands as a `FiniteSet`.
 
         >>> wait = MDP({"s": {"sell": {"end": 1}, "wait": {"s": 1}}}, {"s": {"sell": 5, "wait": 1}}, "g")
         >>> wait.policy_regions("g")
@@ -268,15 +270,18 @@ class MDP(Specified):
                 "Give a name to what varies, and round other constants."
             )
 
-        def is_optimal_at(value: sympy.Expr, policy: Policy) -> bool:
+        def optimal_at(value: sympy.Expr, policy: Policy | None) -> Policy | None:
             try:
-                there = self.subs({symbol: value})
-                gaps = zip(there.solve().values, there.evaluate(named(choices, policy)))
-                return all(there._region.sign_of(best - own) == Sign.ZERO for best, own in gaps if best != own)
+                plan = (there := self.subs({symbol: value})).solve()
             except SymchainError:
-                return False
+                return None
+            with suppress(NoAnswerError):
+                gaps = zip(plan.values, there.evaluate(named(choices, policy))) if policy else None
+                if gaps and all(x.is_finite and there._region.sign_of(x - y) == Sign.ZERO for y, x in gaps if x != y):
+                    return policy
+            return read_actions(choices, plan)
 
-        return [(span, named(choices, policy)) for span, policy in regions.policy_regions(choices, is_optimal_at)]
+        return [(span, named(choices, policy)) for span, policy in regions.policy_regions(choices, optimal_at)]
 
     def chain(self, policy: Any) -> MarkovChain:
         """The Markov chain of the states under a policy. A terminal state absorbs.

@@ -4,8 +4,7 @@ A policy that is optimal at one point stays so until the advantage of some other
 are rational functions of the parameter, so the ends are found exactly, and what is left of the line is tried in turn.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
 
 import sympy
 
@@ -67,7 +66,8 @@ def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[St
             continue
         gaps = advantages(choices, policy)
         if gaps is not None and all(value_at(gap.numerator, {0: x}) for gap in gaps.values()):  # else a tie by chance
-            return stretch.around(x, (gap.numerator for gap in gaps.values()), crossing=True), policy
+            # Without a discount, an advantage that only touches zero may open a loop in which to wait at no cost.
+            return stretch.around(x, (gap.numerator for gap in gaps.values()), not choices.undiscounted), policy
     raise AssertionError("the samples never end")
 
 
@@ -84,24 +84,43 @@ def _pieces(choices: Choices, stretch: Stretch) -> list[tuple[Stretch, Policy | 
 
 
 def policy_regions(
-    choices: Choices, is_optimal_at: Callable[[sympy.Expr, Policy], bool]
-) -> list[tuple[sympy.Interval, Policy]]:
-    """`is_optimal_at` settles the ends at which the values need not be continuous."""
+    choices: Choices, optimal_at: Callable[[sympy.Expr, Policy | None], Policy | None]
+) -> list[tuple[sympy.Set, Policy]]:
+    """`optimal_at` settles the ends at which the values need not be continuous.
+
+    It gives back the policy if that is optimal there; else one that is, or None if the values are infinite.
+    """
     region = choices.region
     poles = {str(x.denominator): x.denominator for row in choices.rows for _, _, x in row}.values()
-    found = []
+    found: list[tuple[sympy.Set, Policy | None]] = []
+    served: set[sympy.Expr] = set()  # the ends that an interval holds
+
+    def is_closed(end: Point | None, valid: Stretch, policy: Policy | None) -> bool:
+        if end is None or (end in (valid.low, valid.high) and not _admits(region, end)):
+            return False
+        smooth = not choices.undiscounted and end not in (valid.low, valid.high)
+        best = policy if smooth else optimal_at(end.to_sympy(), policy)
+        if best is policy is not None:
+            served.add(end.to_sympy())
+        elif all(span != sympy.FiniteSet(end.to_sympy()) for span, _ in found[-2:]):
+            found.append((sympy.FiniteSet(end.to_sympy()), best))
+        return best is policy
+
     for valid in (part for stretch in _valid_stretches(region) for part in stretch.cut(poles)):
         for piece, policy in _pieces(choices, valid):
-            if policy is None:
-                continue
-            ends: list[Any] = []
-            for end, infinite in ((piece.low, -sympy.oo), (piece.high, sympy.oo)):
-                value = infinite if end is None else end.to_sympy()
-                if end is None or (end in (valid.low, valid.high) and not _admits(region, end)):
-                    ends.append((value, True))
-                else:
-                    smooth = not choices.undiscounted and end not in (valid.low, valid.high)
-                    ends.append((value, not (smooth or is_optimal_at(value, policy))))
-            (low, left_open), (high, right_open) = ends
-            found.append((sympy.Interval(low, high, left_open, right_open), policy))
+            left_open, place = not is_closed(piece.low, valid, policy), len(found)
+            low = -sympy.oo if piece.low is None else piece.low.to_sympy()
+            high = sympy.oo if piece.high is None else piece.high.to_sympy()
+            right_open = not is_closed(piece.high, valid, policy)
+            found.insert(place, (sympy.Interval(low, high, left_open, right_open), policy))
+    return _joined((span, x) for span, x in found if x is not None and (span.is_Interval or span.inf not in served))
+
+
+def _joined(pieces: Iterable[tuple[sympy.Set, Policy]]) -> list[tuple[sympy.Set, Policy]]:
+    found: list[tuple[sympy.Set, Policy]] = []
+    for span, policy in pieces:
+        if found and found[-1][1] == policy and (both := found[-1][0] | span).is_Interval:
+            found[-1] = both, policy
+        else:
+            found.append((span, policy))
     return found

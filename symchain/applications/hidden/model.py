@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Hashable, Sequence
 from functools import cache, lru_cache, partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import prod
 from operator import attrgetter
 from typing import Any, Self
@@ -33,10 +33,10 @@ from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.absorption import final_classes
 from symchain.chains.approximation import on_balls
-from symchain.chains.base import ChainBase, Origin
+from symchain.chains.base import ChainBase, Origin, check_edges
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import Reading, carried, surviving
-from symchain.chains.simulation import chooser, seeded, stepper
+from symchain.chains.simulation import chooser, seeded, walk
 from symchain.errors import ModelError, NoAnswerError
 from symchain.modelling import Specified, heavy_query, query
 from symchain.render.labels import quoted
@@ -333,6 +333,7 @@ class HiddenMarkovModel(Specified):
         """
         sequences = tuple(map(self._codes, read_sequences(self._symbols, obs)))
         limits.check("iterations", count := read_count(steps, "The number of steps"), "The number of steps")
+        check_edges(self, "baum_welch", lambda model: list(model._learned(sequences, count)._parts().values()))
         return self._learned(sequences, count)
 
     def _learned(self, sequences: Sequence[Sequence[int]], steps: int) -> Self:
@@ -367,24 +368,20 @@ class HiddenMarkovModel(Specified):
         """
         limits.check("path_length", length := read_count(length, "The length"), "The length of the path")
         kernel, source = self._kernel, seeded(seed)
-        step, emit = stepper(kernel, source), cache(lambda i: chooser(kernel, self._tables.emissions[i], source))
-        path = [chooser(kernel, self._tables.initial[0], source)()][:length]
-        while len(path) < length:
-            path.append(step(path[-1]))
+        path = list(islice(walk(kernel, self._tables.initial[0], source), length))
+        emit = cache(lambda i: chooser(kernel, self._tables.emissions[i], source))
         return Run(kernel.labels(path), [self._symbols.labels[emit(i)()] for i in path])
 
+    def _parts(self) -> dict[str, Matrix | Vector]:
+        return {"transitions": self.chain.matrix, "emissions": self.emissions, "initial law": self.initial}
+
     def __repr__(self) -> str:
-        head = (
-            f"HiddenMarkovModel on {len(self.states):,} states and {len(self._symbols):,} symbols{self._scope_note()}"
-        )
-        return (
-            f"{head}\ntransitions\n{self.chain.matrix!r}\nemissions\n{self.emissions!r}\ninitial law\n{self.initial!r}"
-        )
+        head = f"HiddenMarkovModel on {len(self.states):,} states and {len(self._symbols):,} symbols"
+        return "\n".join([head + self._scope_note(), *(f"{words}\n{part!r}" for words, part in self._parts().items())])
 
     def latex(self) -> str:
         """The transition matrix, the emissions and the initial law, for maths mode."""
-        parts = {"transitions": self.chain.matrix, "emissions": self.emissions, "initial law": self.initial}
-        lines = (rf"\text{{{words}}} & {part._latex(whole=False)}" for words, part in parts.items())
+        lines = (rf"\text{{{words}}} & {part._latex(whole=False)}" for words, part in self._parts().items())
         return "\n".join([r"\begin{array}{ll}", " \\\\ \\\\\n".join(lines), r"\end{array}"])
 
 
