@@ -2,6 +2,7 @@
 
 import itertools
 
+import networkx
 import pytest
 import sympy
 from hypothesis import given
@@ -72,3 +73,12 @@ def test_unclear_patterns_are_refused(words, letters):
 def test_a_decimal_among_squares_without_spaces_is_refused():
     with pytest.raises(sc.ModelError, match="spaces"):
         sc.models.gridworld("..-0.5")
+
+
+def test_a_directed_graph_gives_each_bond_once():
+    bonds = sc.models.ising([(0, 1, 2), (2, 1, 3)], 1)
+    graph = networkx.DiGraph([(0, 1, {"weight": 2}), (1, 0, {"weight": 2}), (2, 1, {"weight": 3})])
+    assert sc.models.ising(graph, 1) == bonds
+    graph.add_edge(1, 2, weight=5)
+    with pytest.raises(sc.ModelError, match="two directions"):
+        sc.models.ising(graph, 1)

@@ -11,8 +11,8 @@ from typing import Any
 
 from symchain import limits
 from symchain.algebra.values import read_count, read_values
-from symchain.applications.callables import require_arguments
 from symchain.applications.mcmc import read_scan
+from symchain.chains.callables import require_arguments
 from symchain.chains.simulation import seeded
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.labels import quoted
@@ -62,6 +62,7 @@ class Sample(Sequence[Any]):
             raise NoAnswerError(f"A standard error needs at least {2 * _BATCHES} steps. Take more.")
         if f is float and isinstance(self.states[0], Iterable):
             raise ModelError("The states are not numbers. Give a function of the state, as in mean(lambda x: x[0]).")
+        require_arguments(f, 1, "Give a function of the state, as in mean(lambda x: x[0]).")
         values = [float(f(state)) for state in self.states]
         length = len(values) // _BATCHES
         batches = [statistics.fmean(values[k * length : (k + 1) * length]) for k in range(_BATCHES)]
@@ -84,6 +85,9 @@ def _real(value: Any, what: str, state: Any) -> Any:
 def _log_weight(target: Any, log: bool) -> Callable[[Any], float]:
     if not callable(target) and not hasattr(target, "get"):
         raise ModelError("Give the target as a function from a state to its weight, or as a mapping.")
+
+    if callable(target):
+        require_arguments(target, 1, "A function for the target takes one argument, the state.")
 
     def logarithm(state: Any) -> float:
         weight = _real(target(state) if callable(target) else target.get(state, 0), "The weight of", state)

@@ -9,6 +9,7 @@ from symchain.algebra import numbers
 from symchain.algebra.fields import Element
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.chains.callables import require_arguments
 from symchain.chains.cells import Cells
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import joined
@@ -43,6 +44,7 @@ def by_state(kernel: Kernel, values: Any, what: str) -> dict[int, Any]:
 def per_state(kernel: Kernel, values: Any, what: str) -> dict[int, Any]:
     """The same, or given as a function of the state."""
     if callable(values) and not isinstance(values, sympy.Basic):
+        require_arguments(values, 1, f"A function for {what} takes one argument, the state.")
         values = list(map(values, kernel.states.labels))
     return by_state(kernel, values, what)
 

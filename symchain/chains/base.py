@@ -35,6 +35,8 @@ class Origin(NamedTuple):
     arguments: tuple[Any, ...]
     assume: Sequence[Condition] | None = None
     """None unless `make` takes assumptions of its own."""
+    labels: tuple[Any, ...] = ()
+    """Further arguments that name states, and so stay as they are even if a state is a symbol."""
 
     @property
     def parent(self) -> Any:
@@ -75,9 +77,9 @@ class ChainBase(Model):
     def _from_table(cls, table: Table, assume: Any = None, normalize: bool = False) -> Self:
         return cls(table, assume=assume, normalize=normalize)
 
-    def _derived(self, kind: type[AnyChain], kernel: Kernel, method: str, *arguments: Any) -> AnyChain:
+    def _derived(self, kind: type[AnyChain], kernel: Kernel, method: str, *labels: Any) -> AnyChain:
         """The chain that `method` makes from this one. It inherits the region, and infers nothing from its entries."""
-        return kind._made(kernel, Origin(getattr(type(self), method), (self, *arguments)), self._edges, self._digits)
+        return kind._made(kernel, Origin(getattr(type(self), method), (self,), None, labels), self._edges, self._digits)
 
     @classmethod
     def _made(cls, kernel: Kernel, origin: Origin, edges: Sequence[Edge], digits: int | None = None) -> Self:
@@ -147,7 +149,7 @@ class ChainBase(Model):
         if isinstance(source, Origin):
             if source.assume is not None:
                 source = source._replace(assume=[*assumed_at(source.assume, values), *edge])
-            return source.maker(*map(argument, source.arguments))
+            return source.maker(*map(argument, source.arguments), *source.labels)
         return self._from_table(
             replace(
                 source,
@@ -175,7 +177,7 @@ class ChainBase(Model):
     def __reduce__(self) -> tuple[Any, ...]:
         source = self._source
         if isinstance(source, Origin):
-            return source.maker, source.arguments, {"_digits": self._digits}
+            return source.maker, source.arguments + source.labels, {"_digits": self._digits}
         return self._from_table, (source,), {"_digits": self._digits}
 
     def __eq__(self, other: object) -> bool:

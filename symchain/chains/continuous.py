@@ -14,6 +14,7 @@ from symchain.algebra.relations import solutions
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_values
 from symchain.chains.arguments import per_state, read_start
+from symchain.chains.base import Origin
 from symchain.chains.discrete import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.finite import FiniteChain
@@ -126,8 +127,11 @@ class ContinuousChain(FiniteChain):
         kernel = kernel.over(region)
         speed = region.element(value)
         moves = [{j: entry / speed for j, entry in row.items()} for row in kernel.moves]
-        chain = self._derived(MarkovChain, Kernel(kernel.states, region, moves, discrete=True), "uniformized", value)
-        return chain._with(_edges=surviving(edges, region))
+        steps, origin = (
+            Kernel(kernel.states, region, moves, discrete=True),
+            Origin(type(self).uniformized, (self, value)),
+        )
+        return MarkovChain._made(steps, origin, surviving(edges, region), self._digits)
 
     def forward_equations(self, start: Any = None, time: Any = "t") -> Equations:
         """Kolmogorov's P' = PQ, for every entry or for the row of one start.

@@ -13,6 +13,7 @@ from symchain.algebra.powers import advanced
 from symchain.algebra.signs import Sign
 from symchain.chains.arguments import mixed, read_start
 from symchain.chains.base import ChainBase
+from symchain.chains.callables import require_arguments
 from symchain.chains.cells import Cells
 from symchain.chains.evolution import domain_in_time, read_time
 from symchain.chains.hitting import mean_times
@@ -45,6 +46,8 @@ def _independent(kernel: Kernel, starts: Sequence[Pair]) -> tuple[Kernel, list[i
 
 
 def _by_rule(kernel: Kernel, starts: Sequence[Pair], joint: Callable[[Any, Any], Any]) -> tuple[Kernel, list[int]]:
+    require_arguments(joint, 2, "The joint rule is a function of two states, x and y.")
+
     def step(pair: Any) -> Any:
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise ModelError(f"The joint rule leads to {quoted(pair)}. It must give {{(next x, next y): probability}}.")

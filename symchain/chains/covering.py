@@ -15,8 +15,8 @@ from symchain.results import Vector
 DONE = "done"
 
 
-def cover_times(kernel: Kernel, wanted: Wanted) -> ByState:
-    """A hitting time of the chain that also remembers, as a bit mask, which states it has seen."""
+def remembering(kernel: Kernel, wanted: Wanted) -> tuple[Kernel, dict[int, int]]:
+    """The chain that also remembers, as a bit mask, which states it has seen; and the place of each start in it."""
     everything = (1 << kernel.size) - 1
 
     def node(i: int, seen: int = 0) -> Hashable:
@@ -30,7 +30,11 @@ def cover_times(kernel: Kernel, wanted: Wanted) -> ByState:
     first = kernel.laplacian.graph.components()[-1] if len(kernel.closed) == 1 else []
     starts = [i for i in first if wanted is None or i in wanted]
     memory = kernel.explored([DONE, *map(node, starts)], step)
-    places = {i: memory.states.position(node(i)) for i in starts}
+    return memory, {i: memory.states.position(node(i)) for i in starts}
+
+
+def cover_times(kernel: Kernel, wanted: Wanted) -> ByState:
+    memory, places = remembering(kernel, wanted)
     times = mean_times(memory, {0}, places.values())
     return lambda i: times(places[i]) if i in places else sympy.oo
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 from symchain.algebra.fields import Element, RationalFunctions
 from symchain.algebra.linear import transpose, weighted_sum
 from symchain.algebra.relations import Truth, all_zero
+from symchain.chains.arguments import per_state
 from symchain.chains.base import ChainBase
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.structure import class_label
@@ -42,7 +43,7 @@ def read_partition(kernel: Kernel, partition: Any) -> Partition:
     """`{label: states}`, a list of blocks, or a function that gives each state its label."""
     states = kernel.states
     if callable(partition):
-        names = [partition(state) for state in states.labels]
+        names = list(per_state(kernel, partition, "the partition").values())
         Index.checked([tuple(names)])
         grouped: dict[Hashable, list[int]] = {}
         for i, label in enumerate(names):

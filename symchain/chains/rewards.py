@@ -36,7 +36,7 @@ def _within(
         for i, row in enumerate(kernel.rows)
     ]
     columns = transpose([*rows, {last: one} if kernel.discrete else {}], last + 1)
-    if kernel.discrete and is_direct(kernel, horizon):
+    if (kernel.discrete or horizon == 0) and is_direct(kernel, horizon):
         (totals,) = advanced([{last: one}], columns, int(horizon), kernel.field)
         total = defaultdict(lambda: kernel.field.zero, totals).__getitem__
         return kernel.vector(total) if law is None else kernel.value(mixed(kernel, law, total))

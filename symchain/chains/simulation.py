@@ -30,6 +30,6 @@ def chooser(kernel: Kernel, law: Law, source: random.Random) -> Callable[[], int
 
 def walk(kernel: Kernel, start: Law, source: random.Random) -> Iterator[int]:
     """The states of a random path, each drawn only when it is asked for. A continuous chain jumps."""
-    require_numbers((x for x in kernel.region.symbols if kernel.region.applied(x).free_symbols), "A simulation")
+    require_numbers(kernel.parameters | kernel.symbols_in(start.values()), "A simulation")
     draw = cache(lambda i: chooser(kernel, kernel.row(i) if kernel.discrete else kernel.moves[i], source))
     return accumulate(repeat(None), lambda i, _: draw(i)(), initial=chooser(kernel, start, source)())

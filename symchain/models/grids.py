@@ -153,6 +153,8 @@ def gridworld(
     """
     size, blocked, prizes = _read_layout(layout)
     check_size(size[0] * size[1], 3 * len(MOVES) * size[0] * size[1])
+    if not isinstance(walls, Iterable) or not isinstance(exits, Mapping | None):
+        raise ModelError("Give the walls as a list of squares (column, row), and the exits as {square: prize}.")
     listed = [tuple(cell) if isinstance(cell, list) else cell for cell in walls]
     for cell in (*listed, *(exits or {})):
         if not isinstance(cell, tuple) or len(cell) != 2 or not all(x in range(1, n + 1) for x, n in zip(cell, size)):

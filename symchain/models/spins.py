@@ -9,7 +9,9 @@ import sympy
 
 from symchain import limits
 from symchain.algebra.values import read_values
+from symchain.errors import ModelError
 from symchain.formats.objects import from_edges
+from symchain.render.labels import quoted
 
 
 def ising(graph: Any, beta: Any, field: Any = 0) -> dict[tuple[int, ...], sympy.Expr]:
@@ -21,14 +23,18 @@ def ising(graph: Any, beta: Any, field: Any = 0) -> dict[tuple[int, ...], sympy.
     >>> ising([("a", "b")], "beta")
     {(-1, -1): exp(beta), (-1, 1): exp(-beta), (1, -1): exp(-beta), (1, 1): exp(beta)}
     """
-    table = from_edges(graph.to_undirected() if hasattr(graph, "to_undirected") else graph)
+    table = from_edges(graph)
     sites = table.states.labels
     limits.check("states", 2 ** min(len(sites), 64), "The number of configurations", "Use gibbs_sampler")
     spot: list[Any] = list(sites) if set(sites) == set(range(len(sites))) else list(range(len(sites)))
     bonds: dict[Hashable, list[tuple[int, int]]] = {}
     for u, row in enumerate(table.rows):
-        for v in filter(u.__le__, row):
-            bonds.setdefault(row[v], []).append((spot[u], spot[v]))
+        for v, strength in row.items():
+            if table.rows[v].get(u, strength) != strength:
+                pair = f"{quoted(sites[u])} and {quoted(sites[v])}"
+                raise ModelError(f"The bond between {pair} differs in its two directions. Give it one strength.")
+            if u <= v or u not in table.rows[v]:
+                bonds.setdefault(strength, []).append((spot[u], spot[v]))
     coldness, *strengths = read_values([beta, field, *bonds])
 
     @cache

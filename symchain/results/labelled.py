@@ -14,7 +14,7 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth, describe
 from symchain.algebra.textbook import common_denominator, tidy
-from symchain.algebra.values import read_digits
+from symchain.algebra.values import read_digits, read_values
 from symchain.copies import twin
 from symchain.errors import LimitError, require_numbers
 from symchain.render.fitting import fitted
@@ -74,7 +74,14 @@ class Labelled(ABC):
         >>> Vector({"a": "1/3", "b": "2/3"}).map(lambda x: 3 * x).tolist()
         [1, 2]
         """
-        return self.refilled(lambda place: change(self._at(place)), domain or self._domain)
+
+        def entry(place: Any) -> sympy.Expr:
+            value = change(self._at(place))
+            return (
+                value if isinstance(value, sympy.Basic) else read_values([value], self._domain.region.symbols, True)[0]
+            )
+
+        return self.refilled(entry, domain or self._domain)
 
     def refilled(self, entry: Callable[[Any], sympy.Expr], domain: Domain, digits: int | None = None) -> Self:
         """The same labels, with each entry given by its position.

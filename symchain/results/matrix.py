@@ -53,6 +53,9 @@ class Matrix(Labelled):
     def __iter__(self) -> Iterator[Vector]:
         return map(self.row, self._rows.labels)
 
+    def __reversed__(self) -> Iterator[Vector]:
+        return map(self.row, reversed(self._rows.labels))
+
     def __len__(self) -> int:
         return len(self._rows)
 

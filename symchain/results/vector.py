@@ -60,6 +60,10 @@ class Vector(Labelled):
     def __iter__(self) -> Iterator[sympy.Expr]:
         return map(self._at, self._places())
 
+    def __reversed__(self) -> Iterator[sympy.Expr]:
+        """Python's own would look up n - 1, n - 2, ... as states."""
+        return reversed(self.tolist())
+
     def __len__(self) -> int:
         return len(self._index)
 
@@ -82,7 +86,8 @@ class Vector(Labelled):
         >>> Vector({"a": "1/3", "b": "2/3"}).select(["b"]).to_dict()
         {'b': 2/3}
         """
-        places = [self._index.position(state) for state in states]
+        is_one = states in self._index or not isinstance(states, Iterable)
+        places = list(map(self._index.position, [states] if is_one else states))
         return Vector.lazy(self._index.select(places), lambda i: self._exact(places[i]), self._domain, self._digits)
 
     def keys(self) -> list[Hashable]:

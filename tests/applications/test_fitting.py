@@ -175,3 +175,21 @@ def test_a_fit_keeps_its_own_copy_and_its_digits():
     data.clear()
     assert found.test().statistic == sc.fit("AABABBA").test().statistic
     assert found.numeric(20).intervals() == found.intervals(digits=20)
+
+
+def test_the_interval_of_a_diagonal_rate_is_never_positive():
+    lower, upper = sc.fit_generator([(0, "a"), (1, "b")], until=3, states="abc").intervals()
+    assert (lower["b", "b"], upper["b", "b"]) == (-upper["b", "a"], 0.0)
+    assert (lower["a", "a"], upper["a", "a"]) == (-upper["a", "b"], -lower["a", "b"])
+    assert (lower["c", "c"], upper["c", "c"]) == (-sympy.oo, 0.0)
+
+
+def test_a_table_with_its_times_second():
+    table = pandas.DataFrame({"state": [1, 2, 3], "Time": [0, 1, 5]})
+    assert sc.fit_generator(table) == sc.fit_generator([(0, 1), (1, 2), (5, 3)])
+
+
+def test_a_symbolic_pseudocount_is_positive():
+    assert sc.pretty(sc.fit("AAB").smoothed("c").assumptions) == "c > 0"
+    with pytest.raises(sc.ModelError, match="positive"):
+        sc.fit_counts([["a", 1], [1, 1]]).smoothed("-a")

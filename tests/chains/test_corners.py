@@ -180,3 +180,34 @@ BELOW, ZERO, ABOVE = sympy.Interval.open(-sympy.oo, 0), sympy.FiniteSet(0), symp
 def test_a_policy_that_is_best_at_one_point_only(waiting, going, expected):
     process = sc.MDP({0: {"wait": {0: 1}, "go": {1: 1}}}, {0: {"wait": waiting, "go": going}}, 1)
     assert [(span, policy[0]) for span, policy in process.policy_regions(a)] == expected
+
+
+def test_a_state_that_is_a_symbol_is_not_substituted():
+    chain = sc.MarkovChain([[1 - a, a], [b, 1 - b]], states=[a, b])
+    assert chain.split(a, [n, t]).subs(a="1/2") == chain.subs(a="1/2").split(a, [n, t])
+
+
+def test_results_reverse_by_position_and_map_to_plain_numbers():
+    chain = sc.MarkovChain("[.5 .5; .2 .8]", states=[1, 0])
+    law = chain.stationary_distribution()
+    assert list(reversed(law)) == [Rational(5, 7), Rational(2, 7)]
+    assert next(reversed(chain.matrix)) == chain.matrix.row(0)
+    assert law.map(lambda x: 1).select(0).evalf(2).text().split() == ["0", "1.0"]
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda: LEAK.long_run_average(lambda x, y: 1),
+        lambda: LEAK.lump(lambda x, y: 1),
+        lambda: LEAK.coupling_time(0, 1, joint=5),
+        lambda: sc.MDP({0: {"go": {0: 1}}}, 1, "1/2").evaluate(lambda: 1),
+    ],
+)
+def test_a_function_of_other_arguments_is_refused(ask):
+    with pytest.raises(sc.ModelError, match="function"):
+        ask()
+
+
+def test_no_time_gathers_nothing():
+    assert sc.ContinuousChain({0: {1: 1}, 1: {0: 1, 2: p}}).expected_reward([a, 2, 1], start=1, steps=0) == 0

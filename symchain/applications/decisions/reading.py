@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import sympy
 
 from symchain.algebra.fields import Element
-from symchain.applications.callables import require_arguments
 from symchain.applications.decisions.choices import Choice, Choices, mixture
 from symchain.applications.decisions.results import Plan
 from symchain.chains.arguments import read_reward
+from symchain.chains.callables import require_arguments
 from symchain.chains.reading import Reading, Row, single
 from symchain.errors import ModelError
 from symchain.formats.table import check_size, collected
@@ -113,6 +113,7 @@ def _read_shares(choices: Choices, policy: Any) -> list[dict[int, Any]]:
     states = choices.states
     policy = policy.policy if isinstance(policy, Plan) else policy
     if callable(policy):
+        require_arguments(policy, 1, "A function for the policy takes one argument, the state.")
         policy = {state: policy(state) for state, row in zip(states.labels, choices.rows) if row}
     if not hasattr(policy, "items"):
         raise ModelError("Give the policy as {state: action}, as {state: {action: probability}}, or as a function.")

@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import sympy
 
+from symchain.algebra.conditions import Condition
 from symchain.algebra.numbers import rational
+from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_count, read_values
 from symchain.applications.fitting.data import (
     Count,
@@ -114,13 +116,15 @@ class Fit(Estimated):
         """The states, or histories, about whose next step the data says nothing."""
         return [history_label(history) for history in self._histories if history[: self.order] not in self._tally]
 
-    def _chain(self, row: Callable[[History], Mapping[Hashable, Any]], histories: list[History]) -> MarkovChain:
+    def _chain(
+        self, row: Callable[[History], Mapping[Hashable, Any]], histories: list[History], *assume: Condition
+    ) -> MarkovChain:
         def moves(history: History) -> dict[Hashable, Any]:
             later = {history_label((*history[1:], state)): x for state, x in row(history[: self.order]).items()}
             return later or {history_label(history): 1}
 
         rows = {history_label(history): moves(history) for history in histories}
-        return self._out(MarkovChain(rows, assume=list(self._data.region.conditions)))
+        return self._out(MarkovChain(rows, assume=[*self._data.region.conditions, *assume]))
 
     def _shares(self, history: History) -> dict[Hashable, sympy.Expr]:
         return {state: self._data.ratio(n, self._totals[history]) for state, n in self._tally.get(history, {}).items()}
@@ -150,7 +154,8 @@ class Fit(Estimated):
         [[1/2, 1/2], [1/2, 1/2]]
         """
         (extra,) = read_values([pseudocount], self._data.region.symbols)
-        if extra.is_number and not extra > 0:
+        positive = [Condition(extra, ">")] if extra.free_symbols else []
+        if Sign.POSITIVE not in self._data.region.sign_of(extra):
             raise ModelError(f"The pseudo-count is {extra}. It must be positive.")
         states = self.states
         extra = extra if self._data.region.symbols else rational(extra) or extra
@@ -163,7 +168,7 @@ class Fit(Estimated):
             total = self._totals.get(history, 0) + len(states) * extra
             return {state: (self._tally.get(history, {}).get(state, 0) + extra) / total for state in states}
 
-        return self._chain(row, histories)
+        return self._chain(row, histories, *positive)
 
     @cached_property
     def _log_likelihood(self) -> sympy.Expr:
@@ -222,7 +227,7 @@ class Fit(Estimated):
         -6.13765
         """
         require_numbers(self._data.region.symbols, "A summary")
-        return summarize(self, self._title, whole)
+        return summarize(self, self._title, {"counts": self.counts, "probabilities": self.probabilities}, whole)
 
     def latex(self) -> str:
         """The fitted probabilities, for maths mode."""

@@ -23,7 +23,7 @@ def normal_quantile(level: Any, digits: int) -> sympy.Float:
     if not share.is_Rational or not 0 < share < 1:
         raise ModelError(f"The level is {level}. Give one between 0 and 1, such as 0.95.")
     context = mpmath.mp.clone()
-    context.dps = 2 * digits + 30
+    context.dps = 2 * digits + 30 + share.q.bit_length() // 3
     return sympy.Float(str(context.sqrt(2) * context.erfinv(context.mpf(share.p) / share.q)), context.dps)
 
 
@@ -37,9 +37,7 @@ def probability_end(z: sympy.Float, wilson: bool, digits: int, side: int, count:
 
 
 def rate_end(z: sympy.Float, digits: int, side: int, count: int, time: sympy.Expr) -> sympy.Expr:
-    """Of the score interval. A negative count is that of a generator's diagonal."""
-    if count < 0:
-        return -rate_end(z, digits, -side, -count, time)
+    """Of the score interval."""
     if not time or (not count and side < 0):
         return sympy.oo if side > 0 else sympy.Float(0)
     return sympy.Float((count + z**2 / 2 + side * z * (count + z**2 / 4) ** sympy.S.Half) / time, digits)

@@ -16,15 +16,18 @@ from symchain.algebra.numbers import Rational, rational, to_sympy
 from symchain.applications.fitting.data import ordered_states
 from symchain.applications.fitting.estimates import Estimated, log_sum, never_left_error
 from symchain.applications.fitting.intervals import Intervals, normal_quantile, rate_end
+from symchain.applications.fitting.summary import summarize
 from symchain.applications.reports import is_long
 from symchain.applications.sequences import is_missing
 from symchain.caching import cached_property
 from symchain.chains import ContinuousChain
+from symchain.chains.summary import Summary
 from symchain.errors import ModelError
 from symchain.render.blocks import Block, Line
 from symchain.render.labels import listing, quoted
 from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
+from symchain.results.labelled import Labelled
 
 _LARGEST_DENOMINATOR = 1_000
 _FORM = "Give a path as (time, state) pairs, one for the start and one for each jump."
@@ -128,20 +131,42 @@ class GeneratorFit(Estimated):
         [0.0883, 2.83]
         """
         z = normal_quantile(level, digits := self._digits_or(digits))
-        return Intervals(*(self._table(partial(rate_end, z, digits, side), diagonal=-1) for side in (-1, 1)))
+        low, high = (self._table(partial(rate_end, z, digits, side)) for side in (-1, 1))
+
+        def end(own: Matrix, other: Matrix) -> Matrix:
+            """The diagonal is minus the rate of leaving, so its ends change places."""
+            return own.refilled(lambda at: -other._at(at) if at[0] == at[1] else own._at(at), own._domain)
+
+        return Intervals(end(low, high), end(high, low))
+
+    @property
+    def _title(self) -> str:
+        return f"Generator fitted to {self.observations:,} jumps"
+
+    def summary(self, whole: bool = False) -> Summary:
+        """The counts, times, rates and errors, as `symchain fit --time` prints them.
+
+        >>> fit_generator([(0, "a"), (2, "b"), (3, "a")]).summary().facts["times"].tolist()
+        [2, 1]
+        """
+        tables = {"counts": self.counts, "times": _legible(self.times), "rates": _legible(self.rates)}
+        return summarize(self, self._title, tables, whole)
 
     def latex(self) -> str:
         """The fitted rates, for maths mode."""
         return self.rates.latex()
 
     def _blocks(self) -> list[Block]:
-        rates = self.rates.map(lambda rate: decimal(rate, 6) if is_long(rate, 24) else rate)
         return [
-            Line(f"Generator fitted to {self.observations:,} jumps"),
-            rates.grid(),
+            Line(self._title),
+            _legible(self.rates).grid(),
             *[Line(f"Never left: {listing(self.never_left)}")] * bool(self.never_left),
             self._likelihood_line(),
         ]
+
+
+def _legible(table: Labelled) -> Labelled:
+    return table.map(lambda value: decimal(value, 6) if is_long(value, 24) else value)
 
 
 def _exact_times(times: Sequence[Any]) -> list[Rational]:
@@ -169,7 +194,10 @@ def fit_generator(path: Any, until: Any = None, states: Any = None) -> Generator
     >>> fit_generator([(0, "up"), (3, "down"), (4, "up")], until=9).chain.matrix.tolist()
     [[-1/8, 1/8], [1, -1]]
     """
-    path = path.to_numpy(dtype=object) if hasattr(path, "iloc") else path
+    if hasattr(path, "columns"):  # a table, whose headings may say that the times come second
+        path = path.to_numpy(dtype=object)[:, :: -1 if str(path.columns[-1]).casefold() in ("t", "time") else 1]
+    elif hasattr(path, "iloc"):
+        path = path.to_numpy(dtype=object)
     if isinstance(path, str | set) or not isinstance(path, Iterable):
         raise ModelError(_FORM)
     path = path.tolist() if hasattr(path, "tolist") else list(path.items() if isinstance(path, Mapping) else path)

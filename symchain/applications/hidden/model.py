@@ -37,7 +37,7 @@ from symchain.chains.base import ChainBase, Origin, check_edges
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reading import Reading, carried, surviving
 from symchain.chains.simulation import chooser, seeded, walk
-from symchain.errors import ModelError, NoAnswerError
+from symchain.errors import ModelError, NoAnswerError, require_numbers
 from symchain.modelling import Specified, heavy_query, query
 from symchain.render.labels import quoted
 from symchain.results import Index, Matrix, Vector
@@ -367,6 +367,7 @@ class HiddenMarkovModel(Specified):
         Run(states=[0, 1, 0], observations=['a', 'b', 'a'])
         """
         limits.check("path_length", length := read_count(length, "The length"), "The length of the path")
+        require_numbers(self.parameters, "A simulation")
         kernel, source = self._kernel, seeded(seed)
         path = list(islice(walk(kernel, self._tables.initial[0], source), length))
         emit = cache(lambda i: chooser(kernel, self._tables.emissions[i], source))
