@@ -6,7 +6,7 @@ import math
 import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import flint
@@ -36,6 +36,7 @@ def working_bits() -> int:
     return int(flint.ctx.prec)
 
 
+@cache
 def bits_for(digits: int) -> int:
     return math.ceil(digits * math.log2(10)) + _GUARD_BITS
 

@@ -15,6 +15,7 @@ from symchain.algebra.systems import pivots
 Array = Any
 _SMALLEST_CORE = 200  # a dense product of this size costs what one more stage of the sparse part does
 _UPDATES_PER_STAGE = 3
+_ENTRIES_FOR_ONE_THREAD = 400_000  # OpenBLAS shares out a product with a vector from 460,800
 
 
 class Sparse:
@@ -33,6 +34,16 @@ class Sparse:
 
     def __matmul__(self, x: Array) -> Array:
         return numpy.add.reduceat(self._values * x.take(self._columns, axis=0), self._starts)
+
+
+class Inverse:
+    """Of a dense matrix. It is applied thousands of times, and BLAS's threads make each wait on a busy computer."""
+
+    def __init__(self, matrix: Array) -> None:
+        self._blocks = numpy.array_split(numpy.linalg.inv(matrix), matrix.size // _ENTRIES_FOR_ONE_THREAD + 1)
+
+    def __matmul__(self, x: Array) -> Array:
+        return numpy.concatenate([block @ x for block in self._blocks])
 
 
 class Factors:
@@ -64,7 +75,7 @@ class Factors:
         dense = numpy.zeros((len(core), len(core)))
         for line, i in zip(dense, core):
             line[place[list(rows[i])]] = list(rows[i].values())
-        self._core, self._inverse = numpy.array(core), numpy.linalg.inv(dense)
+        self._core, self._inverse = numpy.array(core), Inverse(dense)
         last = max(depth) + 1
         for i in core:
             depth[i] = last

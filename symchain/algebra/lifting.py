@@ -12,7 +12,7 @@ from itertools import repeat
 import numpy
 from flint import fmpz
 
-from symchain.algebra.factors import Array, Factors, Sparse
+from symchain.algebra.factors import Array, Factors, Inverse, Sparse
 from symchain.algebra.systems import Row, Solution, sides_of
 
 _WORD = 62  # bits that a signed machine integer holds with room for a carry
@@ -29,7 +29,7 @@ def lifted(rows: Sequence[Row], is_dense: bool) -> Solution | None:
         if is_dense:
             matrix = numpy.array([list(map(int, map(row.get, range(size), repeat(0)))) for row in rows], numpy.int64)
             rough = matrix.astype(float)
-            diagonal, inverse = numpy.diagonal(rough), numpy.linalg.inv(rough)
+            diagonal, inverse = numpy.diagonal(rough), Inverse(rough)
         else:
             inner = [{j: int(value) for j, value in row.items() if j >= 0} for row in rows]
             matrix, rough = Sparse(inner, numpy.int64), Sparse(inner, float)

@@ -12,6 +12,7 @@ from symchain.algebra.linear import Laplacian
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.resolvents import Resolvent
+from symchain.algebra.sharing import by_identity
 from symchain.algebra.textbook import textbook
 from symchain.caching import cached_property
 from symchain.results import Index, Matrix, Vector
@@ -47,13 +48,7 @@ class Kernel:
 
     def converted(self, convert: Callable[[Element], Element]) -> tuple[list[Law], list[Element]]:
         """The moves and totals in another field. Entries that were one object still are."""
-        known: dict[int, Element] = {}
-
-        def moved(element: Element) -> Element:
-            if id(element) not in known:
-                known[id(element)] = convert(element)
-            return known[id(element)]
-
+        moved = by_identity(convert)
         return [{j: moved(weight) for j, weight in row.items()} for row in self.moves], list(map(moved, self.totals))
 
     def over(self, region: Region) -> Kernel:

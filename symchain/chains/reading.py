@@ -135,6 +135,7 @@ def carried(kernel: Kernel, region: Region) -> Kernel:
     if region.solved == kernel.region.solved:
         return kernel.over(region)
     moves, totals = kernel.converted(lambda element: region.element(kernel.field.expression(element)))
+    moves = [{j: weight for j, weight in row.items() if not region.is_zero(weight)} for row in moves]
     return Kernel(kernel.states, region, moves, kernel.discrete, totals)
 
 

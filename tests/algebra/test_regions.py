@@ -167,3 +167,8 @@ def test_a_value_that_leaves_a_minimum_undefined_is_an_error_of_the_model():
     for holder in (chain, chain.stationary_distribution(), sc.PoissonProcess("min(1, 1/w)")):
         with pytest.raises(sc.ModelError, match="w = 0"):
             holder.subs(w=0)
+
+
+def test_a_move_that_a_later_equation_makes_zero_is_gone():
+    chain = sc.MarkovChain([["1 - p", "p"], [1, 0]], assume="p >= 0").lazy(assume="p = 0")
+    assert chain.communicating_classes() == [{0}, {1}]
