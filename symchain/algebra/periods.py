@@ -31,11 +31,12 @@ def _slope(call: sympy.Expr, k: sympy.Symbol) -> sympy.Rational | None:
 
 
 def without_signs(value: sympy.Expr, k: sympy.Symbol) -> sympy.Expr:
-    """With (-1)**k in terms of the parity of k."""
+    """With (-1)**k and cos(πk) in terms of the parity of k."""
 
     def alternates(part: sympy.Basic) -> bool:
         return bool(part.is_Pow and part.base == -1 and (part.exp - k).is_Integer)
 
+    value = value.xreplace({sympy.cos(sympy.pi * k): (-1) ** k}) if value.has(sympy.cos) else value
     return value.replace(alternates, lambda part: 1 - 2 * sympy.Mod(part.exp, 2))
 
 

@@ -41,19 +41,28 @@ def _load_table() -> None:
 
 
 def _within(left: int, routine: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-    def count(frame: FrameType, _event: str, _argument: object) -> None:
+    """The calls also count against a search that this one is part of."""
+    previous: Any = sys.gettrace()
+    outer = previous if getattr(previous, "__module__", None) == __name__ else None
+
+    def count(frame: FrameType, event: str, argument: object) -> None:
         nonlocal left
         left -= 1
+        if outer:
+            outer(frame, event, argument)
         # Python drops an exception in a generator that is being closed, and mpmath would keep a raised precision.
         if left < 0 and not frame.f_code.co_flags & inspect.CO_GENERATOR:
             if frame.f_globals.get("__name__", "").startswith("sympy.core."):
-                raise _OutOfSteps
+                raise _OutOfSteps(count)
 
-    previous = sys.gettrace()
     sys.settrace(count)
     try:
         return routine(*arguments, **options)
-    except (_OutOfSteps, sympy.polys.polyerrors.BasePolynomialError, *_FAILURES):
+    except _OutOfSteps as stop:
+        if stop.args[0] is not count:
+            raise
+        return None
+    except (sympy.polys.polyerrors.BasePolynomialError, *_FAILURES):
         return None
     finally:
         sys.settrace(previous)

@@ -250,6 +250,7 @@ class Growth(NamedTuple):
 def growth_of(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
     ratio = case.applied(ratio)
     plain, others = sympy.sift(sympy.Mul.make_args(ratio), lambda factor: is_rational(factor, k), binary=True)
+    others = _without_settled_sums(case, others, k)
     powers = [(sympy.Mul(*plain), sympy.S.One), *(f.args if f.is_Pow else f.as_base_exp() for f in others)]
     geometric, degree, limit, decay = sympy.S.One, sympy.S.Zero, sympy.S.One, sympy.S.Zero
     for base, exponent in powers:
@@ -266,6 +267,18 @@ def growth_of(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
     if trend := case.sign(logarithm) or case.sign(degree):
         return Growth(sympy.oo if trend > 0 and not case.is_zero(limit) else sympy.S.Zero)
     return Growth(limit, decay)
+
+
+def _without_settled_sums(case: Case, factors: list[sympy.Expr], k: sympy.Symbol) -> list[sympy.Expr]:
+    """Without a ratio of successive partial sums of a series like exp's, which tends to 1 faster than any power."""
+    for total in (factor for factor in factors if isinstance(factor, sympy.Sum)):
+        ((j, low, high),) = total.limits
+        if high.diff(k) == 1 and not varies(sympy.Tuple(total.function, low), k):
+            if (before := 1 / at(total, k, k - 1)) in factors and growth_of(
+                case, ratio_of(total.function, j), j
+            ).limit == 0:
+                return [factor for factor in factors if factor not in (total, before)]
+    return factors
 
 
 def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:

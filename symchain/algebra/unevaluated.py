@@ -124,7 +124,7 @@ def _added(series: OpenSum, bits: int) -> Any:
     if high is not sympy.oo:
         limits.check("series_terms", high - low, "The number of terms in a sum")
         return one * sum(islice(_terms(series.function, k, int(low)), max(int(high - low) + 1, 0)), arb(0))
-    if series.function.has(sympy.besseli):  # they fall like 1/k!, after one hump
+    if any(call.has(k) for call in series.function.atoms(sympy.besseli)):  # they fall like 1/k!, after one hump
         return one * _geometric(series, arb(0), 0, bits)
     ratio = ratio_of(series.function, k)
     limit = abs(growth_of(Case(Region()), ratio, k).limit)

@@ -61,7 +61,8 @@ class Definition:
 
 
 def inner(formula: sympy.Expr) -> sympy.Expr:
-    return without_signs(formula.xreplace({STATE: X}), X)
+    plain = formula.xreplace({c: sympy.expand_func(c) for c in formula.atoms(sympy.binomial) if c.args[1].is_Integer})
+    return without_signs(plain.xreplace({STATE: X}), X)
 
 
 def outer(formula: Any) -> Any:

@@ -159,8 +159,8 @@ class Queue(BirthDeath):
 
         def time(queue: Steady) -> sympy.Expr:
             if queue.service.has(X) or queue.servers == 1:
-                return queue.number() / queue.throughput
-            return queue.queue_length / queue.throughput + 1 / queue.service
+                return queue.number() / queue.admitted
+            return queue.queue_length / queue.admitted + 1 / queue.service
 
         return self._measure(time, sympy.oo)
 
@@ -171,7 +171,7 @@ class Queue(BirthDeath):
         >>> sc.Queue(2, 3).mean_wait()
         2/3
         """
-        return self._measure(lambda queue: queue.queue_length / queue.throughput, sympy.oo)
+        return self._measure(lambda queue: queue.queue_length / queue.admitted, sympy.oo)
 
     @query
     def throughput(self) -> sympy.Expr:
@@ -211,7 +211,7 @@ class Queue(BirthDeath):
         """
 
         def share(queue: Steady) -> sympy.Expr:
-            return queue.lost / (queue.lost + queue.throughput if queue.arrival.has(X) else queue.arrival)
+            return queue.lost / (queue.lost + queue.admitted if queue.arrival.has(X) else queue.arrival)
 
         return self._measure(share, sympy.nan)
 

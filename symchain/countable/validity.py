@@ -80,11 +80,16 @@ class _Validation:
         self.ends = [end for end in (self.low, self.high) if not end.is_infinite]
 
     def valid_case(self) -> Case:
-        if self.formula == 0:
+        if self.formula == 0 or (not is_rational(self.formula, X) and neat(self.case.region, self.formula) == 0):
             return self.case
         if self.low == self.high or not varies(self.formula, X):
             self._require(rate_at(self.case, self.formula, self.low), self.low if self.ends else None, self.weak)
             return self.case
+        for power in sorted(self.formula.atoms(sympy.Pow), key=str):
+            for end in (end for end in self.ends if not power.exp.is_Integer and at(power.base, X, end) == 0):
+                if power.exp.is_number and power.exp < 0:
+                    raise self._refuse("is undefined", end)
+                self._require(at(power.exp, X, end), end)
         constant, factors = rate_factors(self.case, self.formula)
         numeric = sympy.S.One
         for base, exponent in factors:
@@ -93,7 +98,14 @@ class _Validation:
             elif _is_numeric(base):
                 numeric *= base**exponent
             else:
-                constant *= self._sign(base, strict=bool(exponent < 0)) ** (exponent % 2)
+                try:
+                    constant *= self._sign(base, strict=bool(exponent < 0)) ** (exponent % 2)
+                except ModelError:
+                    if exponent % 2 or exponent < 0:
+                        raise
+                    raise NoClosedFormError(
+                        f"{self.what} may be zero at some state: that could not be decided. Write it by cases."
+                    ) from None
         side, state = self._numeric_sign(numeric, constant)
         self._require(side * constant, state, self.weak)
         return self.case
@@ -140,17 +152,22 @@ class _Validation:
         if not varies(base, X):
             return self._require(base, None)
         self.case = _Validation(self.case, Piece(self.low, self.high, base), self.what, False).valid_case()
-        for end in self.ends:
-            if at(base, X, end) == 0:
-                if exponent.is_number and exponent < 0:
-                    raise self._refuse("is undefined", end)
-                self._require(at(exponent, X, end), end)
 
     def _signs_within(self, value: sympy.Expr) -> Sign:
+        if not is_rational(value, X) and self._is_plainly_positive(value):
+            return Sign.POSITIVE
         rooms = (room for room in (X - self.low, self.high - X) if not room.has(sympy.oo))
         with suppress(EmptyRegion, Unsolved):
             return self.case.assuming(*(Condition(room, ">=") for room in rooms)).signs(value)
         return Sign.ANY
+
+    def _is_plainly_positive(self, value: sympy.Expr) -> bool:
+        """By SymPy's rules for sums, products and functions of positive things."""
+        if not self.ends:
+            return False
+        step, end = sympy.Dummy(integer=True, positive=True), self.ends[0]
+        values = sympy.Tuple(at(value, X, end), at(value, X, end + step if end is self.low else end - step))
+        return bool(searched(self.case.region, lambda pair: sympy.S(all(x.is_positive for x in pair)), values))
 
     def _sign(self, factor: sympy.Expr, strict: bool) -> sympy.Expr:
         """A constant that has the sign of the factor on the range, once what that takes is assumed."""

@@ -17,7 +17,7 @@ from symchain.algebra.terms import at, pieces, varies
 from symchain.algebra.unevaluated import OpenSum
 from symchain.caching import cached_property
 from symchain.countable.longrun import stationary
-from symchain.errors import NoClosedFormError
+from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.results import named
 from symchain.results.laws import Formulas, InCase, Recipe, X
 
@@ -53,6 +53,13 @@ class Steady:
             return self.mean(self.arrival, last=-1)
         return neat(self.case.region, self.arrival - self.lost)
 
+    @property
+    def admitted(self) -> sympy.Expr:
+        """The throughput, for an average over customers."""
+        if self.throughput == 0:
+            raise NoAnswerError("In the long run nobody is admitted, so there is no average over customers.")
+        return self.throughput
+
     @cached_property
     def lost(self) -> sympy.Expr:
         """The rate of the arrivals that find no room."""
@@ -74,7 +81,7 @@ class Steady:
 
     def delayed(self, value: sympy.Expr = _ONE) -> sympy.Expr:
         """The mean over admitted customers of a formula in the number `X` that they find; 0 if they need not wait."""
-        return self.mean(value * self.arrival, self.servers, last=-1) / self.throughput
+        return self.mean(value * self.arrival, self.servers, last=-1) / self.admitted
 
     def unfinished(self, mean: sympy.Expr, weight: sympy.Expr = _ONE) -> sympy.Expr:
         """`delayed`, of the weight times the chance that a Poisson number with this mean is at most X - servers."""
@@ -120,7 +127,7 @@ def waiting_time(case: Case, *parts: sympy.Expr) -> Formulas:
     """A customer who finds n ≥ s waits for n - s + 1 departures, each at rate sμ."""
     queue = Steady(case, *parts)
     if (waits := neat(case.region, queue.delayed())) == 0:
-        return Formulas(_never, above=_never, mgf=lambda _: _ONE, moment=_never, quantile=_never, atom=_ONE)
+        return Formulas(_never, high=_ZERO, above=_never, mgf=lambda _: _ONE, moment=_never, quantile=_never, atom=_ONE)
     pace, ahead = queue.pace, X - queue.servers
     if queue.is_plain:
         rate = neat(case.region, pace - queue.arrival)

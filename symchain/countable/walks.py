@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from symchain.algebra.cases import Case
-from symchain.algebra.terms import varies
+from symchain.algebra.terms import is_rational, varies
 from symchain.countable.arguments import STATE, Definition, inner, outer
 from symchain.countable.neighbours import NeighbourChain
 from symchain.countable.steps import free_passage, free_walk
@@ -36,7 +36,7 @@ class RandomWalk(NeighbourChain):
         complaint = f"The barriers are {as_text(low)} and {as_text(high)}. The lower must be below the upper."
         definition.require(high - low - 1, complaint)
         rise = definition.formula(up, "The up probability")
-        fall = 1 - rise if down is None else definition.formula(down, "The down probability")
+        fall = _rest(rise) if down is None else definition.formula(down, "The down probability")
         self._lay_out(definition, rise, fall, low, high)
         self._define(definition, up=rise, down=fall, lower=low, upper=high)
         stay = inner(1 - sympy.Add(*(chance for _, chance in self.moves)))
@@ -112,3 +112,9 @@ class RandomWalk(NeighbourChain):
         behind = -case.signs(shift).direction
         free = self._is_free((behind,) if behind else (-1, 1))
         return Law(case, Recipe(free_passage, self.up, self.down, shift)) if free else None
+
+
+def _rest(chance: sympy.Expr) -> sympy.Expr:
+    """1 - chance; b/(a + b) for a/(a + b), whose sign and growth can then be read off."""
+    top, bottom = sympy.fraction(chance)
+    return (bottom - top) / bottom if bottom.is_Add and not is_rational(bottom, STATE) else 1 - chance

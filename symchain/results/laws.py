@@ -331,7 +331,7 @@ class InCase:
 
     def _added_up(self, x: sympy.Expr) -> sympy.Expr:
         """Many probabilities come fastest together, from the power series."""
-        pgf, low = self.given.pgf, self.given.low
+        pgf, low, atom = self.given.pgf, self.given.low, self.given.atom
         if pgf is not None and pgf.free_symbols == {S} and (x - low).is_Integer and _FEW_TERMS < x - low < _MOST_TERMS:
             if self._general_term(sympy.Dummy("x"), optional=True) is None:
                 if self.numeric:
@@ -339,7 +339,7 @@ class InCase:
                 if not pgf.has(sympy.Function):
                     shift = min(int(low), 0)
                     return sympy.Add(*expansion(pgf / S**shift, S, int(x) - shift + 1))
-        return self.total(lambda _: sympy.S.One, low, x)
+        return self.total(lambda _: sympy.S.One, low, x) + (atom if atom != 0 and self.case.holds(x, ">=") else 0)
 
     def below(self, x: sympy.Expr) -> sympy.Expr:
         return self._tail(x, upper=False)
@@ -392,10 +392,14 @@ class InCase:
             return given.pgf.xreplace({S: z}) if formal else value_at(case, given.pgf, S, z)
         if z == 0:
             return self.density(z) if case.holds(given.low, ">=") else sympy.oo
-        if not formal or given.high is not sympy.oo or given.low is -sympy.oo:
-            return self.expectation(lambda x: z**x)
-        inside = replace(self, case=case.assuming(Condition(S, ">"), Condition(1 - S, ">")))
-        return inside.expectation(lambda x: S**x).xreplace({S: z})
+        if formal and given.high is sympy.oo and given.low is not -sympy.oo:
+            inside = replace(self, case=case.assuming(Condition(S, ">"), Condition(1 - S, ">")))
+            try:
+                return inside.expectation(lambda x: S**x).xreplace({S: z})
+            except Open as fork:
+                if not fork.difference.has(S):
+                    raise
+        return self.expectation(lambda x: z**x)
 
     def mgf(self, s: sympy.Expr) -> sympy.Expr:
         if self.given.mgf:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
+from itertools import chain, islice
 from typing import Any
 
 import sympy
@@ -51,12 +52,12 @@ def approximated(on_balls: Callable[[], Any], exactly: Callable[[], Any], digits
                     yield bits, answer
 
     def entry(place: Any) -> sympy.Expr:
-        for bits, answer in attempts():
+        for bits, answer in chain([(least, first)], islice(attempts(), 1, None)):
             with precision(bits), suppress(Imprecise):
                 return answer._at(place)
         return decimal(exact()._at(place), digits)
 
-    _, first = next(attempts(), (0, None))
+    least, first = next(attempts(), (0, None))
     if first is None:
         return rounded(exact(), digits)
     return first.refilled(entry, first._domain.as_written()) if isinstance(first, Labelled) else first

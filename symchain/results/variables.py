@@ -8,6 +8,7 @@ import sympy.stats
 from symchain.algebra.cases import Case
 from symchain.algebra.terms import at
 from symchain.errors import ModelError
+from symchain.render.printers import as_text
 from symchain.results import named
 from symchain.results.distribution import Distribution
 from symchain.results.laws import Formulas, Recipe, X
@@ -55,6 +56,8 @@ def moved(case: Case, recipe: Recipe, shift: sympy.Expr) -> Formulas:
 
 def as_variable(law: Distribution, name: str) -> sympy.Expr:
     x, (low, high) = sympy.Symbol(name), law._support()
+    if law.condition is not True:
+        raise ModelError(f"This law exists only if {as_text(law.condition)}. Assume that in its model.")
     if law.cdf(sympy.oo) != 1 or (not law.discrete and low.is_finite and law.cdf(low) != 0):
         raise ModelError("sympy.stats has no law with mass at infinity, or with both an atom and a density.")
     if not law.discrete:
