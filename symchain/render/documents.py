@@ -8,9 +8,8 @@ from typing import Self
 from symchain.render.blocks import Block, Display, Figure, Heading, Line, PageBreak, Table
 from symchain.render.rewriting import in_decimals, rewritten
 from symchain.render.writers import html, latex, markdown, pdf, text
-from symchain.render.writers.pdf import typeset
 
-__all__ = ["Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table", "typeset"]
+__all__ = ["Block", "Display", "Document", "Figure", "Heading", "Line", "PageBreak", "Table"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -23,6 +22,8 @@ from symchain.render.formulas import (
     Verbatim,
     equation,
     is_sum,
+    over,
+    times,
     written,
 )
 from symchain.render.grids import Grid
@@ -58,7 +59,8 @@ class Fitter:
 
     def __init__(self, context: Callable[[], str], page: float = PAGE) -> None:
         """`context` gives all the LaTeX beside which the names will stand, so that they clash with nothing."""
-        self.page, self._context = page, cache(context)
+        self.page, self._counts = page, Counter[str]()
+        self._letter = cache(lambda letters: next((x for x in letters if f"{x}_" not in context()), r"\Xi"))
         self._names: dict[sympy.Expr, Name] = {}
         self._undefined: list[sympy.Expr] = []
         self._defining: sympy.Expr | None = None
@@ -116,6 +118,8 @@ class Fitter:
             return [
                 f"\0{text[start : start + _DIGITS_IN_A_GROUP]}" for start in range(0, len(text), _DIGITS_IN_A_GROUP)
             ]
+        if isinstance(part, sympy.Rational):
+            part = times(-1 if part.p < 0 else 1, over(abs(part.p), part.q))
         if isinstance(part, sympy.Add):
             part = Plus("", sympy.Add, tuple(layout.ordered_terms(part)))
         if isinstance(part, Plus):
@@ -149,10 +153,9 @@ class Fitter:
 
     def _name(self, value: sympy.Expr) -> Name:
         if value not in self._names:
-            letters = _ANGLE_LETTERS if isinstance(value, _ANGLES) else _LETTERS
-            letter = next((x for x in letters if not re.search(f"{re.escape(x)}_", self._context())), r"\Xi")
-            count = 1 + sum(other.template.startswith(letter) for other in self._names.values())
-            self._names[value] = name(letter + "_{#0}", count)
+            letter = self._letter(_ANGLE_LETTERS if isinstance(value, _ANGLES) else _LETTERS)
+            self._counts[letter] += 1
+            self._names[value] = name(letter + "_{#0}", self._counts[letter])
             self._undefined.append(value)
         return self._names[value]
 
@@ -202,9 +205,11 @@ def _nameable(part: Any) -> Iterator[sympy.Expr]:
         yield from (cell for cells in part.cells for cell in cells if not isinstance(cell, Name))
     elif isinstance(part, sympy.Rational):
         yield from (sympy.Integer(abs(part.p)), sympy.Integer(part.q))
-    elif isinstance(part, sympy.Add) or hasattr(part, "root_variable"):
-        yield from [part] if isinstance(part, sympy.Add) else []
-    elif isinstance(part, sympy.Basic) and not isinstance(part, Name | sympy.CRootOf):
+    elif isinstance(part, sympy.Add):
+        yield part
+    elif isinstance(part, sympy.Basic) and not (
+        isinstance(part, Name | sympy.CRootOf) or hasattr(part, "root_variable")
+    ):
         for inner in part.args:
             yield from _nameable(inner)
 
@@ -235,9 +240,9 @@ def _replaced(part: Any, piece: sympy.Expr, short: Name) -> Any:
         return part.xreplace({piece: short})
 
     def whole(number: int) -> Any:
-        return sympy.sign(number) * short if abs(number) == piece else sympy.Integer(number)
+        return short if number == piece.p else -short if number == -piece.p else sympy.Integer(number)
 
-    return part.xreplace({x: whole(x.p) / whole(x.q) for x in part.atoms(sympy.Rational) if piece in (abs(x.p), x.q)})
+    return part.xreplace({x: whole(x.p) / whole(x.q) for x in part.atoms(sympy.Rational) if piece.p in (abs(x.p), x.q)})
 
 
 def _filled(groups: Sequence[Sequence[str]], room: float) -> list[str]:
@@ -257,7 +262,7 @@ def _filled(groups: Sequence[Sequence[str]], room: float) -> list[str]:
 
 def fitted(part: Any, page: float = PAGE) -> str:
     """One piece of LaTeX for maths mode. If it would run off the page, an `aligned` block of several lines."""
-    fitter = Fitter(lambda: written(part, latex=True), page)
+    fitter = Fitter(cache(lambda: written(part, latex=True)), page)
     lines = [line.right for line in fitter.lines(part)]
     if definitions := fitter.definitions():
         lines += [r"\text{where}", *(f"{left} {right}" if left else rf"\qquad {right}" for left, right in definitions)]

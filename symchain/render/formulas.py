@@ -121,7 +121,7 @@ class Times(Formula):
                 and not isinstance(factor, Name | Grid)
                 and _outside_brackets(text, "/")
             )
-            loose = is_sum(factor) or (place > 0 and text[0] == "-") or isinstance(factor, sympy.Sum | sympy.Product)
+            loose = is_sum(factor) or (place > 0 and text[0] == "-") or isinstance(factor, layout.RANGING)
             text = _bracketed(text, latex) if loose or slashed or isinstance(factor, sympy.Piecewise) else text
             dotted = place > 0 and (text[0].isdigit() or text.startswith(r"\frac") or isinstance(factor, Grid))
             texts.append(
@@ -138,7 +138,7 @@ class Over(Formula):
         top, bottom = (written(part, latex) for part in self.parts)
         if latex:
             return rf"\frac{{{top}}}{{{bottom}}}"
-        top = f"({top})" if _outside_brackets(top.removeprefix("-"), "+-/") else top
+        top = f"({top})" if _outside_brackets(top.removeprefix("-"), "+-/ΣΠ∫") else top
         return f"{top}/{bottom if _is_compact(self.parts[1]) or isinstance(self.parts[1], Name) else f'({bottom})'}"
 
 

@@ -43,6 +43,7 @@ _IN_MATHS = {
 }
 # Latin letters and punctuation, less those that the default fonts of pdflatex lack.
 _TYPESET = re.compile("(?![ĄąĘęĮįŲųĐđÐðÞþŊŋĦħĸĿŀŉŦŧſ«»])[ -~\xa0-ſ–—‘’“”…€]")
+_SPECIAL = re.compile("[^A-Za-z0-9 .,:;()]")
 _MOST_LISTED = 12
 
 
@@ -73,7 +74,7 @@ def _natural(label: Hashable) -> tuple[int, float, str]:
 
 def escape_latex(text: str) -> str:
     """Text for LaTeX's text mode."""
-    return "".join(_IN_TEXT.get(character) or _glyph(character) for character in normalize("NFC", text))
+    return _SPECIAL.sub(lambda found: _IN_TEXT.get(found[0]) or _glyph(found[0]), normalize("NFC", text))
 
 
 def _glyph(character: str) -> str:
@@ -103,4 +104,4 @@ def words_latex(text: str) -> str:
 def label_latex(label: Hashable) -> str:
     """The label for maths mode."""
     text = label_text(label)
-    return text if re.fullmatch(r"-?\d+|\((?:-?\d+(?:, )?)*\)", text) else words_latex(text)
+    return text if re.fullmatch(r"-?[0-9]+|\((?:-?[0-9]+, )*-?[0-9]+\)", text) else words_latex(text)

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import math
+from functools import cmp_to_key, lru_cache
 from typing import Any, NamedTuple
 
 import sympy
 from sympy.core.function import AppliedUndef
+
+from symchain.algebra.roots import RootSum
+
+RANGING = sympy.Sum | sympy.Product | sympy.Integral | RootSum
+"""What is written with a sign that takes in the factors after it."""
 
 _COUNTERS = frozenset("ijknKN")  # a textbook writes n + 1, but 1 + p
 
@@ -17,12 +23,23 @@ class Product(NamedTuple):
     below: list[sympy.Expr]
 
 
+@cmp_to_key
+def _last_resort(first: sympy.Expr, second: sympy.Expr) -> int:
+    """SymPy's order, which is slow on a long sum, and so is worked out only to break a tie."""
+    a, b = map(sympy.default_sort_key, (first, second))
+    return 0 if a == b else -1 if a < b else 1
+
+
 def _is_algebraic(term: sympy.Expr) -> bool:
     """Whether the term is a product of powers of parameters and surds."""
     return all(
-        factor.is_Atom or (factor.is_Pow and factor.exp.is_Rational and factor.exp > 0)
+        factor.is_Atom or (factor.is_Pow and factor.exp.is_Rational and factor.exp.p > 0)
         for factor in sympy.Mul.make_args(term)
     )
+
+
+def _is_complex(total: sympy.Expr) -> bool:
+    return any(sympy.I in sympy.Mul.make_args(term) for term in total.args)
 
 
 def content(total: sympy.Expr) -> sympy.Rational:
@@ -33,13 +50,15 @@ def content(total: sympy.Expr) -> sympy.Rational:
     denominators = [c.q for c in coefficients]
     if min(denominators) == 1 and total.free_symbols and len(coefficients) == 2 and 1 in total.args:
         return sympy.S.One  # 1 - p/2
-    sign = -1 if all(c < 0 for c in coefficients) else 1
+    sign = -1 if all(c.p < 0 for c in coefficients) and not _is_complex(total) else 1
     return sympy.Rational(sign * math.gcd(*(c.p for c in coefficients)), math.lcm(*denominators))
 
 
 def ordered_terms(total: sympy.Expr, variable: sympy.Symbol = None) -> list[sympy.Expr]:
     """Rising powers, then what decays, slowest first. A positive term leads, if need be by falling powers."""
     terms = sorted(total.args, key=_term_key)
+    if _is_complex(total):
+        return sorted(terms, key=lambda term: term.has(sympy.I))
     if variable is not None and total.has(variable):  # a polynomial whose roots are meant is written the usual way
         return sorted(terms, key=lambda term: -term.as_coeff_exponent(variable)[1])
     counts = bool(symbols := total.free_symbols) and all(getattr(x, "name", "") in _COUNTERS for x in symbols)
@@ -53,9 +72,11 @@ def ordered_terms(total: sympy.Expr, variable: sympy.Symbol = None) -> list[symp
 
 
 def is_negative(term: sympy.Expr) -> bool:
-    return bool(term.as_coeff_Mul()[0].is_extended_negative)
+    number = term.as_coeff_Mul()[0]  # asking SymPy for the sign of a new fraction sets off a slow deduction
+    return bool(number.p < 0 if number.is_Rational else number.is_extended_negative)
 
 
+@lru_cache(maxsize=16384, typed=True)
 def _term_key(term: sympy.Expr) -> tuple[Any, ...]:
     decay, degree, names, others = 0.0, 0.0, [], []
     for factor in sympy.Mul.make_args(term.as_coeff_Mul()[1]):
@@ -66,7 +87,7 @@ def _term_key(term: sympy.Expr) -> tuple[Any, ...]:
         elif factor != 1:
             degree += 100 * (exponent.is_Rational and not base.is_number)  # a radical follows the polynomial part
             decay += _decay(base, exponent)
-            others.append(sympy.default_sort_key(factor))
+            others.append(_last_resort(factor))
     return decay, degree, sorted(names), others
 
 
@@ -107,8 +128,8 @@ def product(expression: sympy.Expr) -> Product:
 
 def trailing(parts: Product) -> tuple[Product, list[sympy.Expr]]:
     """What varies with time follows the fraction, as in λ/(λ + μ)·exp(-t), unless the denominator has some too."""
-    late = [factor for factor in parts.above if _is_late(factor)]
-    if not late or not parts.below or any(_is_late(x) or isinstance(x, sympy.factorial) for x in parts.below):
+    late = [factor for factor in parts.above if parts.below and _is_late(factor)]
+    if not late or any(_is_late(x) or isinstance(x, sympy.factorial) for x in parts.below):
         return parts, []
     early = [factor for factor in parts.above if not _is_late(factor)]
     if not early and any(factor.is_Add for factor in late) and not all(factor.is_number for factor in parts.below):
@@ -126,11 +147,11 @@ def _is_late(factor: sympy.Expr) -> bool:
 def _factor_key(factor: sympy.Expr) -> tuple[Any, ...]:
     base, exponent = factor.as_base_exp()
     if base is sympy.E or not exponent.is_number:
-        return 3, "", 0, sympy.default_sort_key(factor)
+        return 3, "", 0, _last_resort(factor)
     if base.is_Symbol:
         return 2.5 if base.name in ("s", "t") else 1, base.name, 0, ()
     rank = 0 if factor.is_number and base.is_Atom else 2 if base.is_Add or isinstance(base, sympy.Abs) else 4
-    return rank, "", len(base.args), sympy.default_sort_key(factor)
+    return rank, "", len(base.args), _last_resort(factor)
 
 
 def chains(conjunction: Any) -> list[list[Any]]:

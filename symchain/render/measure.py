@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from symchain.render.names import TOKEN
 
+_TOKEN = re.compile(f"[0-9]+|{TOKEN.pattern}", re.DOTALL)
 _WIDTHS = {
     **dict.fromkeys(["+", "-", r"\times", r"\pm"], 1.22),
     **dict.fromkeys(["=", "<", ">", r"\le", r"\ge", r"\ne", r"\approx", r"\to", r"\in"], 1.34),
@@ -13,7 +14,6 @@ _WIDTHS = {
     **dict.fromkeys([r"\left", r"\right", r"\,"], 0.2),
     **dict.fromkeys([" ", "\n", r"\displaystyle", r"\limits", r"\hline", r"\mathit", r"\mathrm", r"\boxed"], 0.0),
     **dict.fromkeys("()[]|,.!'ijlrt", 0.4),
-    **dict.fromkeys("0123456789", 0.5),
     r"\quad": 1.0,
     r"\qquad": 2.0,
     r"\ ": 0.34,
@@ -27,7 +27,7 @@ _WIDTHS = {
 
 @lru_cache(maxsize=4096)
 def width(latex: str) -> float:
-    tokens = TOKEN.findall(re.sub(r"\\\\\[[^\]]*\]", r"\\\\", latex))[::-1]
+    tokens = _TOKEN.findall(re.sub(r"\\\\\[[^\]]*\]", r"\\\\", latex))[::-1]
     return _table(tokens, 0.0)
 
 
@@ -62,6 +62,8 @@ def _argument(tokens: list[str]) -> str:
 
 def _item(tokens: list[str]) -> float:
     token = tokens.pop() if tokens else ""
+    if token.isdigit():
+        return 0.5 * len(token)
     if token == "{":
         return _table(tokens, 0.0)
     if token in ("_", "^"):

@@ -74,7 +74,8 @@ def _plain(tokens: list[str], parts: Sequence[str]) -> str:
     """The text up to the end of a group. The tokens are a stack."""
     text = ""
     while tokens and tokens[-1] != "}":
-        text += _item(tokens, parts)
+        piece = _item(tokens, parts)
+        text += piece.removeprefix(" ") if text.endswith(" ") else piece
     del tokens[-1:]
     return text
 
@@ -88,7 +89,7 @@ def _item(tokens: list[str], parts: Sequence[str]) -> str:
         if all(character in _SMALL[token] for character in index.replace(" ", "")):
             return "".join(_SMALL[token].get(character, "") for character in index)
         if token == "_":
-            return token + index if re.fullmatch(r"[\w∅∞]+|\([^()]*\)", index) else f"[{index}]"
+            return token + index if re.fullmatch(r"[\w∅∞*]+|\([^()]*\)", index) else f"[{index}]"
         return token + index if _is_one_piece(index) or index == "∞" else f"^({index})"
     if token[1:] in _UNARY:
         return _UNARY[token[1:]].format(_item(tokens, parts))

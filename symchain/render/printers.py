@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import lru_cache, wraps
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, ClassVar
 
@@ -16,12 +15,12 @@ from sympy.printing.str import StrPrinter
 from symchain.algebra.numbers import digits
 from symchain.render import layout
 from symchain.render.labels import words_latex
+from symchain.render.names import filled
 from symchain.render.normal import in_phi
 from symchain.syntax.names import GREEK, SUBSCRIPTS, spelling
 
 _LOWERED = str.maketrans("0123456789", SUBSCRIPTS)
 _RAISED = str.maketrans("0123456789n", "⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ")
-_RANGING = sympy.Sum | sympy.Product | sympy.Integral
 _NAME = re.compile(r"([A-Za-z]+)(?:_?([0-9]+)|_([A-Za-z0-9_]+))?")
 
 
@@ -29,10 +28,16 @@ class _Textbook:
     """What the notations share. It comes before a SymPy printer, which handles everything else."""
 
     relations: ClassVar[dict[str, str]]
+    settings: ClassVar[dict[str, Any]] = {}
     conjunction: str
     disjunction: str
     times: str
-    variable: sympy.Symbol = None
+    ratio: str
+
+    def __init__(self, variable: sympy.Symbol = None) -> None:
+        """`variable` is that of the polynomial whose roots are meant, within a root or a sum over roots."""
+        super().__init__({"full_prec": True} | self.settings)  # type: ignore[call-arg]
+        self.variable = variable
 
     def bracketed(self, text: str) -> str:
         return f"({text})"
@@ -52,7 +57,7 @@ class _Textbook:
         if bare and len(factors) == 1:
             return texts[0]
         # What follows a sum or an integral must not seem to be inside it.
-        loose = [f.is_Add or (isinstance(f, _RANGING) and f is not factors[-1]) for f in factors]
+        loose = [f.is_Add or (isinstance(f, layout.RANGING) and f is not factors[-1]) for f in factors]
         return self.side(factors, [self.bracketed(text) if wrap else text for wrap, text in zip(loose, texts)])
 
     def terms(self, total: sympy.Expr) -> str:
@@ -60,7 +65,9 @@ class _Textbook:
         return first + "".join(f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in rest)
 
     def base(self, base: sympy.Expr) -> str:
-        plain = base.is_Symbol or base.is_NumberSymbol or (base.is_Integer and base >= 0) or isinstance(base, sympy.Abs)
+        plain = (
+            base.is_Symbol or base.is_NumberSymbol or (base.is_Integer and base.p >= 0) or isinstance(base, sympy.Abs)
+        )
         plain = plain or isinstance(base, sympy.sin | sympy.cos | sympy.tan | sympy.log | sympy.binomial)
         plain = plain or getattr(base, "is_compact", False)
         return self._print(base) if plain else self.bracketed(self._print(base))
@@ -89,20 +96,18 @@ class _Textbook:
         return name
 
     def _print(self, expression: Any, **options: Any) -> str:
-        outer, self.variable = self.variable, getattr(expression, "root_variable", self.variable)
-        try:
+        if options or not isinstance(expression, sympy.Basic):
             return super()._print(expression, **options)  # type: ignore[misc]
-        finally:
-            self.variable = outer
+        kind: type = type(self)
+        return _printed(kind, self.variable, expression)
 
-    def _print_ComplexRootOf(self, root: Any) -> str:
-        self.variable = root.poly.gen
-        return super()._print_ComplexRootOf(root)  # type: ignore[misc]
+    def fresh(self, expression: sympy.Basic) -> str:
+        return super()._print(expression)  # type: ignore[misc]
 
     def _print_Pow(self, power: sympy.Expr, rational: bool = False) -> str:
-        if power.exp.is_Rational and power.exp < 0:
+        if power.exp.is_Rational and power.exp.p < 0:
             return self._print_Mul(power)
-        if power.base.is_Integer and power.base > 0 and power.exp.is_Mul and layout.is_negative(power.exp):
+        if power.base.is_Integer and power.base.p > 0 and power.exp.is_Mul and layout.is_negative(power.exp):
             return self.raised(1 / power.base, -power.exp)
         return self.raised(power.base, power.exp)
 
@@ -110,7 +115,7 @@ class _Textbook:
         return digits(number.p)
 
     def _print_Rational(self, number: sympy.Rational) -> str:
-        return digits(number.p) if number.q == 1 else self._print_Mul(number)
+        return "-" * (number.p < 0) + self.ratio.format(digits(abs(number.p)), digits(number.q))
 
     def _print_Relational(self, relation: Any) -> str:
         return self._chain([relation.lhs, relation.rel_op, relation.rhs])
@@ -131,7 +136,7 @@ class _Textbook:
 class _Ascii(_Textbook, StrPrinter):
     relations: ClassVar[dict[str, str]] = {"==": "="}
     conjunction, disjunction = " and ", " or "
-    times = "*"
+    times, ratio = "*", "{}/{}"
 
     def side(self, factors: list[sympy.Expr], texts: list[str]) -> str:
         return "*".join(texts)
@@ -139,8 +144,8 @@ class _Ascii(_Textbook, StrPrinter):
     def fraction(self, parts: layout.Product) -> str:
         below = self.factors(parts.below)
         above = self.factors(parts.above)
-        above = self.bracketed(above) if isinstance(parts.above[-1], _RANGING) else above
-        alone = len(parts.below) == 1 and not isinstance(parts.below[0], _RANGING)
+        above = self.bracketed(above) if isinstance(parts.above[-1], layout.RANGING) else above
+        alone = len(parts.below) == 1 and not isinstance(parts.below[0], layout.RANGING)
         return f"{above}/{below if alone else self.bracketed(below)}"
 
     def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
@@ -186,7 +191,7 @@ class _Unicode(_Ascii):
         return joined
 
     def _is_compact(self, factor: sympy.Expr) -> bool:
-        base, exponent = factor.as_base_exp()
+        base, exponent = (factor, sympy.S.One) if factor is sympy.I else factor.as_base_exp()
         if not exponent.is_Integer or base is sympy.E:
             return False
         return base.is_Add or base.is_Integer or len(self._print(base).rstrip(SUBSCRIPTS)) == 1
@@ -243,6 +248,9 @@ class _Unicode(_Ascii):
     def _print_binomial(self, call: sympy.Expr) -> str:
         return "C({}, {})".format(*map(self._print, call.args))
 
+    def _print_besseli(self, call: sympy.Expr) -> str:
+        return filled("I_{#0}(#1)", list(map(self._print, call.args)), latex=False)
+
     def _print_LambertW(self, call: sympy.Expr) -> str:
         return f"W({self._print(call.args[0])})" if len(call.args) == 1 else self._print_Function(call)
 
@@ -274,7 +282,8 @@ class _Unicode(_Ascii):
 class _Latex(_Textbook, LatexPrinter):
     relations: ClassVar[dict[str, str]] = {"==": "=", "<=": r"\le", ">=": r"\ge", "!=": r"\ne"}
     conjunction, disjunction = r",\ ", r" \text{ or } "
-    times = r"\,"
+    times, ratio = r"\,", r"\frac{{{}}}{{{}}}"
+    settings: ClassVar[dict[str, Any]] = {"ln_notation": True}
 
     def function_name(self, name: str) -> str:
         if not re.fullmatch("[A-Za-z0-9]+(_[A-Za-z0-9]+)*", name):
@@ -312,9 +321,9 @@ class _Latex(_Textbook, LatexPrinter):
 
     _print_Dummy = _print_Symbol
 
-    def _print(self, expression: Any, **options: Any) -> str:
+    def fresh(self, expression: sympy.Basic) -> str:
         """SymPy's NaN prints itself, before any method here is tried."""
-        return r"\text{undefined}" if expression is sympy.nan else super()._print(expression, **options)
+        return r"\text{undefined}" if expression is sympy.nan else super().fresh(expression)
 
     def _print_factorial(self, call: sympy.Expr, exp: object = None) -> str:
         return f"{self.base(call.args[0])}!"
@@ -333,23 +342,36 @@ class _Latex(_Textbook, LatexPrinter):
         return rf"\begin{{cases}} {gap.join(lines)} \end{{cases}}"
 
 
-def _remembered(printer: Callable[[Any], str]) -> Callable[[Any], str]:
-    """Fitting a page prints each part several times."""
-    cached = lru_cache(maxsize=1024, typed=True)(printer)
-    return wraps(printer)(lambda expression: (cached if isinstance(expression, sympy.Basic) else printer)(expression))
+@lru_cache(maxsize=64)
+def _printer(kind: type, variable: sympy.Symbol) -> _Textbook:
+    return kind(variable)
 
 
-@_remembered
+@lru_cache(maxsize=16384, typed=True)
+def _printed(kind: type, variable: sympy.Symbol, expression: sympy.Basic) -> str:
+    """Terms recur within an answer, and fitting a page prints each part several times."""
+    own = expression.poly.gen if isinstance(expression, sympy.CRootOf) else variable
+    return _printer(kind, getattr(expression, "root_variable", own)).fresh(expression)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _whole(kind: type, expression: sympy.Basic) -> str:
+    return _printed(kind, None, in_phi(expression))
+
+
+def _shown(kind: type, value: Any) -> str:
+    return _whole(kind, value) if isinstance(value, sympy.Basic) else _printer(kind, None)._print(value)
+
+
 def as_text(expression: Any) -> str:
     """For people: `p²(2 - p)/(1 - p + p²)`."""
-    return _Unicode({"full_prec": True}).doprint(in_phi(expression))
+    return _shown(_Unicode, expression)
 
 
 def as_ascii(expression: Any) -> str:
     """For files: `p^2*(2 - p)/(1 - p + p^2)`."""
-    return _Ascii({"full_prec": True}).doprint(expression)
+    return _printer(_Ascii, None)._print(expression)
 
 
-@_remembered
 def as_latex(expression: Any) -> str:
-    return _Latex({"ln_notation": True, "full_prec": True}).doprint(in_phi(expression))
+    return _shown(_Latex, expression)

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import symchain as sc
+from symchain.algebra.roots import RootSum
 from symchain.render.labels import label_latex
 from symchain.render.printers import as_ascii, as_latex, as_text
 from symchain.syntax import Scope
@@ -52,6 +53,18 @@ def test_what_is_printed_reads_back(expression, printer):
 )
 def test_layout(text, plain, latex):
     assert (sc.pretty(text), sc.latex(text)) == (plain, latex)
+
+
+def test_a_complex_number_has_its_real_part_first():
+    values = sc.MarkovChain("[3/5 2/5 0; 0 0 1; 1 0 0]").eigenvalues()
+    assert set(map(sc.pretty, values)) == {"1", "(-1 + 3i)/5", "(-1 - 3i)/5"}
+
+
+def test_a_sum_over_roots_takes_in_nothing_that_follows_it():
+    total = sc.ContinuousChain([[-1, 1, 0, 0], [3, -4, 1, 0], [0, 1, -3, 2], [0, 0, 0, 0]]).first_passage(3, 0).pdf("t")
+    (total,) = total.atoms(RootSum)
+    assert sc.pretty(1 / total) == f"1/({sc.pretty(total)})"
+    assert sc.latex(total * total.subs("t", 1)).count(r"\left(\sum") == 1
 
 
 def test_bounds_are_chained():

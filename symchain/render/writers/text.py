@@ -19,6 +19,8 @@ def _plain(part: Any) -> str:
 
 def _safe(words: str) -> str:
     """Without the control characters that a terminal would act on."""
+    if words.isprintable():
+        return words
     return "".join(c if c.isprintable() or c in _JOINERS else " " if c.isspace() else "�" for c in words)
 
 
