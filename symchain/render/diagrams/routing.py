@@ -4,7 +4,7 @@ import cmath
 import math
 from collections.abc import Sequence
 
-from symchain.render.diagrams.parts import Arrow, Box, Curve, Drawing
+from symchain.render.diagrams.parts import Arrow, Box, Curve, Drawing, Scatter
 
 _BENDS = (0.0, 0.2, 0.3, 0.45, 0.6, 0.8, 1.1)
 _SPOTS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8)
@@ -47,8 +47,8 @@ def _bent(a: Box, b: Box, bend: float) -> Curve:
 def _curves(nodes: Sequence[Box], arrows: Sequence[Arrow]) -> list[Curve]:
     links = {(arrow.source, arrow.target) for arrow in arrows}
     curves: dict[tuple[int, int], Curve] = {}
+    states = Scatter(enumerate(nodes))
     for i, j in sorted(links - {(i, i) for i in range(len(nodes))}):
-        others = [box for k, box in enumerate(nodes) if k not in (i, j)]
         length = abs(nodes[i].centre - nodes[j].centre)
         bends = (
             [min(1.3 / length, 0.25), *_BENDS[2:]]
@@ -56,20 +56,22 @@ def _curves(nodes: Sequence[Box], arrows: Sequence[Arrow]) -> list[Curve]:
             else [sign * x for x in _BENDS for sign in (1, -1)]
         )
         options = (_bent(nodes[i], nodes[j], bend) for bend in bends)
-        clear = (c for c in options if not any(box.holds(point, 0.7) for point in c.points() for box in others))
+        clear = (c for c in options if all(k in (i, j) for dot in c.dots() for k in states.near(dot, 0.7)))
         curves[i, j] = next(clear, None) or _bent(nodes[i], nodes[j], bends[0])
+    taken = Scatter((dot.centre, dot) for curve in curves.values() for dot in curve.dots())
+    taken.add((box.centre, Box(box.centre, 0, 0)) for box in nodes)
     for i in [i for i, j in sorted(links) if i == j]:
-        curves[i, i] = _loop(nodes[i], nodes, list(curves.values()))
+        curves[i, i] = _loop(nodes[i], taken)
+        taken.add((dot.centre, dot) for dot in curves[i, i].dots())
     return [curves[arrow.source, arrow.target] for arrow in arrows]
 
 
-def _loop(node: Box, nodes: Sequence[Box], curves: Sequence[Curve]) -> Curve:
+def _loop(node: Box, taken: Scatter[complex]) -> Curve:
     """On the side with most room, and on top if there is enough."""
-    taken = [point for curve in curves for point in curve.points()] + [box.centre for box in nodes if box is not node]
 
     def room(direction: complex) -> float:
         tip = node.rim(direction) + 1.4 * direction
-        return round(min([2.0, *(abs(point - tip) for point in taken)]), 1)
+        return round(min([2.0, *(abs(x - tip) for x in taken.near(Box(tip, 0, 0), 2) if x != node.centre)]), 1)
 
     direction = max((cmath.rect(1, math.radians(angle)) for angle in (90, 0, 180, 270, 45, 135, 315, 225)), key=room)
     middle = node.rim(direction)
@@ -98,7 +100,9 @@ def _labels(
     nodes: Sequence[Box], arrows: Sequence[Arrow], curves: Sequence[Curve], sizes: Sequence[Box], inline: bool
 ) -> tuple[float, list[Box]]:
     """Each label in its best free spot, loops first, and the total cost of what they touch."""
-    traces = [curve.points() for curve in curves]
+    traces = [curve.dots() for curve in curves]
+    lines, boxes = Scatter((k, dot) for k, dots in enumerate(traces) for dot in dots), Scatter[int]()
+    states = Scatter(enumerate(nodes))
     placed: dict[int, Box] = {}
     total, middle = 0.0, sum(box.centre for box in nodes) / len(nodes)
     for k in sorted(range(len(arrows)), key=lambda k: (arrows[k].source != arrows[k].target, len(traces[k]))):
@@ -110,16 +114,13 @@ def _labels(
         for t, side in options:
             box = _beside(curve, t, side, sizes[k])
             cost = abs(t - 0.5) / 4 + 0.08 * (side == -outer)
-            cost += _OVERLAP * sum(map(box.meets, (*nodes, *placed.values())))
-            cost += 0.5 * sum(box.meets(other, margin=0.9) for other in placed.values())  # lest two read as one
-            cost += sum(
-                (2 if inline else 6) * any(box.holds(p, 0.1 if inline else 0.5) for p in trace)
-                for m, trace in enumerate(traces)
-                if m != k
-            )
+            cost += _OVERLAP * (len(states.near(box, 0.1)) + len(boxes.near(box, 0.1)))
+            cost += 0.5 * len(boxes.near(box, 0.9))  # lest two read as one
+            cost += (2 if inline else 6) * len(lines.near(box, 0.1 if inline else 0.5) - {k})
             best = (cost, box) if best is None or cost < best[0] else best
             if cost < 0.2:
                 break
         assert best is not None
         total, placed[k] = total + best[0] * (best[0] >= 1), best[1]
+        boxes.add([(k, best[1])])
     return total, [placed[k] for k in range(len(arrows))]
