@@ -34,6 +34,8 @@ def literal(text: str) -> str:
 def as_float(value: Any) -> float:
     """What is infinite or undefined leaves a gap in the curve."""
     value = sympy.sympify(value, strict=True)
+    if value.is_Rational and abs(value.p).bit_length() - value.q.bit_length() < 1000:
+        return float(value.p / value.q)
     require_numbers(value.free_symbols, "A plot")
     if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) and not value.has(sympy.Sum, sympy.Integral, sympy.Product):
         return float("nan")
@@ -59,13 +61,11 @@ def curves(ax: Axes, xs: Sequence[Any], series: Mapping[Hashable, Iterable[Any]]
 
 
 def bars(ax: Axes, labels: Sequence[Hashable], values: Iterable[Any]) -> Axes:
-    if all(type(label) is int for label in labels):
-        ax.bar(labels, list(map(as_float, values)))
-        ax.xaxis.get_major_locator().set_params(integer=True)
-    elif all(isinstance(label, sympy.Expr) and label.is_number for label in labels):
+    if all(type(x) is int or (isinstance(x, sympy.Expr) and x.is_number) for x in labels):
         places = list(map(as_float, labels))
         gap = min((b - a for a, b in pairwise(sorted(places))), default=1)
         ax.bar(places, list(map(as_float, values)), width=0.8 * gap)
+        ax.xaxis.get_major_locator().set_params(integer=all(map(float.is_integer, places)))
     else:
         ax.bar(range(len(labels)), list(map(as_float, values)), tick_label=[literal(label_text(x)) for x in labels])
         if sum(len(label_text(label)) for label in labels) > 40:

@@ -68,3 +68,23 @@ def test_paths_follow_the_moves(ax):
 def test_other_parameters_need_values(ax):
     with pytest.raises(sc.ModelError, match="give values to q"):
         sc.plot("p + q", "p", ax=ax)
+
+
+def test_a_derivation_is_plotted_only_where_it_holds(ax):
+    chain = sc.MarkovChain([["1 - p", "p"], ["1/2", "1/2"]], assume="p < 1/2")
+    xs, gaps = sc.plot(sc.explain(chain.spectral_gap), ax=ax).lines[0].get_data()
+    assert 0 < min(xs) < max(xs) < 0.5
+    assert list(gaps) == pytest.approx([x + 0.5 for x in xs])
+    with pytest.raises(sc.ModelError, match="holds for no p"):
+        sc.plot(chain.stationary_distribution(), low="3/4", ax=ax)
+
+
+def test_a_limit_is_plotted_only_where_it_exists(ax):
+    limit = sc.MarkovChain("[0 1; 1 0]").limiting_distribution(["p", "1 - p"])
+    assert list(sc.plot(limit, "p", ax=ax).lines[0].get_xdata()) == [0.5]
+
+
+def test_very_many_steps_are_thinned_and_still_alternate(ax):
+    steps, values = sc.plot("(-1)^n", high=10**6, ax=ax).lines[0].get_data()
+    assert len(steps) <= 1000
+    assert set(values) == {1, -1}
