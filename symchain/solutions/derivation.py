@@ -15,7 +15,7 @@ from symchain.algebra.relations import describe
 from symchain.errors import SymchainError
 from symchain.render.blocks import Block, Display, Figure, Line, Picture, Table, mathematics
 from symchain.render.documents import Document
-from symchain.render.formulas import Equation, Known, equation, over, row, times
+from symchain.render.formulas import Equation, Known, equation, over, part_of, row, times
 from symchain.render.measure import width
 from symchain.render.names import Name
 from symchain.results import Matrix, Vector
@@ -122,6 +122,10 @@ class Work:
         self.equations += [item for item in items if isinstance(item, Equation)]
         self.show(*items, end=end)
 
+    def answer(self, *items: Any) -> None:
+        """Display the answer in a box."""
+        self.pages[-1].append(Display(items, boxed=True))
+
     def table(self, header: Sequence[Any], rows: Sequence[Sequence[Any]], alignment: str = "") -> None:
         self.pages[-1].append(Table(header, rows, alignment))
 
@@ -147,13 +151,14 @@ class Work:
                 self.unknowns.setdefault(None, sides[0])
         if lead:
             self.say(*[lead] if isinstance(lead, str) else lead)
-        ending = ["≈", result] if isinstance(result, sympy.Float) else [shown(result), *roughly(result, self.digits)]
+        exact = part_of(shown(result))
+        ending = ["≈", result] if isinstance(result, sympy.Float) else [exact, *roughly(result, self.digits)]
         final = equation(*sides, *ending, note=note)
-        if width(final.written(latex=True)) > _WIDEST_CONCLUSION and len(equation(*sides, shown(result)).sides) > 2:
+        if len(equation(*sides, exact).sides) > 2 and width(final.written(latex=True)) > _WIDEST_CONCLUSION:
             self.show(equation(*sides, note=note), end=",")
             self.add("that is,")
             final = equation(sides[0], *ending, note=note)
-        self.pages[-1].append(Display([final], boxed=True))
+        self.answer(final)
         self.proviso(result, "and for " if note else "for ")
 
     def proviso(self, result: Any, lead: str = "for ") -> None:

@@ -73,7 +73,7 @@ def _narrow(work: Work, entry: Any) -> None:
         subject, value = work.unknowns.get(entry), work.result[entry]
         work.say("In particular, the entry ", *place or ["for ", state(entry)], " is")
         sides = [*[subject] * (subject is not None), value, *roughly(value, work.digits)]
-        work.pages[-1].append(Display([equation(*sides) if len(sides) > 1 else value], boxed=True))
+        work.answer(equation(*sides) if len(sides) > 1 else value)
     work.equations, work.unknowns = [], {}
 
 

@@ -35,7 +35,7 @@ def questions(chain):
         is_regular cyclic_classes is_doubly_stochastic stationary_distribution stationary_distributions limiting_matrix
         limiting_distribution time_average_matrix fundamental_matrix absorption_probabilities expected_visits
         mean_absorption_time is_reversible reversed kemeny_constant group_inverse mean_first_passage_times entropy_rate
-        jump_chain holding_rates forward_equations backward_equations"""
+        jump_chain holding_rates uniformized forward_equations backward_equations"""
     asked = [(name,) for name in plain.split()] + [
         ("hitting_probability", last),
         ("hitting_probability", last, middle),
@@ -73,7 +73,11 @@ def questions(chain):
             ("distance_to_stationarity", time),
             ("mixing_time", "1/100"),
             ("mean_meeting_time", first, last),
-        ] + [("coupling_time", first, last)] * (len(chain) <= 3)
+            ("mean_cover_time", spread),
+            ("mean_cover_time",),
+            ("transition_matrix", 0),
+            ("distribution", 0, spread),
+        ] + [("coupling_time", first, last), ("coupling_bound", 2), ("coupling_bound", 3, spread)] * (len(chain) <= 3)
     return [question for question in asked if hasattr(chain, question[0])]
 
 
@@ -169,6 +173,44 @@ def test_a_derivation_can_end_in_one_entry(name, query, arguments, entry):
     assert sc.pretty(solution.result) in solution.text().partition("▶")[2]
     assert assert_true(solution, **POINT)
     assert sc.check(sc.pretty(solution.result), solution).correct
+
+
+def text_of(query, *arguments):
+    return " ".join(sc.explain(query, *arguments).text().split())
+
+
+@pytest.mark.parametrize("law", [{"dry": "1/5"}, ["1/5", "4/5"]])
+def test_the_equations_for_a_parameter_hold_at_its_value(law):
+    solution = sc.explain(CHAINS["weather"].subs(a="1/2").solve_for, "b", law)
+    assert solution.text().endswith("▶ b = 1/8")
+    assert assert_true(solution, b="1/8") >= 2
+    assert "No value of b" in text_of(CHAINS["weather"].subs(a="1/2").solve_for, "b", ["9/10", "1/10"])
+
+
+def test_dots_in_a_set_take_in_no_state_that_is_outside_it():
+    inside = [i for i in range(14) if i not in (5, 7)]
+    cycle = {i: {j: 1} for i, j in zip(inside, [*inside[1:], 0])}
+    chain = M(cycle | {5: {0: 1}, 7: {0: 1}}, states=range(14))
+    assert "class is {0, 1, 2, 3 and 8 others}" in text_of(chain.recurrent_classes)
+    assert "{0, 1, 2, …, 13}" in text_of(sc.models.ehrenfest(13).recurrent_classes)
+
+
+def test_a_limit_that_the_parameters_decide_is_claimed_only_where_it_exists():
+    flip, start = M("[0 1; 1 0]"), ["q", "1 - q"]
+    for solution in (sc.explain(flip.limiting_probability, 0, start), sc.explain(flip.limiting_distribution, start)):
+        assert "They are exactly when q = 1/2" in " ".join(solution.text().split())
+        assert assert_true(solution, q="1/2")
+    assert assert_true(sc.explain(flip.limiting_probability, 0, start), q="1/5")
+
+
+def test_a_total_whose_sign_is_open_is_explained():
+    solution = sc.explain(CHAINS["oz"].expected_reward, ["c", -1, 0], start="R")
+    assert isinstance(solution.refusal, sc.NoAnswerError)
+    assert "depends on the parameters" in solution.text()
+
+
+def test_a_start_in_the_target_is_an_atom_beside_the_density():
+    assert "P(T = 0) = 1/3" in text_of(CHAINS["repair"].first_passage, 0, {0: "1/3", 1: "2/3"})
 
 
 def test_a_letter_that_is_also_a_parameter_gets_a_tilde():

@@ -252,7 +252,11 @@ def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
                 rough = [] if span.sup.is_Integer else ["≈", span.sup.evalf(4)]
                 end = work.let(name(r"#0_{#1}", symbol, count), span.sup)
                 exact = [span.sup] * (not span.sup.has(sympy.CRootOf))
-                work.add(" turns positive at ", equation(end, *exact, *rough), ".")
+                work.add(
+                    " reaches 0 at " if beyond.is_FiniteSet else " turns positive at ",
+                    equation(end, *exact, *rough),
+                    ".",
+                )
                 break
     work.say(
         "Hence the optimal policies are as follows." if work.result else "Here the values are infinite throughout."
@@ -271,7 +275,9 @@ def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
             work.add("All of them choose ", *listed(list(pairs)), ".")
 
 
-def _span(span: sympy.Interval, symbol: sympy.Symbol) -> Any:
+def _span(span: sympy.Set, symbol: sympy.Symbol) -> Any:
     low, high = (end.evalf(4) if end.has(sympy.CRootOf) else end for end in (span.inf, span.sup))
+    if span.is_FiniteSet:
+        return name("#0 = #1", symbol, low)
     signs = ["<" if is_open else r"\le" for is_open in (span.left_open, span.right_open)]
     return name(f"#0 {signs[0]} #1 {signs[1]} #2", low, symbol, high)

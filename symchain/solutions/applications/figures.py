@@ -9,7 +9,6 @@ import sympy
 
 from symchain.algebra.decimals import decimal
 from symchain.applications.reports import is_long
-from symchain.render.blocks import Display
 from symchain.render.formulas import equation, formula
 from symchain.render.names import Name, name
 from symchain.results import Vector
@@ -78,7 +77,7 @@ def conclude_table(work: Work, quantity: Any, table: Any, lead: Any = "Hence") -
         return
     work.values.setdefault(quantity, table)
     work.say(*[lead] if isinstance(lead, str) else lead)
-    work.pages[-1].append(Display([equation(quantity, "≈", table.evalf(work.digits or 4))], boxed=True))
+    work.answer(equation(quantity, "≈", table.evalf(work.digits or 4)))
 
 
 def known(work: Work, value: Any, template: str, *indices: Any) -> Name:

@@ -127,6 +127,7 @@ def expected_visits(work: Work, chain: MarkovChain) -> None:
     if chain._kernel.transient and (inverse := fundamental(work, chain)):
         work.add(" So")
         work.show(equation(work.let(N, *inverse), chain.fundamental_matrix()))
-    work.say("A recurrent state that can be reached is, with positive probability, visited for ever, ")
+    work.say(*words("Between transient states the entries are those of $N$. " * bool(chain._kernel.transient)))
+    work.add("A recurrent state that can be reached is, with positive probability, visited for ever, ")
     work.add("so its entry is infinite. A state that cannot be reached has the entry 0.")
     work.conclude(name("V"))

@@ -29,19 +29,17 @@ def _fundamental(work: Work, chain: MarkovChain) -> Matrix:
     if len(kernel.closed) == 1:
         uniqueness(work, kernel)
         class_law(work, kernel, 0, normalised=True)
-        work.say("Let ", LIMIT, " have ", PI.whole, " in every row. ")
+        lead = ["Let ", LIMIT, " have ", PI.whole, " in every row. "]
     else:
-        work.say(*recurrent_summary(kernel), "Let ", LIMIT, " be the matrix of long-run shares of time. ")
-    inner = plus(minus(name("I"), name("P")), LIMIT) if kernel.discrete else minus(LIMIT, name("Q"))
+        lead = [*recurrent_summary(kernel), "Let ", LIMIT, " be the matrix of long-run shares of time. "]
     if kernel.size > _LARGEST_INVERSE_SHOWN:
-        work.add(
-            "The fundamental matrix is ",
-            name(r"Z = (I - P + \Pi)^{-1}" if kernel.discrete else r"Z = (\Pi - Q)^{-1}"),
-            ".",
-        )
-    else:
-        work.add("The fundamental matrix is")
-        work.show(equation(Z, power(inner, -1), found))
+        rule = name(r"Z = (I - P + \Pi)^{-1}" if kernel.discrete else r"Z = (\Pi - Q)^{-1}")
+        work.say(*lead, "The fundamental matrix is ", rule, ".")
+        return found
+    inner = plus(minus(name("I"), name("P")), LIMIT) if kernel.discrete else minus(LIMIT, name("Q"))
+    with work.establishing("the fundamental matrix is ", definition := equation(Z, power(inner, -1), found)):
+        work.say(*lead, "The fundamental matrix is")
+        work.show(definition)
     return found
 
 
@@ -98,7 +96,7 @@ def mean_first_passage_times(work: Work, chain: MarkovChain) -> None:
 def asymptotic_variance(work: Work, chain: MarkovChain, reward: Any) -> None:
     if work.refusal is not None:
         several_laws(work, chain._kernel)
-        work.deny("Hence the asymptotic variance depends on the start.")
+        work.deny("Hence there is no one law by which to define the asymptotic variance.")
         return
     found = _fundamental(work, chain)
     kernel, amounts = read_reward(chain._kernel, reward)

@@ -10,6 +10,7 @@ from symchain.chains import MarkovChain
 from symchain.chains.arguments import read_reward, read_start
 from symchain.chains.hitting import gathered, mean_times, probabilities
 from symchain.chains.kernel import Kernel, Law
+from symchain.errors import NoAnswerError
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import Letter, name, words
 from symchain.solutions.chains.firststep import FirstStep, chances, general
@@ -100,7 +101,7 @@ def _missing(kernel: Kernel, target: set[int], start: int, ends: Collection[int]
     return ["the path ", walk(kernel, path), " has positive probability, and the target cannot be reached after it"]
 
 
-def _timing(work: Work, kernel: Kernel, target: set[int], law: Law | None) -> FirstStep:
+def timing(work: Work, kernel: Kernel, target: set[int], law: Law | None) -> FirstStep:
     """The mean hitting times, after the sentence that defines them."""
     graph, reach = kernel.laplacian.graph, _in_reach(kernel, law, target)
     hopeless = reach - graph.ancestors(target)
@@ -123,7 +124,7 @@ def _timing(work: Work, kernel: Kernel, target: set[int], law: Law | None) -> Fi
     return step
 
 
-def _conclude_time(work: Work, step: FirstStep, law: Law | None, over: list[int] | None = None) -> None:
+def conclude_time(work: Work, step: FirstStep, law: Law | None, over: list[int] | None = None) -> None:
     if work.refusal is not None:
         work.deny("So the mean is infinite, unless the starting probability of such a state is 0.")
     elif work.result is sympy.oo and law is not None and len(law) > 1:
@@ -141,7 +142,7 @@ def mean_hitting_time(work: Work, chain: MarkovChain, target: Any, start: Any, g
         return
     unit = "number of steps" if kernel.discrete else "time"
     work.say("Let ", name("k_i"), f" be the mean {unit} to reach ", goal(kernel, members), *words(" from state $i$. "))
-    _conclude_time(work, _timing(work, kernel, members, law), law)
+    conclude_time(work, timing(work, kernel, members, law), law)
 
 
 def _given_hit(work: Work, kernel: Kernel, target: set[int], law: Law | None) -> None:
@@ -182,7 +183,7 @@ def mean_absorption_time(work: Work, chain: MarkovChain, start: Any) -> None:
         return
     end = "absorption" if all(len(members) == 1 for members in kernel.closed) else "a closed class is entered"
     work.add("Let ", name("k_i"), f" be the mean time until {end}, from state ", name("i"), ". ")
-    _conclude_time(work, _timing(work, kernel, set(kernel.home), law), law, kernel.transient)
+    conclude_time(work, timing(work, kernel, set(kernel.home), law), law, kernel.transient)
 
 
 @explains(MarkovChain.return_probability)
@@ -228,7 +229,14 @@ def total_reward(work: Work, chain: MarkovChain, reward: Any, until: Any, start:
     kernel, law = started(work, read_reward(chain._kernel, reward)[0], start)
     kernel, amounts = read_reward(kernel, reward)
     target = set() if until is None else kernel.states.positions(until)
-    reach, total = _in_reach(kernel, law, target), gathered(kernel, amounts, target, law)
+    reach = _in_reach(kernel, law, target)
+    try:
+        total = gathered(kernel, amounts, target, law)
+    except NoAnswerError:
+        work.say("The chain may stay for ever in a closed class, where the total grows like the time multiplied by ")
+        work.add("the stationary mean of the reward.")
+        work.deny("The sign of that mean depends on the parameters. Hence the total has no one value.")
+        return
     endless = {i for i in reach if isinstance(total(i), sympy.Expr)} if law is None or not _is_finite(work) else set()
     paying = kernel.laplacian.graph.ancestors(amounts.keys(), target) & reach - endless
     step = FirstStep(
@@ -254,7 +262,7 @@ def total_reward(work: Work, chain: MarkovChain, reward: Any, until: Any, start:
     if work.refusal is not None:
         work.deny("Nor is its sign settled, so the mean does not exist.")
     elif endless and law is not None:
-        work.conclude(name("v"))
+        work.conclude(step.name(*law) if len(law) == 1 else name("v"))
     else:
         if paying:
             _conditioning(work, kernel, "v", "r_i")

@@ -26,15 +26,19 @@ _MOST_TERMS = 12
 
 def _aperiodicity(work: Work, kernel: Kernel, places: list[int]) -> list[int]:
     """Shows the period of each class, or of the first periodic one alone. Gives the periodic ones."""
-    periodic = [place for place in places if phases(kernel, kernel.closed[place])[0] > 1]
     if not kernel.discrete:
         work.say("In continuous time there are no periods.")
-    for place in [p for p in periodic[:1] or places if len(kernel.closed[p]) > 1][: 4 * kernel.discrete]:
+        return []
+    periodic = [place for place in places if phases(kernel, kernel.closed[place])[0] > 1]
+    larger = [place for place in periodic[:1] or places if len(kernel.closed[place]) > 1]
+    for place in larger[:4]:
         members = kernel.closed[place]
         work.say(
             *["Here "] if len(members) == kernel.size else ["In ", state_set(kernel, members), ", "],
             *periodicity(kernel, members),
         )
+    if len(larger) > 4:
+        work.add("The other classes have the period 1 too.")
     return periodic
 
 
@@ -44,13 +48,17 @@ def _oscillates(work: Work) -> None:
     work.add("Hence the limit does not exist, though the time averages do.")
 
 
+def _absorption(work: Work, chain: MarkovChain) -> None:
+    absorbing = absorbed(work, chain)
+    work.add(" That is,")
+    work.show(equation(absorbing, chain.absorption_probabilities()))
+
+
 def _shares(work: Work, chain: MarkovChain) -> None:
     """The chance of each closed class, and the law within it."""
     kernel = chain._kernel
     if kernel.transient and len(kernel.closed) > 1:
-        absorbing = absorbed(work, chain)
-        work.add(" That is,")
-        work.show(equation(absorbing, chain.absorption_probabilities()))
+        _absorption(work, chain)
     every_class_law(work, kernel, range(len(kernel.closed)))
 
 
@@ -104,9 +112,7 @@ def _ends(work: Work, chain: MarkovChain, kernel: Kernel, law: Law) -> dict[int,
     """The chance of each closed class from the start, by name."""
     ends = final_classes(kernel, law)
     if len(ends) > 1 and not law.keys() <= kernel.home.keys():
-        absorbing = absorbed(work, chain)
-        work.add(" That is,")
-        work.show(equation(absorbing, chain.absorption_probabilities()))
+        _absorption(work, chain)
     else:
         work.say(*recurrent_summary(kernel))
     names = {
@@ -130,6 +136,10 @@ def _phases(work: Work, kernel: Kernel, law: Law, place: int) -> None:
     work.add(*masses, ". Each step passes those on in turn, so there is a limit only if they are equal.")
 
 
+def _evenness(condition: Any) -> list[Any]:
+    return ["They are, so"] if condition is True else ["They are exactly when ", condition, ", and then"]
+
+
 @explains(MarkovChain.limiting_probability)
 def limiting_probability(work: Work, chain: MarkovChain, state: Any, start: Any) -> None:
     kernel, law = started(work, chain._kernel, start)
@@ -143,14 +153,18 @@ def limiting_probability(work: Work, chain: MarkovChain, state: Any, start: Any)
     if place not in ends:
         work.conclude(subject, lead=["So ", goal(kernel, [j]), " is never reached, and"])
         return
-    if _aperiodicity(work, kernel, [place]):
+    if periodic := _aperiodicity(work, kernel, [place]):
         _phases(work, kernel, law or {}, place)
     if work.refusal is not None:
         work.deny("They differ, so the probability oscillates and has no limit.")
         return
+    limit, condition = work.result.args[0] if work.result.has(sympy.nan) else (work.result, True)
+    if periodic:
+        work.add(" ", *_evenness(condition), " the limit exists.")
     every_class_law(work, kernel, [place])
     share = times(*[ends[place]] * (len(ends) > 1), *[PI[state]] * (len(kernel.closed[place]) > 1))
-    work.conclude(subject, share, lead="The class shares out its chance by its own stationary law, so")
+    lead = "The class shares out its chance by its own stationary law, so"
+    work.conclude(subject, share, lead=lead, result=limit, note=["if ", condition] * (condition is not True))
 
 
 @explains(MarkovChain.limiting_distribution)
@@ -172,16 +186,14 @@ def limiting_distribution(work: Work, chain: MarkovChain, start: Any) -> None:
     if work.refusal is not None:
         work.deny("They differ, so the law oscillates and has no limit.")
     elif len(kernel.closed) == 1:
-        reason = " They are, so from this start" if periodic else " By the convergence theorem, from every start"
-        work.add(reason, " the law of the chain tends to ", PI.whole, ".")
+        reason = _evenness(work.result.condition) if periodic else ["By the convergence theorem, from every start"]
+        work.say(*reason, " the law of the chain tends to ", PI.whole, ".")
         class_law(work, kernel, 0)
         conclude_law(work, kernel)
     else:
+        reason = _evenness(work.result.condition) if periodic else ["By the convergence theorem,"]
+        work.say(*reason, " each class shares out its chance by its own stationary law.")
         every_class_law(work, kernel, places)
-        work.say(
-            "They are equal, so" if periodic else "By the convergence theorem,",
-            " each class shares out its chance by its own stationary law.",
-        )
         work.conclude(
             name(r"\lim_{n \to \infty} P(X_n = \cdot)" if kernel.discrete else r"\lim_{t \to \infty} P(X_t = \cdot)")
         )
@@ -225,7 +237,7 @@ def entropy_rate(work: Work, chain: MarkovChain) -> None:
     kernel = chain._kernel
     if work.refusal is not None:
         several_laws(work, kernel)
-        work.deny("Hence the entropy rate depends on the start.")
+        work.deny("Hence there is no one law by which to define the entropy rate.")
         return
     uniqueness(work, kernel)
     class_law(work, kernel, 0, normalised=True)

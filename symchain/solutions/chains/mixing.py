@@ -1,5 +1,6 @@
 """The spectral gap, the distance to stationarity and the mixing time."""
 
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -9,7 +10,8 @@ from symchain.chains import MarkovChain
 from symchain.chains.evolution import read_time
 from symchain.chains.structure import phases
 from symchain.render.formulas import equation, minus, plus, times
-from symchain.render.names import name, words
+from symchain.render.names import Letter, name, words
+from symchain.solutions.chains.hitting import started
 from symchain.solutions.chains.phrases import absolute, unused
 from symchain.solutions.chains.spectrum import spectrum
 from symchain.solutions.chains.stationary import class_law, several_laws, uniqueness
@@ -17,7 +19,7 @@ from symchain.solutions.chains.structure import periodicity
 from symchain.solutions.derivation import Work, rounded_sides, shown
 from symchain.solutions.registry import explains
 
-_MOST_STATES_SHOWN = 6
+_MOST_STATES_SHOWN = _MOST_PAIRS_SHOWN = 6
 
 
 def _second(work: Work, chain: MarkovChain) -> sympy.Expr:
@@ -96,6 +98,32 @@ def distance_to_stationarity(work: Work, chain: MarkovChain, time: Any, start: A
     if _definition(work, chain, start):
         moment = read_time(chain._kernel, time)
         work.conclude(name("d(#0)", moment), *_at(work, chain, moment, start))
+
+
+@explains(MarkovChain.coupling_bound)
+def coupling_bound(work: Work, chain: MarkovChain, time: Any, start: Any, joint: Any) -> None:
+    if not _definition(work, chain, start):
+        return
+    (kernel, law), moment = started(work, chain._kernel, start), read_time(chain._kernel, time)
+    work.say(f"Run two copies, {'independently' if joint is None else 'by the joint rule'} until they meet at time ")
+    work.add(*words(r"$T$, and together from then on. If the second starts in $\pi$, it keeps that law, so "))
+    work.add(*words(r"$d(n) \le P(T > n)$. Let $u_{ij}$ be "), name("P(T > #0)", moment))
+    work.add(*words(" from the states $i$ and $j$. It is 0 if $i = j$, and else comes from the chain on pairs."))
+    stationary, labels = kernel.law(0), kernel.states.labels
+    if law is None:
+        pairs, rule = list(combinations(range(kernel.size), 2)), name(r"\max_{i,j} u_{ij}")
+    else:
+        pairs = [(i, j) for i in sorted(law) for j in kernel.closed[0] if i != j]
+        rule = name(r"\sum_{i,j} P(X_0 = i)\, \pi_j\, u_{ij}")
+    terms = []
+    if 0 < len(pairs) <= _MOST_PAIRS_SHOWN:
+        work.add(" Here")
+        apart = [Letter("u").at(labels[i], labels[j]) for i, j in pairs]
+        for (i, j), quantity in zip(pairs, apart):
+            work.let(quantity, chain.coupling_time(labels[i], labels[j], joint).sf(moment))
+            terms += [times(kernel.value(law[i] * stationary[j]), quantity)] if law else []
+        work.show(*(equation(quantity, work.values[quantity]) for quantity in apart))
+    work.conclude(rule, *[plus(*terms)] * bool(terms), lead=["Hence ", name("d(#0)", moment), " is at most"])
 
 
 @explains(MarkovChain.mixing_time)

@@ -84,6 +84,9 @@ def _law_of(work: Work, kernel: Kernel, target: set[int], law: Law) -> None:
                 tidy(work.region, transform(result).xreplace({s: sympy.Integer(origin)})),
             )
             work.add("The law is defective: ", equation(work.let(name(r"P(T < \infty)"), mass), at, mass), ".")
+    if not discrete and (atom := result.cdf(0)) != 0:
+        work.say("The chain may start in the target, so ", equation(work.let(name("P(T = 0)"), atom), atom), ".")
+        work.add(" The density covers the later times.")
     lead = (
         ["Expanding in partial fractions, and reading off the coefficient of ", s**x, ","]
         if discrete

@@ -1,6 +1,5 @@
 """The probability of a path, by the Markov property; and rewards over a horizon."""
 
-from collections.abc import Mapping
 from itertools import pairwise, product
 from math import prod
 from typing import Any
@@ -9,8 +8,9 @@ import sympy
 
 from symchain.chains import MarkovChain
 from symchain.chains.arguments import read_reward
-from symchain.chains.evolution import domain_in_time, read_time, read_times
+from symchain.chains.evolution import domain_in_time, read_time
 from symchain.chains.kernel import Kernel, Law
+from symchain.chains.paths import Events, read_events
 from symchain.render.formulas import equation, over, plus, times
 from symchain.render.names import name, pair, words
 from symchain.solutions.chains.hitting import started, total_reward
@@ -18,18 +18,8 @@ from symchain.solutions.chains.phrases import goal, mixture, state_set
 from symchain.solutions.derivation import Work, shown
 from symchain.solutions.registry import explains
 
-Events = dict[sympy.Expr, set[int]]
 _MOST_PATHS = 12
 _MOST_STEPS_SHOWN = 8
-
-
-def _events(kernel: Kernel, *groups: Mapping[Any, Any]) -> Events:
-    pairs = [item for group in groups for item in group.items()]
-    joined: Events = {}
-    for time, (_, states) in zip(read_times(kernel, (time for time, _ in pairs)), pairs):
-        allowed = kernel.states.positions(states)
-        joined[time] = joined.get(time, allowed) & allowed
-    return joined
 
 
 def _statement(kernel: Kernel, events: Events) -> Any:
@@ -79,7 +69,7 @@ class _Paths:
 @explains(MarkovChain.probability)
 def probability(work: Work, chain: MarkovChain, event: Any, given: Any, start: Any) -> None:
     kernel, law = started(work, chain._kernel, start)
-    wanted, known, both = (_events(kernel, *groups) for groups in ([event], [given or {}], [event, given or {}]))
+    wanted, known, both = (read_events(kernel, *groups) for groups in ([event], [given or {}], [event, given or {}]))
     region = domain_in_time(kernel, *both).region
     order = sorted(
         both,
@@ -150,7 +140,8 @@ def expected_reward(work: Work, chain: MarkovChain, reward: Any, until: Any, sta
         work.add(" Step by step,")
         work.show(*(equation(name("v(#0)", k), shown(totals(k))) for k in range(1, horizon + (law is not None))))
     elif not horizon.is_Integer or not kernel.discrete:
-        work.add(" The transition probabilities are sums of terms from the eigenvalues, which are summed one by one.")
+        work.add(" The transition probabilities are sums of terms from the eigenvalues, which are ")
+        work.add("summed" if kernel.discrete else "integrated", " one by one.")
     if law is None:
         work.conclude(name("v(#0)", horizon))
         return

@@ -13,6 +13,7 @@ from symchain.solutions.derivation import Work, listed
 
 PI = Letter(r"\pi")
 MOST_STATES_SHOWN = 12
+_MOST_STRUNG = 9
 
 
 def one_state(kernel: Kernel, i: int) -> Any:
@@ -20,8 +21,11 @@ def one_state(kernel: Kernel, i: int) -> Any:
 
 
 def state_set(kernel: Kernel, members: Iterable[int]) -> Any:
-    """In braces, in the chain's order, and with dots if there are many."""
-    return strung(kernel, sorted(members), ", ", r"\{%s\}")
+    """In braces, in the chain's order. Of many, dots stand for all those between, and else the rest are counted."""
+    inside = sorted(members)
+    if len(inside) <= _MOST_STRUNG or inside[-1] - inside[0] < len(inside):
+        return strung(kernel, inside, ", ", r"\{%s\}")
+    return name(r"\{#0, #1, #2, #3 \text{ and } #4 \text{ others}\}", *kernel.labels(inside[:4]), len(inside) - 4)
 
 
 def goal(kernel: Kernel, members: Collection[int]) -> Any:
@@ -35,7 +39,7 @@ def walk(kernel: Kernel, path: Sequence[int]) -> Name:
 def strung(kernel: Kernel, members: Sequence[int], joint: str, around: str = "%s") -> Name:
     if not members:
         return name(r"\varnothing")
-    shown = list(members) if len(members) <= 9 else [*members[:3], members[-1]]
+    shown = list(members) if len(members) <= _MOST_STRUNG else [*members[:3], members[-1]]
     places = [f"#{place}" for place in range(len(shown))]
     places[3:3] = [r"\dots"] * (len(shown) < len(members))
     return name(around % joint.join(places), *kernel.labels(shown))

@@ -63,7 +63,8 @@ def _at_order(work: Work, value: sympy.Expr, time: sympy.Symbol, order: int, dis
     return tidy(work.region, value)
 
 
-def _shapes(work: Work, chain: MarkovChain, time: sympy.Symbol) -> None:
+def _shapes(work: Work, chain: MarkovChain, time: sympy.Symbol) -> int:
+    """Gives the number of different eigenvalues."""
     discrete = chain._kernel.discrete
     if not discrete:
         work.say(*words("Kolmogorov's forward equations $P'(t) = P(t) Q$, with $P(0) = I$, have the solution "))
@@ -74,12 +75,13 @@ def _shapes(work: Work, chain: MarkovChain, time: sympy.Symbol) -> None:
     work.add(" over these eigenvalues", ", times powers of the time for a repeated one" * (max(values.values()) > 1))
     work.add("; a complex pair gives a cosine and a sine" * any(v.has(sympy.I) for v in values))
     work.add("; the eigenvalue 0 affects only the first steps" * (discrete and 0 in values), ". ")
+    return len(values)
 
 
 def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, subject: Any, first: Any) -> Any:
     """`first` is the value at time 0: the identity, or the starting law. Gives the result by modes, if it can."""
     kernel, lone = chain._kernel, isinstance(result, sympy.Expr)
-    _shapes(work, chain, time)
+    count = _shapes(work, chain, time)
     table = Vector.lazy(Index([0]), lambda _: result, Domain(work.region)) if lone else result
     modes = _modes(table, time) if kernel.size <= _LARGEST_BY_MODES else None
     if not modes or len(modes) > _MOST_MODES:
@@ -88,8 +90,12 @@ def _closed(work: Work, chain: MarkovChain, time: sympy.Symbol, result: Any, sub
         return None
     parts = {shape: part[0] if lone else part for shape, part in modes.items()}
     names = {shape: work.let(Letter("A")[k], part) for k, (shape, part) in enumerate(parts.items(), start=1)}
-    kind = "s" if lone else " matrices" if isinstance(result, Matrix) else " vectors"
-    work.add(f"So, for constant{kind} ", *listed(list(names.values())), ",")
+    one, several = (
+        ("", "s") if lone else (" matrix", " matrices") if isinstance(result, Matrix) else (" vector", " vectors")
+    )
+    kind = f"a constant{one}" if len(names) == 1 else f"constant{several}"
+    work.add("Some of them have the coefficient 0 here. " * (len(names) < count))
+    work.add(f"So, for {kind} ", *listed(list(names.values())), ",")
     terms = (times(x, shape) if lone else times(shape, x) for shape, x in names.items())
     work.show(equation(work.let(subject, result), plus(*terms)))
 
@@ -133,16 +139,13 @@ def _in_time(
 def transition_matrix(work: Work, chain: MarkovChain, time: Any) -> None:
     kernel = chain._kernel
     steps, matrix = read_time(kernel, time), given_matrix(work, kernel)
-    if not (kernel.discrete and steps.is_Integer):
+    if not (steps == 0 or (kernel.discrete and steps.is_Integer)):
         _in_time(work, chain, steps, chain.transition_matrix, "P^{#0}" if kernel.discrete else "P(#0)", name("I"))
         return
     if steps <= 1:
-        work.say(
-            "In no steps the chain stays where it is."
-            if steps == 0
-            else "The entry in row i and column j is the probability of a step from i to j."
-        )
-        work.conclude(matrix if steps else name("P^0"))
+        stepping = words("The entry in row $i$ and column $j$ is the probability of a step from $i$ to $j$.")
+        work.say(*stepping if steps else ["At time 0 the chain is where it started."])
+        work.conclude(matrix if steps else name("P^0" if kernel.discrete else "P(0)"))
         return
     work.say(*words("By the Chapman–Kolmogorov equations, $P^{m + n} = P^m P^n$."))
     ladder = [int(steps) >> shift for shift in reversed(range(int(steps).bit_length()))]
@@ -175,6 +178,9 @@ def distribution(work: Work, chain: MarkovChain, time: Any, start: Any) -> None:
     stem = next(stem for stem in ("alpha", "nu", "xi", "psi") if sympy.Symbol(stem) not in work.region.symbols)
     template = rf"\{stem}_{{#0}}" if kernel.discrete else rf"\{stem}(#0)"
     first = _starting(work, kernel, law or {}, name(template, 0))
+    if steps == 0:
+        work.conclude(first)
+        return
     if not (kernel.discrete and steps.is_Integer):
         work.add(
             "At a later time it is ",

@@ -1,8 +1,9 @@
 """Detailed balance and Kolmogorov's criterion, and the chains that are made from another by a formula."""
 
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
+from symchain.algebra.textbook import tidy
 from symchain.chains import ContinuousChain, MarkovChain
 from symchain.chains.kernel import Kernel
 from symchain.chains.reversibility import reversibility
@@ -10,6 +11,7 @@ from symchain.render.formulas import equation, over, times
 from symchain.render.names import Letter, name, pair, words
 from symchain.solutions.chains.phrases import PI, entry_letter, walk
 from symchain.solutions.chains.stationary import every_class_law
+from symchain.solutions.chains.structure import verdict
 from symchain.solutions.derivation import Work, named_row, shown
 from symchain.solutions.registry import explains
 from symchain.solutions.systems import abridged
@@ -65,10 +67,7 @@ def is_reversible(work: Work, chain: MarkovChain) -> None:
         if edges := abridged([(i, j) for i, row in enumerate(kernel.moves) for j in sorted(row) if i < j]):
             work.add("This law balances every pair of moves:")
             work.show(*(e if e is ... else equation(flow(*e), flow(*e[::-1])) for e in edges))
-    if isinstance(found.holds, bool):
-        work.say(f"Hence the chain is {'' if found.holds else 'not '}reversible.")
-    else:
-        work.say("Hence the chain is reversible exactly when ", found.holds, ".")
+    verdict(work, "reversible", found.holds)
 
 
 @explains(MarkovChain.reversed)
@@ -124,6 +123,21 @@ def jump_chain(work: Work, chain: ContinuousChain) -> None:
     )
     work.add(". An absorbing state stays put." if chain.absorbing_states() else ".")
     work.conclude(name("P"), result=work.result.matrix)
+
+
+@explains(ContinuousChain.uniformized)
+def uniformized(work: Work, chain: ContinuousChain, rate: Any) -> None:
+    rates, kernel, stepping = _holding(work, chain), chain._kernel, work.result.matrix
+    work.region = work.result._region
+    work.add(" Here")
+    work.show(equation(rates, shown(chain.holding_rates())))
+    clock: list[Any] = [name(r"\Lambda")]
+    for i, j in islice((kernel.labels([i, j]) for i, moves in enumerate(kernel.moves) for j in moves), 1):
+        used = tidy(work.region, chain.matrix[i, j] / stepping[i, j])
+        clock = [equation(work.let(clock[0], used), used)]
+    work.say("Let one clock ring at the rate ", *clock, ", which none of these exceeds. At each ring the chain moves ")
+    work.add(*words(r"from $i$ to $j$ with probability $q_{ij}/\Lambda$, and else stays: $P = I + Q/\Lambda$."))
+    work.conclude(name("P"), result=stepping)
 
 
 @explains(ContinuousChain.forward_equations, ContinuousChain.backward_equations)

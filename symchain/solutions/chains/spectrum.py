@@ -40,9 +40,6 @@ def spectrum(work: Work, chain: MarkovChain) -> dict[sympy.Expr, int]:
     if not is_small(kernel):
         work.say("The eigenvalues of ", matrix, f" are the {kernel.size} roots of its characteristic polynomial.")
         return values
-    work.say("The characteristic polynomial of ", matrix, " is")
-    size = formula(r"\det(#0)", determinant, minus(times(x, name("I")), matrix))
-    work.show(equation(size, _monic(work, chain.characteristic_polynomial(x), x)), end=",")
     plain = {value: count for value, count in values.items() if not value.has(sympy.CRootOf, sympy.Tuple)}
     parts = [
         value
@@ -51,7 +48,12 @@ def spectrum(work: Work, chain: MarkovChain) -> dict[sympy.Expr, int]:
         for value, count in plain.items()
     ]
     parts += ["the roots of what remains, which have no simple form"] * (len(plain) < len(values))
-    work.add(f"so the eigenvalue{'s are' if kernel.size > 1 else ' is'} ", *listed(parts), ".")
+    finding = [f"the eigenvalue{' is' if len(values) == 1 else 's are'} ", *listed(parts)]
+    size = formula(r"\det(#0)", determinant, minus(times(x, name("I")), matrix))
+    with work.establishing(*finding):
+        work.say("The characteristic polynomial of ", matrix, " is")
+        work.show(equation(size, _monic(work, chain.characteristic_polynomial(x), x)), end=",")
+        work.add("so ", *finding, ".")
     return values
 
 

@@ -7,6 +7,7 @@ import sympy
 
 from symchain.algebra.linear import transpose
 from symchain.chains import MarkovChain
+from symchain.chains.arguments import by_state, read_reward
 from symchain.chains.kernel import Kernel, Law
 from symchain.chains.reversibility import reversibility
 from symchain.render.formulas import equation, plus, times
@@ -206,13 +207,49 @@ def stationary_distribution(work: Work, chain: MarkovChain) -> None:
     conclude_law(work, kernel)
 
 
+@explains(MarkovChain.solve_for)
+def solve_for(work: Work, chain: MarkovChain, parameter: Any, stationary: Any) -> None:
+    symbol, given = chain._region.parameter(parameter), by_state(chain._kernel, stationary, "the stationary law")
+    kernel, wanted = read_reward(chain._kernel, stationary, "the stationary law")
+    masses = {i: kernel.value(wanted.get(i, kernel.field.zero)) for i in sorted(given)}
+    if len(given) == kernel.size:
+        work.say("The law is stationary exactly when the flow out of each state equals the flow into it:")
+        inflow = transpose(kernel.moves, kernel.size)
+
+        def sides(j: int) -> list[Any]:
+            arriving = (times(masses[i], kernel.value(weight)) for i, weight in sorted(inflow[j].items()))
+            return [times(masses[j], kernel.value(kernel.totals[j])), plus(*arriving)]
+
+    elif len(kernel.closed) > 1:
+        several_laws(work, kernel)
+        work.deny("Hence the values of some states do not settle the law.")
+        return
+    else:
+        uniqueness(work, kernel)
+        class_law(work, kernel, 0, normalised=True)
+        work.say("The values that are asked for give")
+
+        def sides(j: int) -> list[Any]:
+            return [chain.stationary_distribution()[kernel.states.labels[j]], masses[j]]
+
+    work.show(*(j if j is ... else equation(*sides(j)) for j in abridged(list(masses))))
+    if work.refusal is not None:
+        work.deny("These do not single out values of ", symbol, ".")
+    elif not work.result:
+        work.say("No value of ", symbol, " within the assumptions satisfies all of these.")
+    else:
+        work.say("Within the assumptions, these hold exactly for")
+        work.answer(*(equation(symbol, value) for value in work.result))
+
+
 def every_class_law(work: Work, kernel: Kernel, places: Sequence[int]) -> None:
     larger = [place for place in places if len(kernel.closed[place]) > 1]
     for place in larger[:4]:
         if len(kernel.closed) > 1 or kernel.transient:
             work.say("Consider the chain within ", state_set(kernel, kernel.closed[place]), ".")
         class_law(work, kernel, place, normalised=True)
-        work.values.pop(PI.whole)
+        if len(larger) > 1:  # the letter then stands for each law in turn
+            work.values.pop(PI.whole)
     if len(larger) > 4:
         work.say("The other classes are treated in the same way.")
 

@@ -247,7 +247,7 @@ def period(work: Work, chain: MarkovChain, state: Any) -> None:
 @explains(MarkovChain.is_aperiodic)
 def is_aperiodic(work: Work, chain: MarkovChain) -> None:
     _periods(work, chain._kernel, chain._kernel.classes)
-    work.say(f"Hence the chain is {'' if work.result else 'not '}aperiodic.")
+    verdict(work, "aperiodic", work.result)
 
 
 @explains(MarkovChain.is_regular)
@@ -259,7 +259,7 @@ def is_regular(work: Work, chain: MarkovChain) -> None:
     else:
         irreducibility(work, kernel)
         work.add("Next, ", *periodicity(kernel, kernel.classes[0]))
-    work.say(f"Hence the chain is {'' if work.result else 'not '}regular.")
+    verdict(work, "regular", work.result)
 
 
 @explains(MarkovChain.cyclic_classes)
@@ -282,8 +282,8 @@ def is_doubly_stochastic(work: Work, chain: MarkovChain) -> None:
     work.say(
         *words("The chain is doubly stochastic if each column of $P$ sums to 1, as each row does. The column sums are")
     )
-    work.show(*column_sums(chain._kernel))
-    verdict(work, "the chain is", "doubly stochastic")
+    work.show(*(x.sides[0] if x is not ... and x.sides[0] is x.sides[-1] else x for x in column_sums(chain._kernel)))
+    verdict(work, "doubly stochastic", work.result)
 
 
 def column_sums(kernel: Kernel) -> list[Any]:
@@ -300,12 +300,12 @@ def column_sums(kernel: Kernel) -> list[Any]:
     return [j if j is ... else total(j) for j in abridged(range(kernel.size))]
 
 
-def verdict(work: Work, subject: str, quality: str) -> None:
+def verdict(work: Work, quality: str, holds: Any) -> None:
     """The last sentence for a yes/no question."""
-    if isinstance(work.result, bool):
-        work.say(f"Hence {subject} {'' if work.result else 'not '}{quality}.")
+    if isinstance(holds, bool):
+        work.say(f"Hence the chain is {'' if holds else 'not '}{quality}.")
     else:
-        work.say(f"Hence {subject} {quality} exactly when ", work.result, ".")
+        work.say(f"Hence the chain is {quality} exactly when ", holds, ".")
 
 
 def canonical(work: Work, chain: MarkovChain) -> None:

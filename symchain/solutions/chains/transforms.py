@@ -40,7 +40,8 @@ def _block_totals(work: Work, kernel: Kernel, parts: Partition) -> None:
             cells = (kernel.value(totals.get(b, kernel.field.zero)) for b in range(len(names)))
             rows.append([names[block] if i == members[0] else "", one_state(kernel, i), *cells])
     whole = len(rows) == kernel.size <= _MOST_ROWS
-    work.add(" Adding up each row by block gives" if whole else " Adding up the first rows by block gives")
+    part = "the first rows over the first blocks" if len(parts.blocks) > _MOST_BLOCKS else "the first rows by block"
+    work.add(" Adding up each row by block gives" if whole else f" Adding up {part} gives")
     work.table(["block", "state", *names], rows[:_MOST_ROWS], "ll" + "r" * len(names))
 
 
