@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, Literal
 
 import sympy
@@ -61,9 +62,9 @@ def _answer(question: Question) -> list[Block]:
 
 
 def _question(question: Question, depth: Depth, joiner: Joiner) -> Iterator[Block]:
-    yield Heading(f"Question {question.name} ({_points(question.points)})", level=3)
-    yield from question.wording or [Line(f"Find: {question.ask.replace('_', ' ')}.")] * bool(question.ask)
     answer = _answer(question)  # for a handout too: what cannot be answered should not be handed out
+    yield Heading(f"Question {question.name} ({_points(question.points)})", level=3)
+    yield from question.wording or [Line(question.request)] * bool(question.request)
     if depth == "steps" and question.solution:
         yield Heading("Solution", level=4)
         yield from question.solution
@@ -80,9 +81,17 @@ def _numerals(blocks: Iterable[Block], decimals: bool) -> Sequence[Block]:
     return (page.in_decimals() if decimals else page).blocks
 
 
+def _problem(problem: Problem, depth: Depth) -> list[Block]:
+    blocks, joiner = [*problem.wording, *_numerals(_shown(problem), problem.decimals)], Joiner()
+    for question in problem.questions:
+        blocks += _numerals(_question(question, depth, joiner), question.decimals)
+    return blocks
+
+
 def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
     """Each paper starts a new page."""
     blocks: list[Block] = []
+    written_out = cache(partial(_problem, depth=depth))  # students who drew the same values share a problem
     for paper in papers:
         blocks += [PageBreak()] * bool(blocks)
         title = ": ".join(filter(None, [paper.title, paper.student]))
@@ -90,10 +99,7 @@ def document(papers: Sequence[Paper], depth: Depth = "answers") -> Document:
         for problem in paper.problems:
             if len(paper.problems) > 1 or problem.title:
                 blocks.append(Heading(". ".join(filter(None, [f"Problem {problem.name}", problem.title]))))
-            blocks += [*problem.wording, *_numerals(_shown(problem), problem.decimals)]
-            joiner = Joiner()
-            for question in problem.questions:
-                blocks += _numerals(_question(question, depth, joiner), question.decimals)
+            blocks += written_out(problem)
     return Document(blocks)
 
 

@@ -12,10 +12,11 @@ import sympy
 from symchain.caching import cached_property
 from symchain.errors import ModelError, NoAnswerError, ParseError
 from symchain.render.documents import Document
+from symchain.render.labels import label_text
 from symchain.render.rewriting import names_in
 from symchain.results import Distribution, Matrix, Vector
 from symchain.sheets.calls import Call, as_state, label, question_call
-from symchain.sheets.drawn import at, check_used, filled_table, has_decimals
+from symchain.sheets.drawn import at, check_used, filled_table, has_decimals, with_values
 from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
 from symchain.sheets.wording import paragraphs
 from symchain.solutions import Derivation, NoDerivation, explain
@@ -60,6 +61,16 @@ class Question:
         """For the checker."""
         self.ask = str(next((value for key, value in table.items() if key.lower() == "ask"), ""))
         self.decimals = problem.decimals or has_decimals(own.get("answer"))
+
+    @property
+    def request(self) -> str:
+        """What is asked, for a question without wording."""
+        then = self._own.get("then", [])
+        tables = [self._table, *(then if isinstance(then, list) else [then])]
+        steps = [_in_words(with_values(table, self.values)) for table in tables if table]
+        steps += [f"the entry {_spelt(self._own['entry'])}"] if "entry" in self._own else []
+        where = f", at {_spelt(self._set)[1:-1]}" * bool(self._set)
+        return f"Find: {'; then '.join(steps)}{where}." * bool(steps)
 
     @cached_property
     def _solved(self) -> _Solved:
@@ -157,6 +168,18 @@ class Question:
         """That which ends in the answer itself, if there is one."""
         direct = self._solved.whole or self._solved.entry is not None
         return self._explained[-1] if direct and self._explained else None
+
+
+def _in_words(table: Any) -> str:
+    arguments = dict(table) if isinstance(table, dict) else {"ask": table}
+    asked = str(taken(arguments, ["ask"]).get("ask", "")).replace("_", " ")
+    return asked + f" ({_spelt(arguments)[1:-1]})" * bool(arguments)
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {_spelt(part)}" for key, part in value.items()) + "}"
+    return f"[{', '.join(map(_spelt, value))}]" if isinstance(value, list) else label_text(value)
 
 
 def _derivation(call: Call, entry: Any) -> Derivation | None:

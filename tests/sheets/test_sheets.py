@@ -163,6 +163,26 @@ def test_a_key_quotes_what_an_earlier_question_found(sheet):
     assert (text.count("The balance equations"), text.count("As found for Question 1a")) == (2, 1)
 
 
+def test_a_key_finds_the_eigenvalues_and_the_fundamental_matrix_once(sheet):
+    asks = ["eigenvalues", "spectral_gap", "kemeny_constant", "group_inverse"]
+    text = pages.document(
+        [sheet(TWO_STATES + "".join(f'[[question]]\nask = "{x}"\n' for x in asks)).paper()], "steps"
+    ).text()
+    assert (text.count("characteristic polynomial"), text.count("in every row")) == (1, 1)
+
+
+def test_a_question_without_wording_says_all_that_it_asks(sheet):
+    asked = '[[question]]\nask = "first_passage"\ntarget = "wet"\nstart = "dry"\nthen = "mean"\nset = { a = "1/4" }'
+    text = pages.document([sheet(TWO_STATES + asked).paper()], "questions").text()
+    assert "Find: first passage (target = wet, start = dry); then mean, at a = 1/4." in text
+
+
+def test_only_what_makes_a_model_can_be_named_as_one(sheet):
+    for name in ("read", "mark", "explain", "limits", "Vector"):
+        with pytest.raises(sc.ParseError, match="There is no model"):
+            answers(sheet(f'model = "{name}"\n[[question]]\nask = "period"').paper())
+
+
 def test_a_key_does_not_begin_two_solutions_alike(sheet):
     model = 'model = "Queue"\narrival = 4\nservice = 4\nservers = 2\ncapacity = 5\n'
     asked = '[[question]]\nask = "blocking_probability"\n[[question]]\nask = "mean_wait"'
