@@ -3,6 +3,7 @@
 import atexit
 import gc
 import sys
+import warnings
 
 import click
 
@@ -29,4 +30,5 @@ def run() -> None:
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     sys.modules.setdefault("regex", None)  # type: ignore[arg-type]  # lark would load it, for an option that is off
+    warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are never read
     main(prog_name="symchain")
