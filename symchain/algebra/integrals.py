@@ -1,5 +1,6 @@
 """Functions of a real variable: their smooth stretches, and their integrals."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
@@ -7,21 +8,28 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sympy
+from sympy.simplify.fu import TR8
 
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import cases_of
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
-from symchain.algebra.powerseries import is_polynomial
+from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.quadrature import Area
 from symchain.algebra.regions import Region
-from symchain.algebra.searches import bounded, integrated
+from symchain.algebra.searches import bounded, searched
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, factors_on, is_rational, polynomial, varies
 from symchain.errors import NoClosedFormError
 
-_searched = lru_cache(maxsize=256)(integrated)
+_POSITIVE = sympy.Dummy("x", positive=True)
+_SHARE = 0.35  # of the steps of a search. What SymPy finds only after more is too long to be of use.
+# A floor mends the jumps of a tangent, at which the formula has no value.
+_UNUSABLE = (
+    *(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.AccumBounds, sympy.floor),
+    *(sympy.exp_polar, sympy.I, sympy.arg, sympy.nan, sympy.zoo),
+)
 
 
 class Stretch(NamedTuple):
@@ -62,8 +70,8 @@ def stretches(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, h
     if not atoms:
         return [Stretch(low, high, value)]
     atom = min(atoms, key=lambda atom: (len(atom.atoms(*PIECEWISE)), sympy.default_sort_key(atom)))
-    choices = cases_of(atom)
-    roots = [zeros(case, test.difference, x, low, high) for _, tests in choices for test in tests]
+    choices, differences = _choices(atom)
+    roots = [zeros(case, difference, x, low, high) for difference in differences]
     if None in roots:
         return [Stretch(low, high, value)]
     cuts = dict.fromkeys(root for found in roots for root in found or ())
@@ -75,10 +83,17 @@ def stretches(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, h
         fits = (
             f
             for f, tests in choices
-            if all(_holds_around(case, test.difference, test.relation, x, point) for test in tests)
+            if all(_holds_around(case, test.difference, test.relation, x, point) for test in reversed(tests))
         )
         found += stretches(case, value.xreplace({atom: next(fits, sympy.nan)}), x, start, end)
     return found
+
+
+@lru_cache(maxsize=64)
+def _choices(atom: sympy.Expr) -> tuple[Any, list[sympy.Expr]]:
+    """Its cases, and all that they compare with zero. A case's own test is its last, and the likeliest to fail."""
+    choices = list(cases_of(atom))
+    return choices, list(dict.fromkeys(test.difference for _, tests in choices for test in tests))
 
 
 def _holds_around(case: Case, difference: sympy.Expr, relation: str, x: sympy.Symbol, point: sympy.Expr) -> bool:
@@ -91,6 +106,8 @@ def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high:
     """Points among which are all those in the range where the value changes sign; None if they are not found."""
     if not varies(value, x):
         return []
+    if (line := value.as_coeff_Add())[1] in (x, -x):
+        return [-line[0] * line[1] / x]
     if not is_rational(value, x):
         known = not sympy.Tuple(low, high).free_symbols and value.free_symbols == {x}
         found = bounded(sympy.solveset, value, x, sympy.Interval(low, high)) if known else None
@@ -150,6 +167,18 @@ def logarithm(value: sympy.Expr) -> sympy.Expr:
     return exponent + sympy.log(rest)
 
 
+def root(case: Case, value: sympy.Expr) -> sympy.Expr:
+    """The square root of a value that is not negative, with its evident squares taken out."""
+    outside, inside = [], []
+    for factor in sympy.Mul.make_args(neat(case.region, value)):
+        base, exponent = factor.as_base_exp()
+        whole = exponent // 2 if exponent.is_Integer and abs(exponent) > 1 else 0
+        direction = case.signs(base).direction if whole else 0
+        outside.append((direction * base) ** whole if direction else 1)
+        inside.append(factor / base ** (2 * whole) if direction else factor)
+    return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
+
+
 def definite(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     """The integral from `low` to `high` ≥ low. One that diverges is `oo`, so the integrand must end up positive.
 
@@ -167,29 +196,116 @@ def definite(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hi
 
 
 def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
-    if value is sympy.nan or value == 0:
+    if (value := case.applied(value)) is sympy.nan or value == 0:
         return value
-    terms = exponential_terms(value, x)
-    if terms and not low.is_infinite and all((n.is_Integer and n >= 0) or (b == 1 and n > -1) for n, b in terms):
-        parts = [_term(case, c, n, neat(case.region, logarithm(b)), low, high) for (n, b), c in terms.items()]
-        return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
-    if not low.is_infinite and (found := _power_of_a_line(case, value, x, low, high)) is not None:
-        return found
+    if low.is_infinite and not high.is_infinite:
+        return _smooth(case, at(value, x, -x), x, -high, -low)
+    for method in (_bell,) if low.is_infinite else (_powers, _power_of_a_line, _waves, _bell):
+        if (found := method(case, value, x, low, high)) is not None:
+            return found
     outside, inside = value.as_independent(x, as_Add=False)
-    if high is sympy.oo and not low.is_infinite and _lasts(case.region, inside, x):
-        return sympy.oo
+    sides = [side for side, end in ((1, high), (-1, low)) if end.is_infinite]
+    if endless := sympy.Add(*(_divergence(at(inside, x, side * x), x) for side in sides)):
+        return endless * case.sign(outside) if not case.is_zero(outside) else sympy.S.Zero
     rough = inside.has(*PIECEWISE, sympy.floor, sympy.ceiling, sympy.Mod, sympy.Sum, sympy.Integral)
     hopeless = any(varies(wave, x) for power in inside.atoms(sympy.exp) for wave in power.atoms(sympy.sin, sympy.cos))
     # SymPy goes wrong on what is rough, and searches in vain on the exponential of a wave.
     found = None if rough or hopeless else _searched(case.region, inside, x, low, high)
     if found is not None and found.is_infinite:
         return found * (case.signs(outside).direction or 1)
-    # A floor mends the jumps of a tangent, at which the formula has no value.
-    if found is not None and not found.has(sympy.Integral, sympy.AccumBounds, sympy.hyper, sympy.floor):
+    if found is not None and not any(map(case.is_zero, _divisors(found, inside.free_symbols))):
         return outside * case.resolved(found)
     if high.is_infinite and inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
         raise NoClosedFormError("Cannot integrate floor, ceiling or Mod up to infinity. Write it as a Piecewise.")
     return outside * Area.over(inside, x, low, high)
+
+
+@lru_cache(maxsize=256)
+def _searched(region: Region, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
+    """SymPy's closed form, or None. Between finite ends there is none without a primitive, which is sought once."""
+    if not (low.is_infinite or high.is_infinite or _has_primitive(region, value, x)):
+        return None
+    found = searched(region, sympy.integrate, value, sympy.Tuple(x, low, high), share=_SHARE)
+    return None if found is None or found.has(*_UNUSABLE) else found
+
+
+@lru_cache(maxsize=256)
+def _has_primitive(region: Region, value: sympy.Expr, x: sympy.Symbol) -> bool:
+    found = searched(region, sympy.integrate, at(value, x, _POSITIVE), _POSITIVE, share=_SHARE)
+    return found is not None and not found.has(sympy.Integral, sympy.meijerg, sympy.hyper)
+
+
+def _divisors(value: sympy.Expr, parameters: set[sympy.Symbol]) -> list[sympy.Expr]:
+    """SymPy's formula for 1/((x + a)(x + b)) divides by a - b, and has no case for a = b."""
+    bases = (power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative)
+    return sorted((base for base in bases if base.free_symbols <= parameters and base.is_polynomial()), key=str)
+
+
+def _powers(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
+    """For a sum of terms c·x**n·b**x."""
+    terms = exponential_terms(value, x)
+    if not terms or not all((n.is_Integer and n >= 0) or (b == 1 and n > -1) for n, b in terms):
+        return None
+    parts = [_term(case, c, n, neat(case.region, logarithm(b)), low, high) for (n, b), c in terms.items()]
+    return sympy.oo if sympy.oo in parts else sympy.Add(*parts)
+
+
+def _waves(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
+    """For the same times powers of sines and cosines of lines. Up to infinity, all must die away."""
+    letters = {wave: sympy.Dummy() for wave in _steady_waves(value, x)}
+    if not letters or not value.xreplace(letters).is_polynomial(*letters.values()):
+        return None
+    total = sympy.S.Zero
+    for part in sympy.Add.make_args(sympy.expand_mul(TR8(sympy.expand(value, deep=False)))):
+        waves = _steady_waves(part, x)
+        terms = exponential_terms(part / waves[0] if waves else part, x)
+        if terms is None or not all(n.is_Integer and n >= 0 for n, _ in terms):
+            return None
+        for (n, b), c in terms.items():
+            slope = neat(case.region, logarithm(b))
+            if high.is_infinite and not case.holds(slope, "<"):
+                return None
+            if not waves or case.is_zero(speed := waves[0].args[0].diff(x)):
+                total += _term(case, c * (at(waves[0], x, 0) if waves else 1), n, slope, low, high)
+                continue
+            # A primitive of exp(slope·x)·(p·wave + q·turned) has the same form, with `turned` a quarter period on.
+            turned, p, q, size, primitive = waves[0].fdiff(), 1, 0, slope**2 + speed**2, sympy.S.Zero
+            for j in range(n + 1):
+                p, q = (slope * p + speed * q) / size, (slope * q - speed * p) / size
+                primitive += (-1) ** j * math.perm(n, j) * c * x ** (n - j) * b**x * (p * waves[0] + q * turned)
+            total += (0 if high.is_infinite else at(primitive, x, high)) - at(primitive, x, low)
+    return total
+
+
+def _steady_waves(value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
+    return [w for w in value.atoms(sympy.sin, sympy.cos) if varies(w, x) and not varies(w.args[0].diff(x), x)]
+
+
+def _bell(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
+    """For a polynomial times the exponential of a parabola that opens downwards, in x or in ln x."""
+    if value.has(sympy.log(x)) and low == 0:
+        u = sympy.Dummy(real=True)
+        return _bell(case, at(x * value, x, sympy.exp(u)), u, -sympy.oo, sympy.log(high))
+    exponent, rest = exponent_apart(value)
+    if not (varies(exponent, x) and is_polynomial(exponent, x) and is_polynomial(rest, x)):
+        return None
+    if varies(bend := -exponent.diff(x, 2), x) or case.signs(bend) != Sign.POSITIVE:
+        return None
+    centre, scale = neat(case.region, at(exponent.diff(x), x, 0) / bend), root(case, bend) / sympy.sqrt(2)
+
+    def tail(end: sympy.Expr) -> sympy.Expr:
+        """Minus a primitive, by parts: each power of x gives the two below it."""
+        z = end if end.is_infinite else scale * (end - centre)
+        area = sympy.erfc(z) if high.is_infinite else -sympy.erf(z)
+        peak = sympy.exp(neat(case.region, at(exponent, x, centre)))
+        end, edge = (1, 0) if end.is_infinite else (end, sympy.exp(neat(case.region, at(exponent, x, end))))
+        tails = [peak * sympy.sqrt(sympy.pi) / (2 * scale) * area]
+        weights = polynomial_coefficients(rest, x)
+        for n in range(len(weights) - 1):
+            tails.append(sympy.expand_mul(centre * tails[n] + (end**n * edge + n * tails[n - 1]) / bend, deep=False))
+        return sympy.Add(*(weight * part for weight, part in zip(weights, tails)))
+
+    return tail(low) - tail(high)
 
 
 def _power_of_a_line(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
@@ -231,21 +347,22 @@ def _as_power(factor: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
     return (logs[0].args[0], exponent / logs[0]) if base is sympy.E and len(logs) == 1 else (base, exponent)
 
 
-def _is_periodic(value: sympy.Expr, x: sympy.Symbol) -> bool:
-    """Whether x enters through sines and cosines of lines alone."""
-    waves = [wave for wave in value.atoms(sympy.sin, sympy.cos) if not varies(wave.args[0].diff(x), x)]
-    return varies(value, x) and not varies(value.xreplace(dict.fromkeys(waves, sympy.Dummy())), x)
-
-
 @lru_cache(maxsize=256)
-def _lasts(region: Region, value: sympy.Expr, x: sympy.Symbol) -> bool:
-    """Whether the value plainly fails to die away, so that its integral diverges."""
-    periodic, rest = sympy.sift(sympy.Mul.make_args(value), lambda factor: _is_periodic(factor, x), binary=True)
-    if not varies(value := sympy.Mul(*rest), x):
-        return bool(periodic)
-    if not is_rational(value, x):
-        return False
-    return sum((len(parts) - 1) * count for parts, count in factors_in(region.applied(value), x)[1]) >= -1
+def _divergence(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+    """±oo if the value plainly falls no faster than 1/x, and else 0. A periodic factor is taken to be positive."""
+
+    def is_periodic(factor: sympy.Expr) -> bool:
+        return not varies(factor.xreplace(dict.fromkeys(_steady_waves(factor, x), sympy.Dummy())), x)
+
+    front, value = value.as_independent(x, as_Add=False)
+    value = sympy.Mul(*(factor for factor in sympy.Mul.make_args(value) if not is_periodic(factor)))
+    if is_rational(value, x):
+        lasts = sum((len(parts) - 1) * count for parts, count in factors_in(value, x)[1]) >= -1
+        return front * sympy.oo if lasts else sympy.S.Zero
+    if value.free_symbols != {x} or value.has(sympy.sin, sympy.cos, sympy.floor, sympy.Mod, sympy.Integral, *PIECEWISE):
+        return sympy.S.Zero
+    limit = bounded(sympy.limit, x * value, x, sympy.oo)
+    return front * limit * sympy.oo if limit is not None and limit.is_extended_nonzero else sympy.S.Zero
 
 
 def _term(case: Case, c: sympy.Expr, n: sympy.Expr, slope: sympy.Expr, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:

@@ -85,11 +85,14 @@ class FadingSeries(OpenSum):
 
     def ball(self) -> Any:
         ((k, low, high),) = self.limits
+        if at(self.function, k, low + sympy.Dummy(nonnegative=True)) == 0:  # as 0**k is
+            return acb(0)
         term, total, quiet = compiled(self.function, [k]), acb(0), 0
         for place in count(int(low)):
             limits.check("series_terms", 20 * (place - low), "The work for the terms of a sum")
             value = term(acb(place))
-            total += value
+            if not (total := total + value).is_finite():
+                raise balls.Imprecise
             slight = abs(total).upper() * arb(2) ** (8 - balls.working_bits())
             quiet = quiet + 1 if abs(value).upper() < slight else 0
             if place == high or quiet == _QUIET_TERMS:

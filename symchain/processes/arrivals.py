@@ -158,7 +158,8 @@ def arrival_time(case: Case, stream: Intensity, k: sympy.Expr, given: sympy.Tupl
         return sympy.Add(*(p.arrival.weight * p.density(case.resolved(at(rate, TIME, x)), p.mean(x)) for p in inside))
 
     def moment(order: int) -> sympy.Expr:
-        if not case.holds(below(high) if mass is sympy.nan else mass, "==", 1):
+        in_doubt = whole is sympy.nan or whole.has(sympy.Integral)
+        if whole is not sympy.oo and not (in_doubt and case.holds(below(high), "==", 1)):
             return sympy.oo
         return _total([(part.arrival.weight, part.moment(order)) for part in parts])
 
@@ -196,6 +197,7 @@ def success_time(case: Case, stream: Trials, k: sympy.Expr, given: sympy.Tuple) 
         late = ((x, named.shifted(case, named.negative_binomial(case, more, p), last + more)) for x, more in waits)
         return sympy.Add(*early, *(chance * InCase(case, law, True).moment(order) for chance, law in late))
 
-    by(last)  # which refuses an impossible condition
     high = last if case.holds(by(last).given.low, ">=", k) else sympy.oo
+    if high is sympy.oo and case.is_zero(p):
+        return infinite(case)
     return Formulas(density, k, high, lambda n: by(n).above(k - 1), moment=moment)

@@ -78,7 +78,7 @@ class BrownianMotion(Gaussian):
         if last is not sympy.oo:
             reading.require(last - first, ">=", f"since = {as_text(first)} is later than the time {as_text(last)}.")
         recipe = Recipe(extremes.extreme, side, self.start, self.drift, self.variance, first, last)
-        return InteriorLaw(reading.case, recipe, discrete=False).without(reading.gaps).checked()
+        return InteriorLaw(reading.case, recipe, discrete=False).without(reading.gaps)
 
     def _levels(self, level: Level, *groups: Any) -> tuple[Case, list[sympy.Tuple]]:
         """Each group of levels, counted from the start."""
@@ -115,7 +115,7 @@ class BrownianMotion(Gaussian):
         >>> BrownianMotion().maximum(2, since=1).sf(0)
         3/4
         """
-        return self._extreme(1, t, since)
+        return self._extreme(1, t, since).checked()
 
     @query
     def minimum(self, t: Any, since: Any = 0) -> Law:
@@ -124,7 +124,7 @@ class BrownianMotion(Gaussian):
         >>> BrownianMotion(drift=1).minimum(sympy.oo).mean()
         -1/2
         """
-        return self._extreme(-1, t, since)
+        return self._extreme(-1, t, since).checked()
 
     @query
     def first_passage(self, level: Any) -> Law:

@@ -20,6 +20,7 @@ from symchain.countable.base import CountableChain
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.modelling import Model
 from symchain.processes.arguments import TIME, VALUE, Definition, Reading, leaves
+from symchain.processes.base import Process
 from symchain.processes.dynamics import Dynamics, dynamics_of, unless_kinked
 from symchain.render.printers import as_text
 from symchain.results import Matrix
@@ -215,6 +216,8 @@ def read_candidate(process: Any, f: Any, horizon: Any = None, assume: Any = None
     reading = Reading(Case.of(reader.definition.region, getattr(process, "_case", Case(process._region)).whole))
     if horizon is not None:
         reading.time(last) if continuous else reading.count(last, "The horizon")
+        if isinstance(process, Process):  # which may end sooner
+            process._time(reading, last)
     dynamics = Dynamics(continuous, (-oo, oo), True, last) if finite else dynamics_of(process, last)
     if not finite and dynamics.whole and is_undefined(there := at(formulas[0], VALUE, _first(dynamics))):
         raise ModelError(f"f is {as_text(there)} at the state {_first(dynamics)}. It needs a finite value at each.")

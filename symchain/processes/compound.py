@@ -14,8 +14,9 @@ from symchain.caching import cached_property
 from symchain.modelling import query
 from symchain.processes.arguments import Definition
 from symchain.processes.base import Path, Process
+from symchain.processes.families import within
 from symchain.processes.sampling import sampler
-from symchain.processes.sums import total_of, within
+from symchain.processes.sums import total_of
 from symchain.processes.windows import window_count
 from symchain.results.given import law_context, law_on, parsed_law
 from symchain.results.laws import Law, Recipe

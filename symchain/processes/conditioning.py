@@ -26,7 +26,7 @@ from symchain.errors import ModelError, NoAnswerError
 from symchain.processes.arguments import EARLIER, TIME
 from symchain.processes.interiors import InteriorLaw
 from symchain.processes.normal import normal, with_one_logarithm
-from symchain.processes.variances import is_negative, no_covariance
+from symchain.processes.variances import is_negative, is_never_seen, no_covariance
 from symchain.render.printers import as_text
 from symchain.results.laws import Formulas
 
@@ -145,7 +145,7 @@ class _Exact:
             return sign if (sign := numeric_sign(value)) != Sign.ANY else Sign.ZERO
         if value.is_rational_function() and not value.has(sympy.exp):
             return Sign.ZERO if split and self.case.is_zero(value) else self.case.signs(value)
-        return Sign.NONZERO
+        return Sign.ZERO if is_never_seen(self.case.region, value) else Sign.NONZERO
 
 
 def conditioned(case: Case, prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posterior:

@@ -16,7 +16,7 @@ from symchain.modelling import query
 from symchain.modelling.inference import Edge
 from symchain.processes.arguments import Reading, comparison, table
 from symchain.processes.base import Process
-from symchain.processes.windows import Event, Stream, Window, both, conditional, window_count
+from symchain.processes.windows import Event, Stream, Window, both, conditional, independent_groups, window_count
 from symchain.render.printers import as_text
 from symchain.results.laws import Law, Recipe
 
@@ -125,7 +125,12 @@ class Counting(Process):
         (1/2, 1 - 4*exp(-3))
         """
         case, events, conditions = self._asked(event, given)
-        return by_cases(case, lambda part: conditional(part, self._stream, both(*events), both(*conditions)))
+
+        def chance(part: Case) -> sympy.Expr:
+            groups = independent_groups(events, conditions)
+            return sympy.Mul(*(conditional(part, self._stream, both(*own), both(*known)) for own, known in groups))
+
+        return by_cases(case, chance)
 
     @query
     def covariance(self, s: Any, t: Any) -> sympy.Expr:

@@ -10,7 +10,7 @@ from typing import Any
 
 import sympy
 
-from symchain.algebra.cases import Case
+from symchain.algebra.cases import Case, absorbed
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generators import PIECEWISE
@@ -25,12 +25,13 @@ from symchain.processes.arguments import EARLIER, TIME, VALUE
 from symchain.processes.bernoulli import BernoulliProcess
 from symchain.processes.brownian import BrownianBridge, BrownianMotion
 from symchain.processes.compound import CompoundProcess
+from symchain.processes.families import within
 from symchain.processes.gaussian import Gaussian
 from symchain.processes.geometric import GeometricProcess
 from symchain.processes.identities import Samples, Span, holds_throughout, is_identically_zero, some_of, tests_both
 from symchain.processes.poisson import PoissonProcess
 from symchain.processes.products import IndependentProduct
-from symchain.processes.sums import partitions, within
+from symchain.processes.sums import partitions
 from symchain.processes.urns import PolyaUrn
 from symchain.results.laws import InCase, Law
 
@@ -64,9 +65,9 @@ class Dynamics:
 
     def drift(self, case: Case, f: sympy.Expr) -> sympy.Expr:
         if self.continuous:
-            return self.derivative(case, f, TIME) + self.change(case, f)
+            return absorbed(self.derivative(case, f, TIME) + self.change(case, f))
         later = at(f, TIME, TIME + 1)
-        return later - f + self.change(case, later)
+        return absorbed(later - f + self.change(case, later))
 
     def derivative(self, case: Case, f: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
         """Of a function that must be continuous in x."""
@@ -115,9 +116,14 @@ class Dynamics:
         """Whether a zero drift is known to make f a martingale, and not only a local one."""
         return True
 
+    def is_tied_down(self) -> bool:
+        """Whether the horizon is the end of a bridge, which is judged only before it."""
+        return False
+
     def has_no_pole(self, case: Case, f: sympy.Expr) -> bool:
         """Whether nothing that varies with time alone, and that f divides by or takes a root of, reaches zero."""
-        ends = [Condition(TIME, ">=")] + [Condition(self.horizon - TIME, ">")] * (self.horizon is not oo)
+        ends = [Condition(TIME, ">=")]
+        ends += [Condition(self.horizon - TIME, ">" if self.is_tied_down() else ">=")] * (self.horizon is not oo)
         bases = [x.base for x in f.atoms(sympy.Pow) if not (x.exp.is_Rational and x.exp > 0)]
         bases += [x.args[0] for x in f.atoms(sympy.log)]
         timed = [base for base in bases if varies(base, TIME) and not varies(base, VALUE)]
@@ -210,8 +216,7 @@ def expected(law: InCase, value: sympy.Expr, y: sympy.Symbol) -> sympy.Expr:
                 "Cannot find the mean of f after one step. Give it in powers and exponentials of x."
             )
         return sympy.Add(*(c * law.expectation(partial(at, rest, y)) for c, rest in parts))
-    means = {key: _weighted(law, *key) for key in terms}
-    return oo if any(map(is_undefined, means.values())) else sympy.Add(*(c * means[key] for key, c in terms.items()))
+    return sympy.Add(*(c * _weighted(law, *key) for key, c in terms.items()))
 
 
 def _weighted(law: InCase, power: sympy.Expr, base: sympy.Expr) -> sympy.Expr:
@@ -239,7 +244,7 @@ class Driven(Dynamics):
         if self.following.is_Mul and self.support[0] == 0:
             after = sympy.expand_log(sympy.expand_power_base(after, force=True), force=True)
         mean = expected(within(case, self.law), after, EARLIER)
-        return mean if mean is oo else self.rate * (mean - f)
+        return mean if is_undefined(mean) else self.rate * (mean - f)
 
     def is_integrable(self, case: Case, f: sympy.Expr) -> bool:
         return not self.continuous or (self.has_no_pole(case, f) and _is_tame(f))
@@ -259,7 +264,7 @@ class Offspring(Dynamics):
         for (power, base), coefficient in terms.items():
             pgf, *moments = (neat(case.region, _weighted(law, sympy.Integer(j), base)) for j in range(power + 1))
             if is_undefined(sympy.Tuple(pgf, *moments)):
-                return oo
+                return coefficient * oo
             ways = [ONE * (not power), *partitions(moments)]
             falling = (sympy.Mul(*(VALUE - i for i in range(k))) * x / pgf**k for k, x in enumerate(ways))
             total += coefficient * pgf**VALUE * sympy.Add(*falling)
@@ -276,6 +281,13 @@ class Diffusion(Dynamics):
     def change(self, case: Case, f: sympy.Expr) -> sympy.Expr:
         slope = self.derivative(case, f, VALUE)
         return self.push * slope + self.spread * self.derivative(case, slope, VALUE) / 2
+
+    def is_driftless(self, case: Case, f: sympy.Expr, span: Span | None = None) -> bool:
+        """A corner outside the span does not matter."""
+        return Dynamics.is_driftless(replace(self, support=span or self.support), case, f, span)
+
+    def is_tied_down(self) -> bool:
+        return is_undefined(at(self.push, TIME, self.horizon))
 
     def is_integrable(self, case: Case, f: sympy.Expr) -> bool:
         (_, _, f), *_ = stretches(case, f, VALUE, *self.support) if f.has(*PIECEWISE) else [(0, 0, f)]

@@ -8,11 +8,11 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite, exponential_terms, logarithm
+from symchain.algebra.integrals import definite, exponential_terms, logarithm, root
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.textbook import tidy
-from symchain.errors import NoAnswerError
 from symchain.processes.normal import (
+    Bottomless,
     is_certain,
     joint_cdf,
     moved,
@@ -20,9 +20,6 @@ from symchain.processes.normal import (
     normal_cdf,
     normal_pdf,
     point_mass,
-    root,
-    vanishes,
-    with_edges,
 )
 from symchain.processes.windows import infinite
 from symchain.results import named
@@ -41,7 +38,7 @@ def reached(case: Case, drift: sympy.Expr, variance: sympy.Expr, level: sympy.Ex
 def _maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr) -> Formulas:
     if t is sympy.oo:
         return named.gamma(case, ONE, -2 * drift / variance) if case.holds(drift, "<") else infinite(case)
-    if vanishes(case, t):
+    if is_certain(case, t):
         return point_mass(case, ZERO)
     mean, spread, tilt = drift * t, root(case, variance * t), 2 * drift / variance
 
@@ -71,20 +68,20 @@ def _maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr)
             return 2 * (1 + z**2) * normal_cdf(-z) - 2 * z * normal_pdf(z)
         return ((2 * s + tilt) * tilted + tilt * normal_cdf(-mean / spread)) / (s + tilt)
 
-    law = Formulas(
+    return Formulas(
         density,
         above=lambda x: reached(case, drift, variance, x, t),
         mgf=mgf,
         moment=moment,
         quantile=(lambda level: spread * sympy.sqrt(2) * sympy.erfinv(level)) if drift == 0 else None,
     )
-    return with_edges(case, law, t, lambda: point_mass(case, ZERO))
 
 
 def _later_maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr, since: sympy.Expr) -> Formulas:
     """The value at `since`, plus the independent maximum of what follows."""
     first = InCase(case, normal(case, drift * since, variance * since), False)
-    rise = InCase(case, _maximum(case, drift, variance, neat(case.region, t - since)), False)
+    length = t if t is sympy.oo else neat(case.region, t - since)
+    rise = InCase(case, _maximum(case, drift, variance, length), False)
     if rise.given.high == 0 or rise.given.mass == 0:
         return first.given if rise.given.mass else rise.given
     early, tilt = root(case, variance * since), 2 * drift / variance
@@ -120,8 +117,7 @@ def _later_maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy
     def moment(order: int) -> sympy.Expr:
         return sympy.Add(*(math.comb(order, j) * first.moment(j) * rise.moment(order - j) for j in range(order + 1)))
 
-    law = Formulas(density, -sympy.oo, below=below, mgf=mgf, moment=moment)
-    return with_edges(case, law, since, lambda: rise.given)
+    return Formulas(density, -sympy.oo, below=below, mgf=mgf, moment=moment)
 
 
 def extreme(
@@ -135,9 +131,9 @@ def extreme(
 ) -> Formulas:
     """The maximum for the side 1, and the minimum for -1."""
     motion = case, side * drift, variance, t
-    law = _maximum(*motion) if vanishes(case, since) else _later_maximum(*motion, since)
+    law = _maximum(*motion) if is_certain(case, since) else _later_maximum(*motion, since)
     if law.mass == 0 and side < 0:
-        raise NoAnswerError("The motion falls below every level, so its minimum is -∞. Give a finite time.")
+        raise Bottomless("The motion falls below every level, so its minimum is -∞. Give a finite time.")
     return moved(case, law, start, int(side))
 
 

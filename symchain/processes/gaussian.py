@@ -273,11 +273,13 @@ def _sampler(prior: Prior, times: tuple[Any, ...], given: tuple[Any, ...]) -> Ca
 def _bounds(reading: Reading, time: sympy.Expr, value: Any) -> list[Bound]:
     relation, level = comparison(value)
     if isinstance(value, tuple | list) and len(value) == 2:
-        low, high = (reading.value(end, infinite=True) for end in value)
-        return [Bound(time, relation, end) for relation, end in ((">", low), ("<", high)) if not end.is_infinite]
-    if relation == "==":
+        sides = list(zip("><", value))
+    elif relation == "==":
         raise ModelError(f"An exact value such as {value} has probability zero. Give a bound, as in '> 0', or a pair.")
-    return [Bound(time, relation, reading.value(level))]
+    else:
+        sides = [(relation, level)]
+    bounds = (Bound(time, relation, reading.value(end, infinite=True)) for relation, end in sides)
+    return [bound for bound in bounds if bound.level is not (-sympy.oo if ">" in bound.relation else sympy.oo)]
 
 
 class IntegratedProcess(Gaussian):

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import sympy
 
-from symchain.algebra.cases import Case
+from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
+from symchain.algebra.equalities import EmptyRegion, Unsolved
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.relations import describe
 from symchain.algebra.signs import Sign
+from symchain.errors import NoAnswerError
 from symchain.results.laws import InCase, Law
 
 
@@ -23,19 +28,25 @@ def interior(case: Case, gaps: Iterable[sympy.Expr]) -> Case:
 
 
 def up_to_edges(case: Case, gaps: Sequence[sympy.Expr], formula: Callable[[Case], sympy.Expr]) -> sympy.Expr:
-    """The formula inside. An edge gets a case of its own only if that formula has a value there, which may be false."""
+    """The formula inside. The edges get cases of their own only if that formula has a false value on one."""
     inside = formula(interior(case, gaps))
-    open_gaps = [gap for gap in gaps if gap.free_symbols and Sign.ZERO in case.signs(gap)]
-    undefined = [gap for gap in open_gaps if _is_undefined(inside, gap)]
-    return inside if undefined == open_gaps else formula(interior(case, undefined))
+    edges = (gap for gap in dict.fromkeys(gaps) if gap.free_symbols and Sign.ZERO in case.signs(gap))
+    return formula(case) if any(_misleads(case, gap, inside, formula) for gap in edges) else inside
 
 
-def _is_undefined(value: sympy.Expr, gap: sympy.Expr) -> bool:
-    symbol = min(gap.free_symbols, key=str)
-    if not (slope := gap.diff(symbol)).is_number or slope == 0:
+def _misleads(case: Case, gap: sympy.Expr, inside: sympy.Expr, formula: Callable[[Case], sympy.Expr]) -> bool:
+    def is_false(part: Case) -> bool:
+        if is_undefined(value := part.applied(part.resolved(inside))) and value not in (sympy.oo, -sympy.oo):
+            return False
+        true = part.resolved(formula(replace(part, path={})))
+        return true not in (value, sympy.nan) and neat(part.region, value - true) != 0
+
+    try:
+        return any(found is True for _, found in explored(case.assuming(Condition(gap, "==")), is_false))
+    except (EmptyRegion, NoAnswerError):
         return False
-    edge = {symbol: sympy.expand(symbol - gap / slope)}
-    return any(x.exp.is_negative and sympy.expand(x.base.xreplace(edge)) == 0 for x in value.atoms(sympy.Pow))
+    except (Unsolved, ZeroDivisionError):
+        return True
 
 
 class InteriorLaw(Law):
@@ -70,8 +81,8 @@ class InteriorLaw(Law):
         given = self.case.region.read_substitution(values, named)
         return super().subs(*values, **named).without(gap.xreplace(given) for gap in self._gaps)
 
-    def _at(self, question: Callable[[InCase, sympy.Expr], sympy.Expr], x: sympy.Expr) -> sympy.Expr:
-        return up_to_edges(self.case, self._gaps, lambda case: Law(case, self.recipe, self.discrete)._at(question, x))
+    def _by_cases(self, question: Callable[[InCase], sympy.Expr], case: Case | None = None) -> sympy.Expr:
+        return up_to_edges(case or self.case, self._gaps, partial(super()._by_cases, question))
 
 
 class PassageLaw(Law):

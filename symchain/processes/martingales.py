@@ -33,7 +33,7 @@ def is_martingale(process: Any, f: Any, horizon: Any = None, assume: Any = None)
     (Eq(p, 1/2), True)
     """
     candidate = read_candidate(process, f, horizon, assume)
-    return condition_for(candidate.case, candidate.is_martingale)
+    return candidate.dynamics.horizon == 0 or condition_for(candidate.case, candidate.is_martingale)
 
 
 def martingale_drift(process: Any, f: Any, assume: Any = None) -> Any:
@@ -80,7 +80,7 @@ def _by_cases(candidate: Candidate, drift: Any) -> sympy.Expr:
             Condition(gap, ">=" if dynamics.whole else ">") for gap in (x - low, high - x) if not gap.has(sympy.oo)
         ]
     whole = [x] * dynamics.whole + [time] * (not dynamics.continuous)
-    return by_cases(candidate.case.assuming(*ranges, whole=whole), shown)
+    return candidate.shown(by_cases(candidate.case.assuming(*ranges, whole=whole), shown))
 
 
 def doob_martingale(chain: Any, payoff: Any, horizon: Any = None) -> Any:

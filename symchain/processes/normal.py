@@ -1,13 +1,11 @@
 """Recipes for the normal and lognormal laws, and for a continuous law that is moved or mirrored."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import sympy
 
 from symchain.algebra.cases import Case
-from symchain.algebra.forms import neat
-from symchain.algebra.integrals import logarithm
+from symchain.algebra.integrals import logarithm, root
 from symchain.algebra.quadrature import Area
 from symchain.algebra.signs import Sign
 from symchain.errors import NoAnswerError
@@ -15,6 +13,10 @@ from symchain.render.printers import as_text
 from symchain.results.laws import Formula, Formulas, InCase
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+
+
+class Bottomless(NoAnswerError):
+    """The quantity is surely -∞, which no law can hold."""
 
 
 def normal_cdf(z: sympy.Expr) -> sympy.Expr:
@@ -34,22 +36,10 @@ def joint_cdf(h: sympy.Expr, k: sympy.Expr, correlation: sympy.Expr) -> sympy.Ex
         return shared if correlation == 1 else normal_cdf(h) - shared
     side, u = -1 if correlation.could_extract_minus_sign() else 1, sympy.Dummy("u")
     angle = sympy.asin(side * correlation)
-    bell = sympy.exp(-(h**2 + k**2 - 2 * side * h * k * sympy.sin(u)) / (2 * sympy.cos(u) ** 2))
-    return normal_cdf(h) * normal_cdf(k) + side * (angle if bell == 1 else Area.over(bell, u, ZERO, angle)) / (
-        2 * sympy.pi
-    )
-
-
-def root(case: Case, value: sympy.Expr) -> sympy.Expr:
-    """The square root of a value that is not negative, with its evident squares taken out."""
-    outside, inside = [], []
-    for factor in sympy.Mul.make_args(neat(case.region, value)):
-        base, exponent = factor.as_base_exp()
-        whole = exponent // 2 if exponent.is_Integer and abs(exponent) > 1 else 0
-        direction = case.signs(base).direction if whole else 0
-        outside.append((direction * base) ** whole if direction else 1)
-        inside.append(factor / base ** (2 * whole) if direction else factor)
-    return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
+    # So written, the exponent keeps its digits where the correlation is near 1.
+    bell = sympy.exp(-((h - side * k) ** 2) / (2 * sympy.cos(u) ** 2) - side * h * k / (1 + sympy.sin(u)))
+    gain = angle if bell == 1 else Area.over(bell, u, ZERO, angle)
+    return normal_cdf(h) * normal_cdf(k) + side * gain / (2 * sympy.pi)
 
 
 def with_one_logarithm(value: sympy.Expr) -> sympy.Expr:
@@ -69,28 +59,11 @@ def _tails(law: Formulas) -> list[Formula]:
     return [below or (lambda x: 1 - above(x)), above or (lambda x: 1 - below(x))]  # type: ignore[misc]
 
 
-def vanishes(case: Case, value: sympy.Expr) -> bool:
-    """Whether it is zero throughout the case."""
-    return value == 0 or (not value.is_number and case.signs(value) == Sign.ZERO)
-
-
 def is_certain(case: Case, variance: sympy.Expr) -> bool:
     """Whether a variance is zero, with a case for each edge on which a rational one is."""
-    if vanishes(case, variance) or variance.is_number or not variance.is_rational_function():
-        return vanishes(case, variance)
-    return case.is_zero(variance)
-
-
-def with_edges(case: Case, law: Formulas, variance: sympy.Expr, certain: Callable[[], Formulas]) -> Formulas:
-    """A law whose probabilities divide by a variance. Where that is zero, those of `certain` stand in."""
-
-    def either(question: Callable[[InCase, sympy.Expr], sympy.Expr], formula: Formula) -> Formula:
-        return lambda x: question(InCase(case, certain(), False), x) if is_certain(case, variance) else formula(x)
-
-    assert law.density
-    below, above = _tails(law)
-    density = either(InCase.formula, law.density)
-    return replace(law, density=density, below=either(InCase.below, below), above=either(InCase.above, above))
+    if variance.is_number:
+        return bool(variance == 0)
+    return case.is_zero(variance) if variance.is_rational_function() else case.signs(variance) == Sign.ZERO
 
 
 def point_mass(case: Case, value: sympy.Expr) -> Formulas:
@@ -111,7 +84,7 @@ def point_mass(case: Case, value: sympy.Expr) -> Formulas:
 
 
 def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
-    if vanishes(case, variance):
+    if is_certain(case, variance):
         return point_mass(case, mean)
 
     def standard(x: sympy.Expr) -> sympy.Expr:
@@ -125,7 +98,7 @@ def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
         )
         return sympy.Add(*terms)
 
-    law = Formulas(
+    return Formulas(
         density=lambda x: (
             sympy.exp(-((x - mean) ** 2) / (2 * variance)) / (sympy.sqrt(2 * sympy.pi) * root(case, variance))
         ),
@@ -138,7 +111,6 @@ def normal(case: Case, mean: sympy.Expr, variance: sympy.Expr) -> Formulas:
         moment=moment,
         quantile=lambda level: mean + root(case, variance) * sympy.sqrt(2) * sympy.erfinv(2 * level - 1),
     )
-    return with_edges(case, law, variance, lambda: point_mass(case, mean))
 
 
 def moved(case: Case, law: Formulas, shift: sympy.Expr, side: int = 1) -> Formulas:
@@ -178,7 +150,10 @@ def _scaled(factor: sympy.Expr, value: sympy.Expr) -> sympy.Expr:
 
 def exponentiated(case: Case, recipe: sympy.Basic) -> Formulas:
     """The law of exp(X), for a continuous X."""
-    law = recipe.formulas(case)
+    try:
+        law = recipe.formulas(case)
+    except Bottomless:
+        return point_mass(case, ZERO)
     if law.low == law.high:
         return point_mass(case, sympy.exp(law.low))
     own = InCase(case, law, False)

@@ -8,9 +8,10 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
+from symchain.algebra.integrals import root
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.processes.conditioning import Posterior
-from symchain.processes.normal import is_certain, joint_cdf, normal_cdf, root
+from symchain.processes.normal import is_certain, joint_cdf, normal_cdf
 
 
 class Bound(NamedTuple):

@@ -43,11 +43,13 @@ def on_balls(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Posteri
 def approximately(prior: Prior, times: Sequence[sympy.Expr], given: Pairs, digits: int, pick: Any) -> list[Any] | None:
     """What `pick` takes from the posterior, as fractions right to the digits; None if only exact work can tell.
 
-    A number that stays within its error of zero while the precision doubles twice is taken for zero.
+    A number is taken for zero if it stays within its error of that while the precision doubles twice, from one that is
+    far finer than the data.
     """
     if _has_low_rank(prior):
         return None
-    patience = 2
+    fractions = sympy.Tuple(prior, *times, *given).atoms(sympy.Rational)
+    patience, finest = 2, 8 * max(x.q.bit_length() for x in fractions)
     for bits in balls.rising_precisions(digits, _MOST_BITS + 8 * balls.bits_for(digits)):
         with balls.precision(bits), suppress(balls.Imprecise):
             values = pick(on_balls(prior, times, given))
@@ -56,10 +58,8 @@ def approximately(prior: Prior, times: Sequence[sympy.Expr], given: Pairs, digit
                 sympy.S.Zero if zero else sympy.Rational(balls.to_float(x, digits))
                 for x, zero in zip(values, negligible)
             ]
-            if (
-                not any(zero and not x.is_exact() for x, zero in zip(values, negligible))
-                or (patience := patience - 1) < 0
-            ):
+            patience -= bits > finest
+            if patience < 0 or all(x.is_exact() for x, zero in zip(values, negligible) if zero):
                 return found
     return None
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import random
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from itertools import accumulate
 from typing import Any
 
@@ -14,13 +16,16 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.forms import neat
+from symchain.algebra.textbook import textbook
 from symchain.caching import cached_property
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.modelling import query
 from symchain.processes.arguments import Definition
 from symchain.processes.base import Path, Process
+from symchain.processes.families import family_of, within
+from symchain.processes.normal import point_mass
 from symchain.processes.sampling import sampler
-from symchain.processes.sums import LatticeLaw, within
+from symchain.processes.sums import LatticeLaw
 from symchain.results import named
 from symchain.results.given import law_context, law_on, parsed_law
 from symchain.results.laws import Formulas, InCase, Law, Recipe
@@ -62,7 +67,7 @@ class IndependentProduct(Process):
 
     @query
     def at(self, n: Any) -> Law:
-        """The law of X(n). Its probabilities need a factor with finitely many values, and numbers for n and the start.
+        """The law of X(n). Its probabilities need a lognormal factor, or a finite one and numbers for n and the start.
 
         >>> stock = IndependentProduct({2: "p", "1/2": "1 - p"}, start=4)
         >>> stock.at(2).pmf(4), stock.at("n").mean()
@@ -85,7 +90,7 @@ class IndependentProduct(Process):
             law = within(case, self._factor)
             if case.holds(law.given.low, "<"):
                 raise NoAnswerError("A factor may be negative, so the product has no logarithm.")
-            if law.discrete and not case.is_zero(law.density(sympy.S.Zero)):
+            if not case.is_zero(law.below(sympy.S.Zero)):
                 return -sympy.oo
             return law.expectation(sympy.log)
 
@@ -93,32 +98,47 @@ class IndependentProduct(Process):
 
 
 def running_product(case: Case, factor: Recipe, discrete: Any, start: sympy.Expr, n: sympy.Expr) -> Formulas:
-    law = within(case, Law(case, factor, bool(discrete)))
+    law = within(case, own := Law(case, factor, bool(discrete)))
+    if not discrete and n == 0:
+        return point_mass(case, start)
+    if not discrete and (product_of := family_of(own.within(case)).product_of):
+        return product_of(n, start)
 
     def table(x: sympy.Expr = sympy.S.One) -> InCase:
         if law.given.table is None or not all(value.is_number for value in (n, start, x)):
             raise NoClosedFormError(
-                "The probabilities of a product need a finite law, and numbers throughout. Ask for moments."
+                "The probabilities of a product need a lognormal factor, or a finite one and numbers throughout. "
+                "Ask for moments."
             )
-        found, work = {start: sympy.S.One}, 0
-        for _ in range(n):
-            work += len(found) * len(law.given.table) * _COST_OF_A_TERM
-            limits.check("outcomes", work, "The work for the values of this product")
-            grown: dict[sympy.Expr, sympy.Expr] = defaultdict(int)
-            for value, chance in found.items():
-                for y, weight in law.given.table.items():
-                    grown[value * y] += chance * weight
-            found = {value: neat(case.region, chance) for value, chance in grown.items()}
-        return InCase(case, named.from_table(found), True)
+        return products()
+
+    @cache
+    def products() -> InCase:
+        """The multinomial law of how often each factor comes, gathered by the product."""
+        assert law.given.table is not None
+        region, count = case.region.including(law.given.table.values()), int(n)
+        found, work = {(0, start): region.field.one}, 0
+        for place, (y, chance) in enumerate(law.given.table.items(), 1):
+            weights = list(accumulate([region.element(chance)] * count, operator.mul, initial=region.field.one))
+            grown: dict[tuple[int, sympy.Expr], Any] = defaultdict(lambda: region.field.zero)
+            for (used, value), weight in found.items():
+                left = count - used
+                for k in range(left if place == len(law.given.table) else 0, left + 1):
+                    limits.check("outcomes", work := work + _COST_OF_A_TERM, "The work for the values of this product")
+                    grown[used + k, value * y**k] += weight * weights[k] * math.comb(left, k)
+            found = grown
+        return InCase(case, named.from_table({value: textbook(region, p) for (_, value), p in found.items()}), True)
 
     def moment(order: int) -> sympy.Expr:
-        single = neat(case.region, law.moment(order))
+        if (single := neat(case.region, law.moment(order))) is sympy.nan and case.holds(n, ">"):
+            raise NoAnswerError("A factor lacks that moment, and so does the product.")
         return single if single is sympy.oo and case.holds(n, ">") else start**order * single**n
 
     return Formulas(
         density=lambda x: table(x).density(x),
         low=sympy.S.Zero if case.holds(law.given.low, ">=") else -sympy.oo,
         below=lambda x: table(x).below(x),
+        pgf_at=lambda z, _: table().expectation(lambda x: z**x),
         mgf=lambda s: table().expectation(lambda x: sympy.exp(s * x)),
         moment=moment,
         quantile=lambda level: quantile_of(table(), level, None),

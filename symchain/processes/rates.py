@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.enclosures import negative_point
@@ -34,6 +35,8 @@ def mean_count(case: Case, rate: sympy.Expr, start: sympy.Expr, end: sympy.Expr)
         raise ModelError(f"The rate is not defined at all times {span}. End its Piecewise with (0, True), or ask less.")
     if mean is sympy.oo and end is not sympy.oo:
         raise ModelError(f"The rate has an infinite integral from {as_text(start)} to {as_text(end)}. Correct it.")
+    if mean.is_number and not mean.has(sympy.Integral, sympy.oo) and numeric_sign(mean) == Sign.NEGATIVE:
+        raise ModelError(f"The rate is negative somewhere from {as_text(start)} to {as_text(end)}. Correct it.")
     return neat(case.region, mean)
 
 
@@ -48,10 +51,11 @@ def assume_not_negative(definition: Definition, rate: sympy.Expr, what: str) -> 
     for cut in _cuts(rate):
         definition.positive(cut, f"A time at which {what.lower()} changes")
     parts = explored(Case.of(definition.region), lambda case: stretches(case, rate, TIME, sympy.S.Zero, sympy.oo))
-    for stretch in dict.fromkeys(stretch for _, found in parts if isinstance(found, list) for stretch in found):
-        if stretch.formula is sympy.nan:
+    for part, stretch in ((part, stretch) for part, found in parts if isinstance(found, list) for stretch in found):
+        # What the cases before have asked for may leave nothing of this one.
+        if stretch.formula is sympy.nan or (region := definition.region.where(*part.region.conditions)) is None:
             continue
-        for value in _must_be_positive(definition.region, stretch) if _has_parameters(stretch) else ():
+        for value in _must_be_positive(region, stretch) if _has_parameters(stretch) else ():
             if value.free_symbols and definition.region.where(Condition(value, ">")):
                 definition.positive(value, what)
         if (time := _negative_at(definition.region, stretch)) is not None:
@@ -102,6 +106,11 @@ def _must_be_positive(region: Region, stretch: Stretch) -> Iterator[sympy.Expr]:
         yield from terms.values()
     elif rest.is_Pow and rest.exp.is_negative:
         yield from (front, *_must_be_positive(region, Stretch(low, high, rest.base)))
+    else:
+        ends = (at(formula, TIME, end) for end in (low, high) if end is not sympy.oo)
+        yield from (value for value in ends if not is_undefined(value) and Sign.NEGATIVE in region.sign_of(value))
+        if high is sympy.oo and terms and all(base.is_number for _, base in terms):
+            yield terms[max(terms, key=lambda term: term[::-1])]
 
 
 def _negative_at(region: Region, stretch: Stretch) -> sympy.Expr | None:

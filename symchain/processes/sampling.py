@@ -128,20 +128,14 @@ def _by_density(
 
 def correlated(covariance: Sequence[Sequence[float]]) -> Callable[[random.Random], list[float]]:
     """Draws centred normal variables. Cholesky's method, with the largest variance first, copes with any rank."""
-    size, columns = len(covariance), []  # type: ignore[var-annotated]
-    left = [covariance[i][i] for i in range(size)]
-    floor = max(left, default=0) * 1e-12
-    while left and left[k := max(range(size), key=left.__getitem__)] > floor:
-        column = list(covariance[k])
-        for earlier in columns:
-            column = [x - earlier[k] * y for x, y in zip(column, earlier)]
-        columns.append([x / math.sqrt(left[k]) for x in column])
-        left = [x - y * y for x, y in zip(left, columns[-1])]
-    if min(left, default=0) < -1e6 * floor:
+    import numpy  # which is slow to load
+
+    matrix = numpy.array(covariance, dtype=float)
+    left, columns, rank = matrix.diagonal().copy(), numpy.zeros_like(matrix), 0
+    floor = left.max() * 1e-12
+    while left[k := left.argmax()] > floor:
+        columns[rank] = (matrix[k] - columns[:rank, k] @ columns[:rank]) / math.sqrt(left[k])
+        left, rank = left - columns[rank] ** 2, rank + 1
+    if left.min() < -1e6 * floor:
         raise ModelError("The kernel is no covariance at these times: it gives a negative variance. Correct it.")
-
-    def draw(source: random.Random) -> list[float]:
-        noise = [source.gauss() for _ in columns]
-        return [sum(z * column[i] for z, column in zip(noise, columns)) for i in range(size)]
-
-    return draw
+    return lambda source: (numpy.array([source.gauss() for _ in range(rank)]) @ columns[:rank]).tolist()

@@ -90,14 +90,10 @@ def _in_time(value: sympy.Expr) -> Terms:
     return terms
 
 
-def _size(base: sympy.Expr) -> sympy.Expr:
+def _size(case: Case, base: sympy.Expr) -> sympy.Expr:
     """Negative, zero or positive as the powers of the base shrink, stay or grow."""
-    exponent = logarithm(base) if base.has(sympy.exp, sympy.E) else sympy.nan
-    return (
-        exponent
-        if exponent is not sympy.nan and not exponent.has(sympy.log)
-        else (abs(base) if base.is_number else base) - 1
-    )
+    base = -base if case.holds(base, "<") else base
+    return base - 1 if not base.has(sympy.exp, sympy.E) or logarithm(base).has(sympy.log) else logarithm(base)
 
 
 class Argument(NamedTuple):
@@ -118,22 +114,22 @@ def argued(way: Journey) -> Argument:
         raise NoAnswerError("f has a pole, or grows too fast for a condition of optional stopping to be verified.")
     tables = [_in_time(value) for value in way.values()]
     terms = [(power, base, part) for table in tables for (power, base), part in table.items()]
-    fading = all(case.holds(_size(base), "<=") for _, base, _ in terms)
+    fading = all(case.holds(_size(case, base), "<=") for _, base, _ in terms)
     if side:
         shapes = [exponential_terms(part, VALUE) for _, _, part in terms]
         if None in shapes:
             raise NoAnswerError(
                 "No condition can be verified unless f is made of powers and exponentials of the state."
             )
-        growth = [(n, side * _size(base)) for shape in shapes for n, base in shape or ()]
+        growth = [(n, side * _size(case, base)) for shape in shapes for n, base in shape or ()]
     else:
         growth = []
     steady = all(power == 0 for power, _, _ in terms)
     if fading and steady and all(case.holds(size, "<=" if n <= 0 else "<") for n, size in growth):
         if way.is_sure:
             return Argument(way, Ground.BOUNDED)
-        lasting = [part for _, base, part in terms if not case.holds(_size(base), "<")]
-        if not lasting or (side and way.escapes() and all(base == 1 for _, base, _ in terms if _size(base) == 0)):
+        lasting = [part for _, base, part in terms if not case.holds(_size(case, base), "<")]
+        if not lasting or (side and way.escapes() and all(base == 1 for _, base, _ in terms if _size(case, base) == 0)):
             left = (
                 c
                 for part in lasting

@@ -14,10 +14,10 @@ from sympy.functions.combinatorial.numbers import stirling
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import neat
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import derivative_at
-from symchain.algebra.integrals import definite, exponential_terms
-from symchain.algebra.powerseries import divides, is_polynomial, polynomial_coefficients
+from symchain.algebra.integrals import definite, exponential_terms, root
+from symchain.algebra.powerseries import divides
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
@@ -25,7 +25,8 @@ from symchain.algebra.terms import at, varies
 from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import Definition
-from symchain.processes.normal import exponentiated, normal, point_mass, root
+from symchain.processes.families import family_of
+from symchain.processes.normal import point_mass
 from symchain.render.plots import as_float
 from symchain.results import named
 from symchain.results.given import law_context, law_on, parsed_law
@@ -35,6 +36,7 @@ from symchain.results.quantiles import quantile_of
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 _MOST_CONVOLUTIONS = 100
 _MOST_CASES = 8
+_POSITIVE = sympy.Dummy(positive=True)  # SymPy takes the root of its square
 _VISIBLE = sympy.Rational(1, 10**6)
 
 
@@ -58,11 +60,9 @@ def read_laws(count: Any, term: Any, assume: Any) -> tuple[Case, Law, Law]:
     number = law_on(definition.region, parsed_law(count, definition.scope, names[0]), names[0])
     each = law_on(number.case.region, parsed_law(term, definition.scope, names[1]), names[1])
     case = Case.of(each.case.region, number.case.whole | each.case.whole)
-    values = number.within(case).given.table or ()
-    if (
-        not number.discrete
-        or case.signs(number._support()[0]) == Sign.NEGATIVE
-        or not all(x.is_Integer for x in values)
+    laws = [(part, law) for part, law in number._parts if isinstance(law, Formulas)]
+    if not number.discrete or any(
+        part.signs(law.low) == Sign.NEGATIVE or not is_on_integers(law) for part, law in laws
     ):
         raise ModelError("The count must be a whole number, 0 or more. Give the law of the count first.")
     return case, number, each
@@ -111,6 +111,9 @@ def _moments(number: InCase, each: InCase) -> Formulas:
     if not case.holds(number.given.mass * each.given.mass, "==", 1):
         raise ModelError("The count or a term may be infinite. Give laws whose probabilities sum to 1.")
 
+    def is_empty() -> bool:
+        return case.is_zero(number.moment(1))
+
     def falling(j: int) -> sympy.Expr:
         if number.given.pgf is not None and j > 2:
             return derivative_at(case, number.given.pgf, S, j)
@@ -124,15 +127,20 @@ def _moments(number: InCase, each: InCase) -> Formulas:
     def moment(order: int) -> sympy.Expr:
         own = [neat(case.region, each.moment(j)) for j in range(1, order + 1)]
         counts = [falling(j) for j in range(1, order + 1)]
-        if any(x.is_infinite or x is sympy.nan for x in (*own, *counts)):
+        if is_undefined(counts[-1]) and case.is_zero(own[0]):  # the sum then grows like the root of the count
+            counts = counts[: (order + 1) // 2]
+        if any(map(is_undefined, (*own, *counts))):
+            if is_empty():
+                return ZERO
             if order % 2 and not case.holds(each.given.low, ">="):
                 raise NoClosedFormError("The count or a term of this sum lacks that moment. Ask for a lower one.")
             return sympy.oo
         return sympy.Add(*(x * part for x, part in zip(counts, partitions(own))))
 
     def mgf(s: sympy.Expr) -> sympy.Expr:
-        inner = each.mgf(s)
-        return inner if inner is sympy.oo else number.pgf(neat(case.region, inner), formal=False)
+        if (inner := each.mgf(s)) is sympy.oo:
+            return ONE if is_empty() else inner
+        return number.pgf(neat(case.region, inner), formal=False)
 
     return Formulas(mgf=mgf, moment=moment)
 
@@ -164,17 +172,23 @@ def _ends(number: InCase, each: InCase) -> tuple[sympy.Expr, sympy.Expr]:
     )
 
 
+def _span(values: list[sympy.Expr]) -> sympy.Expr | None:
+    """The largest fraction of which all are multiples. SymPy's gcd of a list stops at the first 1."""
+    if not all(x.is_Rational for x in values):
+        return None
+    return sympy.Rational(math.gcd(*(x.p for x in values)), math.lcm(*(x.q for x in values)))
+
+
 def discrete_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     number, each = (InCase(case, recipe.formulas(case), True) for recipe in (count, term))
     table = each.given.table
     if number.given.high == 0 or table == {0: 1}:
         return named.from_table({ZERO: ONE})
-    span = ONE if table is None else sympy.gcd(list(table)) if all(x.is_Rational for x in table) else None
+    span = ONE if table is None else _span(list(table))
     low, high = _ends(number, each)
     known = replace(_moments(number, each), low=low, high=high)
     if span is None or (table is None and not is_on_integers(each.given)):
         return replace(known, quantile=_unknown)
-    span = abs(span)
     steps = each if table is None else InCase(case, named.from_table({x / span: p for x, p in table.items()}), True)
     whole = InCase(case, _in_steps(number, steps, _poisson_mean(number)), True)
 
@@ -223,9 +237,8 @@ def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formula
     if set(sizes) == {1}:
         return named.poisson(case, neat(case.region, sizes[1]))
     if min(sizes) > 0:
-        return replace(
-            law, density=lambda k: _panjer(case, sizes, k, False), below=lambda k: _panjer(case, sizes, k, True)
-        )
+        chance = _panjer(case, sizes)
+        return replace(law, density=lambda k: chance(k, False), below=lambda k: chance(k, True))
     density = (lambda k: _skellam(case, sizes[1], sizes[-1], k)) if set(sizes) == {1, -1} else None
     return replace(
         law, density=density or (lambda k: _by_angle(sizes, k, False)), below=lambda k: _by_angle(sizes, k, True)
@@ -250,18 +263,23 @@ def _convolved(number: InCase, table: dict[sympy.Expr, sympy.Expr]) -> Formulas:
     return named.from_table({sympy.Integer(x): textbook(region, p) for x, p in total.items()})
 
 
-def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bool) -> sympy.Expr:
+def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr]) -> Callable[[sympy.Expr, bool], sympy.Expr]:
     """From n·P(n) = Σ size·mean·P(n - size), where each size comes a Poisson number of times with its mean."""
-    if not k.is_Integer:
-        return _by_angle(sizes, k, cumulative)
     region = case.region.including(sizes.values())
     field, weights = region.field, {int(size): region.element(size * mean) for size, mean in sizes.items()}
-    masses, bits = [field.one], 0
-    for n in range(1, k + 1):
-        masses.append(field.sum(weight * masses[n - size] for size, weight in weights.items() if size <= n) / n)
-        bits += field.bits(masses[-1]) + 1_000
-        limits.check("answer_bits", 50 * bits, "The work for this probability", "Ask for a smaller value")
-    return sympy.exp(-sympy.Add(*sizes.values())) * textbook(region, field.sum(masses) if cumulative else masses[-1])
+    known = {0: (field.one, field.one, 0)}  # each probability, the sum up to it, and the work so far
+
+    def chance(k: sympy.Expr, cumulative: bool) -> sympy.Expr:
+        if not k.is_Integer:
+            return _by_angle(sizes, k, cumulative)
+        for n in range(len(known), k + 1):
+            mass = field.sum(weight * known[n - size][0] for size, weight in weights.items() if size <= n) / n
+            _, total, bits = known[n - 1]
+            limits.check("answer_bits", 50 * bits, "The work for this probability", "Ask for a smaller value")
+            known[n] = mass, total + mass, bits + field.bits(mass) + 1_000
+        return sympy.exp(-sympy.Add(*sizes.values())) * textbook(region, known[int(k)][cumulative])
+
+    return chance
 
 
 def _skellam(case: Case, up: sympy.Expr, down: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
@@ -279,55 +297,19 @@ def _by_angle(sizes: dict[sympy.Expr, sympy.Expr], k: sympy.Expr, cumulative: bo
     return (1 + Area.over(size * sympy.sin(phase + u / 2) / sympy.sin(u / 2), u, ZERO, sympy.pi) / sympy.pi) / 2
 
 
-def recognised(each: InCase) -> tuple[Formulas, Callable[[Case, sympy.Expr], Formulas] | None]:
-    """A continuous law, and that of the sum of n copies if it is a gamma or a normal law. Its density tells."""
-    case, given = each.case, each.given
-    if given.high is not sympy.oo or given.low not in (0, -sympy.oo) or given.density is None:
-        return given, None
-    density = case.resolved(each.formula(X)) if not each.formula(X).has(sympy.Abs, sympy.Piecewise) else ONE
-    slope = sympy.Add(*(sympy.powsimp(factor.diff(X) / factor) for factor in sympy.Mul.make_args(density)))
-    line = sympy.expand_mul(slope * X) if given.low == 0 else slope
-    logarithmic = given.low == 0 and line.has(sympy.log(X))
-    line = (
-        sympy.expand_mul(line + 1).xreplace({sympy.log(X): X})
-        if logarithmic and not at(line, sympy.log(X), S).has(X)
-        else line
-    )
-    if (
-        line.has(sympy.log(X))
-        or not is_polynomial(line, X)
-        or not varies(line, X)
-        or len(parts := polynomial_coefficients(line, X)) != 2
-    ):
-        return given, None
-    if given.low == 0 and not logarithmic:
-        shape, rate = (neat(case.region, x) for x in (parts[0] + 1, -parts[1]))
-        return named.gamma(case, shape, rate), lambda within, n: named.gamma(within, n * shape, rate)
-    mean, variance = (neat(case.region, x) for x in (-parts[0] / parts[1], -1 / parts[1]))
-    if logarithmic:
-        return exponentiated(case, Recipe(normal, mean, variance)), None
-    return normal(case, mean, variance), lambda within, n: normal(within, n * mean, n * variance)
-
-
-def within(case: Case, law: Law) -> InCase:
-    """A user's law in one case, with the formulas of a law that is `recognised`."""
-    found = law.within(case)
-    return found if law.discrete else InCase(case, recognised(found)[0], False)
-
-
 def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     """There is an atom at 0 if the count may be 0."""
     number = InCase(case, count.formulas(case), True)
     if number.given.high == 0:
         return point_mass(case, ZERO)
-    single, power = recognised(InCase(case, term.formulas(case), False))
+    single, power, _ = family_of(InCase(case, term.formulas(case), False))
     each = InCase(case, single, False)
     low, high = _ends(number, each)
 
     def mixture(case: Case, part: Callable[[InCase], sympy.Expr], close: bool) -> sympy.Expr:
         """The sum over n ≥ 1 of P(N = n) times something about n terms."""
         if power is None:
-            raise NoClosedFormError("Only for normal or gamma terms is the whole law known. Ask for moments, or mgf.")
+            raise NoClosedFormError("The whole law is known for normal, gamma or uniform terms. Ask for moments.")
         first, last = case.greatest(number.given.low, ONE), number.given.high
         if last.is_Integer and first.is_Integer:
             limits.check("series_terms", 100 * last, "The work for so many terms")
@@ -335,32 +317,40 @@ def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
             return sympy.Add(*(number.density(n) * part(InCase(case, power(case, n), False)) for n in counts))
         n = sympy.Dummy("n")
         inside = case.assuming(Condition(n - 1, ">="), whole=[n] if close else [])
-        summand = number.formula(n) * part(InCase(inside, power(inside, n), False))
+        if not varies(own := part(InCase(inside, power(inside, n), False)), n):
+            return own * (1 - number.density(ZERO))
+        summand = number.formula(n) * own
         found = summed(case, summand, n, first, last) if close else sympy.Sum(summand, (n, first, last))
         return FadingSeries.over(summand, n, first, last) if found.has(sympy.Sum) else found
 
-    exponential = single.low == 0 and power is not None and not varies(each.formula(X).diff(X) / each.formula(X), X)
+    is_uniform = power is not None and single.high is not sympy.oo
+    is_gamma = power is not None and (single.low, single.high) == (0, sympy.oo)
+    shape = neat(case.region, each.moment(1) ** 2 / each.variance()) if is_gamma else sympy.nan
 
     def density(x: sympy.Expr) -> sympy.Expr:
-        if x == 0 and exponential:
+        if x == 0 and (shape.is_Integer or (is_uniform and single.low == 0)):
             return number.density(ONE) * each.formula(x)
-        if not exponential:
-            return mixture(case, lambda law: law.formula(x), close=False)
-        if (mean := _poisson_mean(number)) is not None:
+        if not shape.is_Integer:
+            return mixture(case, lambda law: law.density(x), close=is_uniform)
+        if shape == 1 and (mean := _poisson_mean(number)) is not None:
             scale = mean * each.formula(ZERO)
             bessel = sympy.besseli(1, 2 * sympy.sqrt(scale * x))
             return sympy.exp(-mean - x * each.formula(ZERO)) * sympy.sqrt(scale / x) * bessel
         if case.is_zero(number.moment(1)):
             return ZERO
         inside = case.assuming(Condition(X, ">"))
-        return at(neat(inside.region, mixture(inside, lambda law: law.formula(X), close=True)), X, x)
+        found = mixture(inside, lambda law: law.formula(X), close=True).xreplace({X: _POSITIVE})
+        return at(neat(inside.region, found.xreplace({_POSITIVE: X})), X, x)
 
     def above(x: sympy.Expr) -> sympy.Expr:
         if x == 0 and case.holds(low, "==", 0):
             return 1 - number.density(ZERO)
-        if exponential and exponential_terms(formula := density(X), X):
+        if shape.is_Integer and exponential_terms(formula := density(X), X):
             return definite(case, formula, X, x, sympy.oo)
+        if is_uniform and case.holds(low, ">="):
+            return 1 - number.density(ZERO) - mixture(case, lambda law: law.below(x), close=True)
         tail = mixture(case, lambda law: law.above(x), close=False)
         return tail + (number.density(ZERO) if case.holds(x, "<") else 0)
 
-    return replace(_moments(number, each), density=density, low=low, high=high, above=above)
+    atom = number.density(ZERO) if single.atom == 0 else number.pgf(single.atom)
+    return replace(_moments(number, each), density=density, low=low, high=high, above=above, atom=atom)

@@ -99,7 +99,7 @@ class PolyaUrn(Process):
         >>> PolyaUrn().probability("RRB"), PolyaUrn().probability("BRR")
         (1/12, 1/12)
         """
-        return tidy(self._region, sympy.Mul(*(own / total for own, total in self._chances(colours))))
+        return sympy.Mul(*(tidy(self._region, own / total) for own, total in self._chances(colours)))
 
     @query
     def limit(self) -> Law:

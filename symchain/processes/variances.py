@@ -1,7 +1,8 @@
 """Finding where a kernel with parameters gives a negative variance. Most variances are too hard to prove positive."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import sympy
 
@@ -10,13 +11,13 @@ from symchain.algebra.cases import Case
 from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
-from symchain.algebra.witnesses import sign_at
+from symchain.algebra.witnesses import Point, sign_at
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
 
 _SIZES = [sympy.Rational(*pair) for pair in ((1, 47), (2, 7), (7, 11), (19, 20), (8, 7), (17, 7), (16, 3), (41, 1))]
 _VALUES = [side * size for size in _SIZES for side in (1, -1)]
-_TRIES = 100
+_TRIES, _ZEROS = 100, 6
 
 
 class NoCovarianceError(ModelError, NoAnswerError):
@@ -30,18 +31,29 @@ def no_covariance(times: Sequence[sympy.Expr]) -> ModelError:
     )
 
 
-def is_seen_negative(region: Region, value: sympy.Expr) -> bool:
-    """Whether it is negative at one of many points of the region, large and small, and of either sign."""
-    value, source = region.applied(value), random.Random(0)
+def _points(region: Region, value: sympy.Expr) -> Iterator[Point]:
+    """Many points of the region, large and small, and of either sign."""
     if is_undefined(value) or value.has(sympy.Integral):
-        return False
+        return
+    source = random.Random(0)
     free = sorted(value.free_symbols.union(*(c.left.free_symbols for c in region.remaining)), key=str)
-    points = dict.fromkeys(tuple(source.choices(_VALUES, k=len(free))) for _ in range(_TRIES))
-    return any(
-        all(sign_at(c.left, point) in ((1, -1) if c.relation == "!=" else (1,)) for c in region.remaining)
-        and sign_at(value, point) < 0
-        for point in (dict(zip(free, values)) for values in points)
+    for values in dict.fromkeys(tuple(source.choices(_VALUES, k=len(free))) for _ in range(_TRIES)):
+        point = dict(zip(free, values))
+        if all(sign_at(c.left, point) in ((1, -1) if c.relation == "!=" else (1,)) for c in region.remaining):
+            yield point
+
+
+def is_seen_negative(region: Region, value: sympy.Expr) -> bool:
+    value = region.applied(value)
+    return any(sign_at(value, point) < 0 for point in _points(region, value))
+
+
+def is_never_seen(region: Region, value: sympy.Expr) -> bool:
+    """Whether it is zero at each of many points, as by an identity between waves that no field knows."""
+    points = (
+        list(islice(_points(region, value), _ZEROS)) if value.has(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh) else []
     )
+    return len(points) == _ZEROS and all(numeric_sign(value.xreplace(point)) == Sign.ANY for point in points)
 
 
 def is_negative(case: Case, variance: sympy.Expr) -> bool:

@@ -246,6 +246,25 @@ def both(*events: Event) -> Event:
     ]
 
 
+def independent_groups(events: Sequence[Event], given: Sequence[Event]) -> list[list[list[Event]]]:
+    """Events of one window each, and such conditions, parted at the times that no window reaches across."""
+    placed = [
+        (next((windows[0][:2] for _, windows in event if windows), (sympy.S.Zero,) * 2), side, event)
+        for side, part in enumerate((events, given))
+        for event in part
+    ]
+    if not all(end.is_number for ends, _, _ in placed for end in ends):
+        return [[list(events), list(given)]]
+    groups: list[list[list[Event]]] = []
+    reach = sympy.S.Zero
+    for (start, end), side, event in sorted(placed, key=lambda item: item[0]):
+        if not groups or start >= reach:
+            groups.append([[], []])
+        groups[-1][side].append(event)
+        reach = max(reach, end)
+    return groups
+
+
 def conditional(case: Case, stream: Stream, event: Event, given: Event) -> sympy.Expr:
     condition = probability_of(case, stream, given)
     check_possible(case, condition)

@@ -231,3 +231,23 @@ def test_a_formula_has_no_false_value_where_the_variance_vanishes():
     assert motion.at("t", given={1: 0}).cdf(0).subs("t", 1) == 1
     assert motion.maximum("t").sf(0).subs("t", 0) == 0
     assert not motion.at("t").cdf("x").has(sympy.Piecewise)
+
+
+def test_the_extreme_after_a_symbolic_time():
+    law, there = sc.BrownianMotion("m").minimum(oo, since="s"), sc.BrownianMotion(2).minimum(oo, since=3)
+    for question in (lambda x: x.mean(), lambda x: x.variance(), lambda x: x.cdf(5)):
+        assert close(number(question(law), m=2, s=3), question(there))
+
+
+def test_no_case_of_a_probability_is_false_at_time_zero():
+    W = sc.BrownianMotion()
+    assert number(W.probability({"s": "> 0"}, given={"t": "< 0"}), s=0, t=1) == 0
+    assert number(sc.BrownianMotion(1, assume="t >= 0").maximum("t").mean(), t=0) == 0
+    assert close(number(W.geometric().at("t").mgf(2), t=0), sympy.exp(2))
+    assert close(number(sc.BrownianMotion(1).maximum("t", since="s").cdf(0), s=1, t=1), mpmath.ncdf(-1))
+
+
+def test_infinite_bounds_and_a_price_that_falls_to_nothing():
+    W = sc.BrownianMotion()
+    assert [W.probability({1: bound}) for bound in ((oo, 3), (0, -oo), (-oo, oo), "> oo")] == [0, 0, 1, 0]
+    assert W.geometric().minimum(oo).cdf(0) == 1

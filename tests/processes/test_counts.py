@@ -270,3 +270,31 @@ def test_a_path_with_too_many_arrivals_is_refused(rate, error):
 
 def test_a_growing_rate_with_waves_never_dies_away():
     assert sc.PoissonProcess("(1 + t) exp(sin(t))").arrival_time(1).cdf(oo) == 1
+
+
+def test_a_case_of_the_rate_does_not_restrict_the_others():
+    assert number(sc.PoissonProcess("abs(t - a)").at(3).mean(), a="1/2") == 3.25
+    with pytest.raises(sc.ModelError):
+        sc.PoissonProcess("a exp(-t) - b exp(-2t)").at("1/10").subs(a=1, b=2)
+
+
+@pytest.mark.parametrize(
+    "rate", ["1/((t + a)(t + b))", "t exp(-a t) sin(b t + 1)^2", "sin(a t)^2 cos(b t)^2", "t^3 exp(a t - b t^2)"]
+)
+def test_mean_counts_where_parameters_meet(rate):
+    process = sc.PoissonProcess(rate, assume="a, b > 0")
+    mean, height = process.count(1, "u").mean(), sympy.lambdify(sympy.symbols("a b t"), process.rate, "mpmath")
+    assert not mean.has(sympy.Integral)
+    for a in (1, 2):
+        assert close(number(mean, a=a, b=2, u=3), mpmath.quad(lambda t, a=a: height(a, 2, t), [1, 2, 3]))
+
+
+def test_arrivals_that_may_never_come():
+    assert sc.BernoulliProcess(0).arrival_time(1, given={2: 0}).cdf(oo) == 0
+    assert sc.PoissonProcess("exp(-a t)", assume="a > 0").arrival_time("k").variance() == oo
+    assert sc.PoissonProcess("1/ln(2 + t)").arrival_time(1).cdf(oo) == 1
+
+
+def test_many_windows_apart():
+    chance = sc.PoissonProcess(2).probability({(k, k + 1): ">= 1" for k in range(40)}, given={(0, 1): "< 2"})
+    assert close(chance, (1 - sympy.exp(-2)) ** 39 * R(2, 3))

@@ -198,3 +198,14 @@ def test_bounds_on_values_that_fix_each_other():
     assert close(line.probability({1: "> 1", 2: "> 1"}), slope.sf(1))
     assert close(line.probability({1: "> 1", 2: "< 3"}), slope.cdf("3/2") - slope.cdf(1))
     assert number(line.probability({1: "> 1", -1: "> 0"})) == 0
+
+
+def test_a_tiny_variance_is_not_taken_for_zero():
+    smooth, data = sc.GaussianProcess(0, "exp(-(s - t)^2/2)").numeric(8), dict.fromkeys(range(6), 0)
+    near, nearer = (smooth.at(1 + R(1, 10**k), given=data).variance() for k in (20, 200))
+    assert close(nearer / near * 10**360, 1, 1e-6)
+
+
+def test_two_symbolic_times_fix_a_wave():
+    with pytest.raises(sc.NoAnswerError, match="impossible"):
+        sc.GaussianProcess(0, "cos(s - t)").at(5, given={0: 1, "a": 2, "b": 3})

@@ -217,3 +217,25 @@ def test_a_cosine_may_be_stopped_within_its_first_arch_only():
     assert close(sc.optional_stopping(W, "exp(t/2) cos(x)", 0, {-1, 1}).value, W.first_passage([-1, 1]).mgf("1/2"))
     with pytest.raises(sc.NoAnswerError):
         sc.optional_stopping(W, "exp(t/2) cos(x)", 0, {-2, 2})
+
+
+def test_a_negative_base_that_grows_is_not_bounded():
+    coin, f = sc.MarkovChain([["1/2", "1/2"], [0, 1]]), ["a^n/(2 - a)", "a^(n - 1)"]
+    assert number(sc.optional_stopping(coin, f, 0, {1}, assume="-1 < a < 0").value, a="-1/2") == -0.2
+    with pytest.raises(sc.NoAnswerError, match="does not apply"):
+        sc.optional_stopping(coin, f, 0, {1}, assume="a < -3")
+
+
+def test_the_horizon_itself_counts():
+    f = "exp(-x^2/(2(1 - t)))/sqrt(1 - t)"  # which ends at 0 almost surely
+    assert sc.is_martingale(W, f, horizon="1/2") is True and sc.is_martingale(W, "x^2", horizon=0) is True
+    with pytest.raises(sc.NoClosedFormError, match="local"):
+        sc.is_martingale(W, f, horizon=1)
+    with pytest.raises(sc.ModelError, match="too late"):
+        sc.is_martingale(W.bridge(), "x/(1 - t)", horizon=2)
+
+
+def test_a_corner_beyond_the_stop_and_a_drift_of_minus_infinity():
+    assert sc.optional_stopping(W, "abs(x)", 1, {0, 3}).value == R(1, 3)
+    claims = sc.PoissonProcess(1).compound(sympy.stats.Exponential("Y", 1))
+    assert sc.martingale_drift(claims, "-exp(2x)") == -sympy.oo

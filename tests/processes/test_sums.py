@@ -100,7 +100,7 @@ def test_other_laws_of_a_jump():
     assert agrees((batches.simulate(1, seed)[-1][1] == 3 for seed in range(1000)), batches.at(1).pmf(3))
     assert process.compound({1: "1/2", 2: "1/2"}).at(0).pmf(0) == 1
     with pytest.raises(sc.NoClosedFormError, match="moments"):
-        process.compound(sympy.stats.Uniform("Y", 0, 1)).at(1).cdf(1)
+        process.compound(sympy.stats.Pareto("Y", 1, 3)).at(1).cdf(1)
     with pytest.raises(sc.ModelError, match="whole number"):
         sc.random_sum(sympy.stats.Exponential("Y", 1), [0, 1])
 
@@ -152,3 +152,49 @@ def test_a_product_against_enumeration():
         == sum(law.pmf(x) * x * x for x in (R(1, 2), 2, 8, 32)) - 16
     )
     assert agrees((math.log(stock.simulate(11, seed)[-1] / 4) / 10 for seed in range(300)), stock.growth_rate())
+
+
+def test_a_fraction_after_two_whole_terms_refines_the_lattice():
+    assert sc.random_sum({2: 1}, {-2: "1/3", -1: "1/3", "1/2": "1/3"}).pmf(-2) == R(1, 9)
+
+
+@pytest.mark.parametrize(
+    "term",
+    [
+        sc.Queue(1, 3).waiting_time(),
+        sc.random_sum(sc.Queue(1, 3).stationary_distribution(), sympy.stats.Exponential("Y", 2)),
+    ],
+)
+def test_an_exponential_density_with_an_atom_is_no_exponential_law(term):
+    twice = sc.random_sum({2: 1}, term)
+    assert (twice.mean(), twice.variance()) == (2 * term.mean(), 2 * term.variance())
+    assert sc.PoissonProcess(3).compound(term).at(1).mean() == 3 * term.mean()
+    assert sc.IndependentProduct(term).growth_rate() == -sympy.oo
+
+
+def test_infinite_moments_matter_only_where_they_enter():
+    count = sympy.stats.Zeta("N", 3)
+    assert sc.random_sum(count, {1: "1/2", -1: "1/2"}).variance() == sympy.zeta(2) / sympy.zeta(3)
+    law, t = sc.PoissonProcess(1).compound(sympy.stats.Exponential("Y", 2)).at("t"), sympy.Symbol("t")
+    assert [law.mgf(3).subs(t, time) for time in (0, 1)] == [1, sympy.oo] and number(law.cdf(1), t=0) == 1
+    with pytest.raises(sc.NoAnswerError, match="lacks"):
+        sc.IndependentProduct(sympy.stats.Cauchy("Y", 0, 1)).at(2).mean()
+
+
+def test_a_count_that_is_itself_a_sum_or_has_cases():
+    assert sc.random_sum(sc.PoissonProcess(1).at("s", given={1: 1}), {2: 1}).mean() == 2 * sympy.Symbol("s")
+    with pytest.raises(sc.ModelError, match="whole number"):
+        sc.random_sum(sc.random_sum({1: "1/2", 2: "1/2"}, {"1/2": "1/2", 1: "1/2"}), {1: 1})
+
+
+def test_sums_of_uniform_and_erlang_terms_and_lognormal_products():
+    uniform, tries = sympy.stats.Uniform("Y", 0, 2), sympy.stats.Geometric("N", R(1, 2))
+    assert_consistent(sc.random_sum({1: "1/3", 3: "2/3"}, uniform), [0, 2, 4, 6], 3, s=-1)
+    erlang = sc.random_sum(tries, sympy.stats.Gamma("Y", 2, 1))
+    assert_consistent(erlang, [0, 10, mpmath.inf], 3, s=-1)
+    assert not erlang.cdf("x").has(sympy.Sum)
+    process = sc.PoissonProcess(3).compound(uniform)
+    totals = [process.simulate(1, seed)[-1][1] for seed in range(1000)]
+    assert all(agrees((total <= x for total in totals), process.at(1).cdf(x)) for x in (1, 5))
+    price = sc.IndependentProduct(sympy.stats.LogNormal("Y", 1, 2), start=3)
+    assert close(price.at(4).cdf(5), mpmath.ncdf(mpmath.log(R(5, 3)), 4, 4)) and price.growth_rate() == 1

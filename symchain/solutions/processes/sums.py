@@ -10,7 +10,8 @@ from symchain.algebra.forms import neat
 from symchain.errors import SymchainError
 from symchain.processes import PoissonProcess, random_sum
 from symchain.processes.compound import CompoundProcess
-from symchain.processes.sums import read_laws, within
+from symchain.processes.families import within
+from symchain.processes.sums import read_laws
 from symchain.render.formulas import equation, plus, power, times
 from symchain.render.names import name, words
 from symchain.results.laws import Law

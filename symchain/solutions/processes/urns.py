@@ -6,7 +6,7 @@ import sympy
 
 from symchain.algebra.forms import neat
 from symchain.processes import IndependentProduct, PolyaUrn
-from symchain.processes.sums import within
+from symchain.processes.families import within
 from symchain.render.formulas import equation, formula, over, plus, power, times
 from symchain.render.names import name, words
 from symchain.solutions.derivation import Work
