@@ -30,6 +30,10 @@ _HEDGE = re.compile(
     r"|doubt|is(?:n't| not)$)\b|[<>≤≥?]",
     re.IGNORECASE,
 )
+_QUALITY = re.compile(
+    r"(?!only|just|exactly|except)((?:positive |null )?[a-z]{4,}) (?=(?:only )?(?:iff?|when|for) )", re.I
+)
+_ASKED = ("stable", "reversible", "martingale")  # of which no course asks the opposite
 _OPPOSITES = {"irreducible": "reducible", "aperiodic": "periodic", "reversible": "irreversible"}
 
 
@@ -40,7 +44,12 @@ def judge_condition(answer: Any, key: Any, setting: Setting, quality: str = "") 
         return replace(_compare(claim, key, setting), reading=as_text(claim))
     if not isinstance(answer, str):
         raise ParseError("The answer should be yes, no or a condition.")
-    affirms, text = _outline(_in_yes_and_no(outlines.without_afterword(answer).replace("->", "→"), quality))
+    text = _in_yes_and_no(outlines.without_afterword(answer).replace("->", "→"), quality)
+    if (said := _QUALITY.match(text)) and not _WORD.fullmatch(text):
+        verdict = judge_condition(text[said.end() :], key, setting)
+        told = f"Yours is right if the question asks when it is {said[0].strip()}."
+        return Verdict("undecided", "quality", told, verdict.reading) if verdict and said[1] not in _ASKED else verdict
+    affirms, text = _outline(text if _WORD.fullmatch(text) else outlines.inferences(text)[-1])
     if not text:
         return replace(_compare(sympy.sympify(affirms), key, setting), reading="yes" if affirms else "no")
     text, vocabulary = definitions(text, setting.vocabulary)

@@ -118,8 +118,8 @@ def _pairs(sides: list[str], states: States) -> list[tuple[str, str]]:
 
 
 def _filled_in(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """With each earlier entry that a later one names, as in π₀ = 1/3, π₁ = 1 - π₀."""
-    earlier: dict[str, str] = {}
+    """With each entry that another names, as in π₀ = 1/3, π₁ = 1 - π₀."""
+    earlier = {name: entry for name, entry in pairs if "=" not in entry and not _ENTRY_NAME.search(entry)}
     for place, (name, entry) in enumerate(pairs):
         working, equals, value = entry.rpartition("=")
         earlier[name] = value = _ENTRY_NAME.sub(lambda x: f"({earlier[x[0]]})" if x[0] in earlier else x[0], value)

@@ -28,10 +28,10 @@ from symchain.checking.shapes import (
     Period,
     Rows,
     Shape,
-    Unordered,
     Value,
 )
 from symchain.checking.states import States
+from symchain.checking.unordered import Unordered
 from symchain.errors import ModelError, ParseError
 from symchain.formats.encoding import state_from_cell
 from symchain.render.names import Name

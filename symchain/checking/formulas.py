@@ -69,7 +69,7 @@ def judge_value(answer: Any, key: sympy.Expr, setting: Setting) -> Verdict:
 
 @lru_cache(maxsize=4096)
 def _judge_text(text: str, key: sympy.Expr, setting: Setting) -> Verdict:
-    text = outlines.concluded(outlines.without_afterword(text))
+    text = outlines.in_cases(outlines.concluded(outlines.without_afterword(text)), setting.vocabulary)
     if (several := outlines.results(text)) and not any(name in setting.vocabulary for name, _ in several):
         equations = [equation for _, equation in several]
         used = [any(name in other.partition("=")[2] for other in equations) for name, _ in several]
@@ -156,7 +156,9 @@ def judge_sides(sides: Sequence[str], judge: Callable[[str], Verdict]) -> Verdic
             if not (named or is_label or verdicts[1:] or re.fullmatch(r"\S*[A-Z]\S*", side)):
                 raise
         else:
-            is_general = verdict.reason == "unknown-name" and (named or not _UNSOLVED.fullmatch(side))
+            is_general = verdict.reason in ("unknown-name", "undefined-name") and (
+                named or not _UNSOLVED.fullmatch(side)
+            )
             if verdict.correct or not (is_label or is_general):
                 verdicts.append(verdict)
         named |= is_label

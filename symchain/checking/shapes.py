@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,13 +16,11 @@ from symchain.checking.conditions import judge_condition
 from symchain.checking.formulas import judge_value
 from symchain.checking.settings import Setting
 from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state, of_kind
-from symchain.checking.tables import judge_matrix, judge_unordered, judge_vector
+from symchain.checking.tables import judge_matrix, judge_vector
 from symchain.checking.verdicts import Verdict, wrong
 from symchain.errors import ParseError
 from symchain.render.labels import label_text
-from symchain.render.printers import as_text
 from symchain.syntax import outlines
-from symchain.syntax.matrices import split_outside
 
 KINDS = {"positive recurrent", "null recurrent", "transient", "subcritical", "critical", "supercritical"}
 """The words of a classification."""
@@ -47,9 +45,6 @@ class Shape(ABC):
     def holding(self, values: Sequence[sympy.Expr]) -> Shape:
         """The same shape with other formulas."""
         raise NotImplementedError
-
-    def entry_judge(self, answer: Any, setting: Setting) -> Verdict:
-        return self.judge(outlines.unwrapped(answer) if isinstance(answer, str) else answer, setting)
 
 
 @dataclass
@@ -224,67 +219,3 @@ class Listing(Shape):
                     told = "Yours has the right members in another order. If they are a set, put them in braces."
                     return Verdict("undecided", "order-unknown", told, verdict.reading)
         return verdict
-
-
-_COMMA = re.compile(",")
-_TIMES = re.compile(
-    r"(.+?)\s*[(,]?\s*(?:(twice|double)|(?:with )?(?:multiplicity|mult\.?|×|x(?= ?\d+\)))\s*(\d{1,3}))\)?", re.DOTALL
-)
-
-
-@dataclass
-class Unordered(Shape):
-    """Values or vectors in any order, such as roots. One with a multiplicity above 1 may be given just once."""
-
-    parts: Sequence[Shape]
-    multiplicities: Sequence[int] = field(default_factory=list)
-
-    def values(self) -> Sequence[Any]:
-        return [value for part in self.parts for value in part.values()]
-
-    def judge(self, answer: Any, setting: Setting) -> Verdict:
-        entries = self._entries(answer)
-        if isinstance(answer, str) and 0 < len(entries) < len(self.parts) and isinstance(self.parts[0], Value):
-            entries = self._entries(re.sub(r"(?<=[\d.]) +(?=-?[\d.])", ", ", answer).replace("+-", "±"))
-        if "j" not in setting.vocabulary:  # as Python and engineers write i
-            entries = [re.sub(r"(?<=\d)j\b", "i", x) if isinstance(x, str) else x for x in entries]
-        repeated = [part for part, times in zip(self.parts, self.multiplicities) for _ in range(times)]
-        parts = repeated if repeated and len(entries) > len(self.parts) else self.parts
-        names = [", ".join(map(as_text, part.values())) for part in parts]
-        verdict = judge_unordered(entries, [partial(part.entry_judge, setting=setting) for part in parts], names)
-        if verdict.correct and len(parts) < len(repeated):
-            return verdict._remarking("Yours leaves out the multiplicities.")
-        return verdict
-
-    def _entries(self, answer: Any) -> list[Any]:
-        if isinstance(answer, Mapping):
-            return [value for value, times in answer.items() for _ in range(_multiplicity(times))]
-        if not isinstance(answer, str):
-            return list(answer) if isinstance(answer, list | frozenset) else [answer]
-        if is_nothing(answer):
-            return []
-        first, *rest = outlines.split_equation(answer)
-        text = rest[0] if len(rest) == 1 and outlines.is_label(first) else outlines.unnamed(answer)
-        text = re.sub(r"\bor\b", ",", text)
-        found = outlines.items(text)
-        if len(found) == 1 and (inside := outlines.opened(text)) != text:
-            tables = "\n" in inside and len(split_outside(inside, _COMMA)) > 1 and not self.multiplicities
-            inner = split_outside(inside, _COMMA) if tables else outlines.items(inside)
-            nested = tables or all(outlines.opened(item) != item or "\\begin" in item for item in inner)
-            found = inner if nested or isinstance(self.parts[0] if self.parts else None, Value) else found
-        return [entry for item in found for entry in self._copies(item)]
-
-    def _copies(self, item: str) -> list[str]:
-        times = 1
-        if self.multiplicities and (counted := _TIMES.fullmatch(item)):
-            item, times = counted[1], 2 if counted[2] else _multiplicity(counted[3])
-        elif self.multiplicities and len(pair := split_outside(item, re.compile(":"))) == 2:
-            item, times = pair[0], _multiplicity(pair[1])
-        signs = "+-" if re.search(r"±|\\pm\b|\+/-", item) else "+"
-        return [re.sub(r"±|\\pm\b|\+/-", sign, item) for sign in signs] * times
-
-
-def _multiplicity(times: Any) -> int:
-    if not re.fullmatch(r"\s*[0-9]{1,3}\s*", str(times)):
-        raise ParseError(f"{str(times)[:20]!r} is not a multiplicity. Give a whole number.")
-    return int(str(times))

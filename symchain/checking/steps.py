@@ -110,7 +110,7 @@ class _Working:
         line = split_unit(outlines.without_afterword(self._key.tidied(line)), self._vocabulary)[0]
         if is_last and self._has_key and self._result is None and (final := self._key.check(line)).correct:
             return final
-        parts = outlines.items(line) if line.count("=") > 1 else [line]
+        parts = [x for y in outlines.inferences(line) for x in outlines.items(y)] if line.count("=") > 1 else [line]
         verdicts = []
         for part in parts:
             sides = [self._indexed(side) for side in outlines.split_equation(part)]

@@ -56,7 +56,11 @@ def sides_of(answer: Any, states: States) -> list[Any]:
     """The forms that an answer equates, without its name. Names in brackets, as in (π₂, π₁) = ..., give the order."""
     if not isinstance(answer, str):
         return [answer]
-    answer = outlines.separated(outlines.concluded(outlines.without_afterword(answer)))
+    if (last := outlines.concluded(answer := outlines.without_afterword(answer))) != answer:
+        by_state = not isinstance(states.find_indexed(last.partition("=")[0]), Other)
+        some = by_state and len(outlines.items(last)) < len(states.labels)
+        answer = ", ".join(outlines.inferences(answer)) if some else last
+    answer = outlines.separated(answer)
     first, *rest = outlines.split_equation(answer)
     if not rest or len(outlines.items(first)) > 1:
         return [outlines.unnamed(answer) if isinstance(states.find(answer.partition(":")[0]), Other) else answer]
@@ -146,27 +150,3 @@ def judge_matrix(
         return combined(places, [verdict for row in table for verdict in row], reading, pairs=True)
 
     return _judged(answer, rows, judge, setting)
-
-
-def judge_unordered(entries: Sequence[Any], judges: Sequence[Judge], names: Sequence[str]) -> Verdict:
-    """Each entry must match a different member of the key, by that member's own test."""
-    left, verdicts = list(range(len(judges))), []
-    for entry in entries:
-        tried = {place: judges[place](entry) for place in left or range(len(judges))}
-        best = min(
-            tried,
-            key=lambda place: (tried[place].kind != "exact", not tried[place].correct, tried[place].kind == "wrong"),
-        )
-        verdict = tried[best]
-        if verdict.kind == "wrong" or not left:
-            verdict = replace(
-                wrong("extra", f"{verdict.reading} does not belong, or not so often."), reading=verdict.reading
-            )
-        elif verdict.correct:
-            left.remove(best)
-        verdicts.append(verdict)
-    if left and all(verdict.correct for verdict in verdicts):
-        return replace(
-            wrong("missing", f"Yours lacks {names[left[0]]}.", "Yours lacks a member."), reading=row_reading(verdicts)
-        )
-    return replace(worst(verdicts) if verdicts else EQUAL, reading=row_reading(verdicts))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from typing import NamedTuple
 
 from symchain.syntax.matrices import TIMES, is_sum, split_cells, split_outside, unbracketed
@@ -26,11 +27,18 @@ _AFTERWORD = re.compile(
     r"\s*\(?(?:to )?\d\s*(?:d\.?p|s\.?f|decimal places|significant figures)\.?\)?$"
     r"| (?:on average|chance|probability|in the (?:system|queue|long run)|respectively|a\.s|almost surely)$"
     r"| \((?:exact(?:ly)?|rounded|approx\.?|certain|(?:null |positive )?recurrent|transient)\)$"
-    r"|(?<=[\d)])\. (?:The|This|It) \D*$|,? \(?(?:because |since |(?:by|using) [A-Za-z]{3}).*"
+    r"|(?<=[\d)])\. (?:The|This|It) \D*$|,? \(?(?:because |since |(?:by|using) (?:[A-Z][a-z]{2}|the |symmetry)).*"
     r"| \(the [a-z ]+\)$"
 )
-_THEREFORE = re.compile(r"[,.;]?\s*(?:\b(?:and )?(?:so|[Hh]ence|[Tt]hus|[Tt]herefore|So)\b,?|=>|[⇒⟹∴]|\\implies\b)\s*")
-_BY_CASES = re.compile(r"<|(?<!=)>|[≤≥≠]|!=|\\[lgn]eq?\b|\b(?:if|when|otherwise|else)\b")
+_THEREFORE = re.compile(
+    r"[,.;]?\s*(?:\b(?:and )?(?:so|[Hh]ence|[Tt]hus|[Tt]herefore|So)\b,?|<?=>|[⇒⟹⇔∴]|\\implies\b|i\.e\.,?)\s*"
+)
+_BY_CASES = re.compile(r"<(?!=>)|(?<!=)>|[≤≥≠]|!=|\\[lgn]eq?\b|\b(?i:if|when|otherwise|else)\b")
+_CASE_LABEL = re.compile(
+    r"(?:^|(?<=[,;:] )|(?<=then )|(?<=else )|(?<=wise )|(?<=and )|(?<==> ))([^\s=,;<>!]+) ?= ?(?!>)"
+)
+_CASE_GAP = re.compile(r"\n|\. (?=[A-Z])")
+_BRACKETED_CASE = re.compile(r"(?<=\S) +\(([^()]*[<>≤≥≠][^()]*|otherwise)\)(?=[,;]|$)")
 _QUOTED = re.compile(r'^(\*\*|`|")((?:(?!\1).)+)\1$')
 _BOX = re.compile(r"\\(?:boxed|fbox|textbf)\s*(?=\{)")
 _STOP = re.compile(r"(?<![.\d])(?<!\\right)\.$|[,;]$|(?<=\d)\.$(?<!^\d\.)")
@@ -73,11 +81,31 @@ def without_afterword(text: str) -> str:
     return _AFTERWORD.sub("", text)
 
 
+def inferences(text: str) -> list[str]:
+    """What "so", "⇒" and the like separate."""
+    return [part for part in split_outside(text, _THEREFORE) if part] or [text]
+
+
+def in_cases(text: str, names: Container[str]) -> str:
+    """Cases that are lines or sentences, each perhaps with the result's name, as one list."""
+    if "\\begin" in text or len(_BY_CASES.findall(text)) < 2:
+        return text
+    if len(lines := split_outside(text, _CASE_GAP)) > 1 and all(_BY_CASES.search(x) or "=" in x for x in lines):
+        text = "; ".join(line.strip(" ,;") for line in lines)
+    text = re.sub(r"\b(?:If|When|For|Otherwise|Else)\b", lambda word: word[0].lower(), text)
+    if len(_BRACKETED_CASE.findall(text)) > 1:
+        text = _BRACKETED_CASE.sub(r" if \1", text)
+    labels = [x for x in _CASE_LABEL.findall(text) if x not in names and is_label(x)]
+    if not labels or labels.count(labels[0]) < 2:
+        return text
+    return _CASE_LABEL.sub(lambda found: "" if found[1] == labels[0] else found[0], text).replace("=>", ",")
+
+
 def concluded(text: str) -> str:
     """Without the working before a last "so x = ..."."""
     if "=" not in text or not _THEREFORE.search(text) or _BY_CASES.search(text):
         return text
-    *working, last = split_outside(text, _THEREFORE)
+    *working, last = inferences(text)
     sides = split_equation(last)
     return last if working and len(sides) > 1 and is_label(sides[0]) else text
 

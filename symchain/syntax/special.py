@@ -23,7 +23,8 @@ from symchain.syntax.parser import Node, kind_of
 ROOT, REAL_ROOT = sympy.Function("Root"), sympy.Function("CRootOf")
 ROOT_SUM, RESIDUE_SUM = sympy.Function("RootSum"), sympy.Function("ResidueSum")
 RESIDUE = sympy.Symbol("Res")
-_HIGHEST_INNER_DEGREE = 400
+_HIGHEST_INNER_DEGREE, _MOST_INNER_BITS = 400, 300
+_WAVES, _STEEP = (sympy.sin, sympy.cos, sympy.tan), (sympy.erfi, sympy.Ei, sympy.hyper)
 
 
 def normal_cdf(x: sympy.Expr) -> sympy.Expr:
@@ -134,7 +135,12 @@ class AnswerBuilder(Builder):
         takes_lists = any(function is entry[0] for entry in _TAKE_LISTS.values())
         if takes_lists:
             return function(*arguments)
-        return super()._applied(function, [_of_low_degree(as_value(argument)) for argument in arguments])
+        values = sympy.Tuple(*map(as_value, arguments))
+        if any(function is entry[0] for entry in SPECIAL.values()) or function in _WAVES:
+            bits = max((max(abs(x.p), x.q).bit_length() for x in values.atoms(sympy.Rational)), default=0)
+            if bits > _MOST_INNER_BITS or values.has(*_STEEP):
+                raise LimitError("A special function has too large a number inside it. Simplify that.")
+        return super()._applied(function, list(_of_low_degree(values)))
 
     def _ranging(self, *parts: Node) -> sympy.Expr:
         """Σ[k = 0..n], the same with the upper end raised, or Σ[x: f = 0] over the roots of f."""

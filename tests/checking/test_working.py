@@ -3,7 +3,7 @@
 import pytest
 
 import symchain as sc
-from tests.checking.table import LAZY, RETRY, SPLIT, THREE, TWO, WEATHER, group
+from tests.checking.table import DYING, LAZY, RETRY, SPLIT, THREE, TWO, WEATHER, group
 from tests.checking.test_other_models import CHOICE, FAMILY, HIDDEN
 
 FAIR = sc.models.gamblers_ruin(4, "1/2")
@@ -27,6 +27,25 @@ TABLE = [
         exact="m1 = 3, m2 = 4, m3 = 3 ¦ k_2 = 1 + k_1, k_1 = 3",
         wrong="m1 = 4, m2 = 3",
         undecided="m1 = 4, m3 = 4",
+    ),
+    *group(
+        DYING,
+        exact="""
+        η = 1 for p ≤ 1/2 and η = (1-p)/p for p > 1/2 ¦ If p ≤ 1/2, η = 1. If p > 1/2, η = (1-p)/p.
+        1 (p ≤ 1/2), (1-p)/p (p > 1/2) ¦ 1 if p ≤ 1/2⏎(1-p)/p if p > 1/2 ¦ x = 1 if p ≤ 1/2, otherwise x = (1-p)/p
+        """,
+        wrong="η = 1 for p > 1/2 and η = (1-p)/p for p ≤ 1/2 ¦ 1 if p > 1/2⏎(1-p)/p if p ≤ 1/2",
+    ),
+    *group(
+        "p < 1/2",
+        exact="The queue is stable when p < 1/2 ¦ p/(1 - p) < 1, so p < 1/2 ¦ ρ < 1, i.e. p < 1/2",
+        wrong="stable when p > 1/2",
+        undecided="transient if p < 1/2",
+    ),
+    *group(
+        sc.explain(SPLIT.hitting_probability, 4),
+        exact="h_1 = 0, h_2 = 0, so h_3 = 1/3",
+        wrong="h_1 = 1, h_2 = 1, so h_3 = 1/3",
     ),
     *group(FAMILY.pgf("s"), exact="G(z) = (1 + z + 2z^2)/4", wrong="G(z) = (1 + 2z + z^2)/4"),
     *group(
@@ -112,6 +131,11 @@ def test_typed_answer(text, key, options, kind):
 def test_brackets_that_were_left_out_are_named(text, key):
     verdict = sc.check(text, key)
     assert (verdict.kind, verdict.reason) == ("wrong", "brackets")
+
+
+def test_a_line_of_working_may_hold_several_steps():
+    assert sc.check_steps(["m = 1 + (1 - p)m => pm = 1, so m = 1/p"], "1/p").kind == "exact"
+    assert sc.check_steps(["m = 1 + (1 - p)m => pm = 2, so m = 1/p"], "1/p").kind == "wrong"
 
 
 def test_a_formula_with_too_many_decimals_to_fit_is_not_called_wrong():
