@@ -79,7 +79,7 @@ def _delimited(text: str, mark: str) -> Iterator[tuple[int, list[str]]]:
     number = 1
     last: tuple[int, list[str]] = (0, [])
     with _FIELD_LIMIT:
-        usual = csv.field_size_limit(len(text) + 3)
+        usual = csv.field_size_limit(max(csv.field_size_limit(), len(text) + 3))
         try:
             for row in reader:
                 yield last

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -63,10 +64,13 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise ParseError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8', or as .xlsx.") from None
 
 
-def read_cells(path: str | os.PathLike[str], spaces: bool = True) -> Cells:
-    """The cells of a delimited file or a workbook, as text. `spaces` lets blanks separate them if nothing else does."""
+def read_cells(path: str | os.PathLike[str], spaces: bool = True, alike: bool = False) -> Cells:
+    """The cells of a delimited file or a workbook, as text. `spaces` lets blanks separate them if nothing else does.
+
+    With `alike`, a workbook's other sheets with the same header follow.
+    """
     if Path(path).suffix.lower() in _WORKBOOKS:
-        return workbooks.read(read_bytes(path))
+        return workbooks.read(read_bytes(path), alike)
     return split_text(read_text(path), spaces)
 
 
@@ -86,7 +90,7 @@ def write_table(table: Table, path: str | os.PathLike[str]) -> None:
 def write_file(path: str | os.PathLike[str], content: bytes) -> None:
     """Replace the file in one step, so that a failure leaves an existing one whole."""
     file = Path(path).resolve()
-    draft = file.with_name(f".{file.name}.{os.getpid()}.part")
+    draft = file.with_name(f".{file.name}.{os.getpid()}.{threading.get_ident()}.part")
     try:
         if file.exists() and not file.is_file() and not file.is_dir():  # a pipe or a device
             file.write_bytes(content)

@@ -4,7 +4,8 @@ import datetime
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import dropwhile
 from typing import Any
 
 from symchain import limits
@@ -14,26 +15,39 @@ from symchain.formats.cells import Cells, DateCell, Line
 _ARITHMETIC = re.compile(r"=[-+*/\d. ()]+")
 
 
-def read(content: bytes) -> Cells:
-    """The sheet that the workbook opens on or, if that has under two columns, the first that has more."""
+def read(content: bytes, alike: bool = False) -> Cells:
+    """The sheet that the workbook opens on or, if that has under two columns, the first that has more.
+
+    With `alike`, the other sheets that have its header follow it.
+    """
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check("file_bytes", sum(part.file_size for part in archive.infolist()), "The unpacked workbook")
-        return Cells(_lines(content), "")
+        narrow: list[Line] = []
+        for lines in (sheets := _sheets(content)):
+            if table := _below_titles(lines):
+                for other in map(_below_titles, sheets) if alike else ():
+                    lines += other[1:] if other and other[0].cells == table[0].cells else []
+                return Cells(lines, "")
+            narrow = narrow or lines
+        return Cells(narrow, "")
     except LimitError:
         raise
     except Exception:  # openpyxl lets through whatever a damaged part causes
         raise ParseError("The file is not an Excel workbook, or is damaged. Save it again as .xlsx or CSV.") from None
 
 
-def _lines(content: bytes) -> list[Line]:
+def _below_titles(lines: list[Line]) -> list[Line]:
+    return list(dropwhile(lambda line: sum(map(bool, line.cells)) < 2, lines))
+
+
+def _sheets(content: bytes) -> Iterator[list[Line]]:
+    """Those that are shown and not empty, from the one that the workbook opens on."""
     import openpyxl
 
     typed = openpyxl.load_workbook(io.BytesIO(content), read_only=True)
-    narrow: list[Line] = []
-    for sheet in sorted(
-        typed.worksheets, key=lambda sheet: (sheet.sheet_state != "visible", sheet is not typed.active)
-    ):
+    shown = [sheet for sheet in typed.worksheets if sheet.sheet_state == "visible"]
+    for sheet in sorted(shown, key=lambda sheet: sheet is not typed.active):
         rows = values = _values(sheet)
         if any(_is_formula(cell) for row in rows for cell in row):
             values = _values(openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[sheet.title])
@@ -41,11 +55,7 @@ def _lines(content: bytes) -> list[Line]:
         if lines := [line for line in lines if any(line.cells)]:
             width = max(line.width for line in lines)
             limits.check("transitions", width * len(lines), "The number of cells in the sheet")
-            lines = [Line(number, (cells + [""] * width)[:width]) for number, cells in lines]
-            if any(sum(map(bool, line.cells)) > 1 for line in lines):
-                return lines
-            narrow = narrow or lines
-    return narrow
+            yield [Line(number, (cells + [""] * width)[:width]) for number, cells in lines]
 
 
 def _values(sheet: Any) -> list[Sequence[Any]]:

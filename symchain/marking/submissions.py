@@ -42,7 +42,7 @@ class Submissions(NamedTuple):
 
 
 def read_submissions(path: str | PathLike[str], questions: Sequence[Question], name_column: str | None) -> Submissions:
-    lines, separator = read_cells(path, spaces=False)
+    lines, separator = read_cells(path, spaces=False, alike=True)
     if not lines:
         raise ParseError(f"{Path(path).name} is empty. It should have a row for each student.")
     for place in range(min(len(lines), _MOST_TITLE_LINES)):

@@ -1,5 +1,6 @@
 """The headings and extra lines of forms tools and course sites."""
 
+import openpyxl
 import pytest
 
 import symchain as sc
@@ -56,3 +57,14 @@ def test_a_comma_that_pushes_a_blank_answer_along_is_noticed(tmp_path):
 def test_a_decimal_comma_costs_no_marks(tmp_path):
     (script,) = sc.mark(*saved(tmp_path, "name;1a;1b\nAda;0,5;0,6")).scripts
     assert [mark.verdict.kind for mark in script.marks.values()] == ["undecided", "unreadable"]
+
+
+def test_every_sheet_with_the_same_header_is_marked(tmp_path):
+    book = openpyxl.Workbook()
+    for group, rows in enumerate([[["Ada", 1, 2]], [["Ben", 3, 4], ["Cy", 5, 6]], []]):
+        page = book.create_sheet() if group else book.active
+        for row in [[f"Group {group}"], ["name", "1a", "1b"], *rows] if rows else [["mean", "sd"], [1, 2]]:
+            page.append(row)
+    book.save(tmp_path / "answers.xlsx")
+    rows = read_submissions(tmp_path / "answers.xlsx", saved(tmp_path, "")[0].paper().questions, None).rows
+    assert [row.student for row in rows] == ["Ada", "Ben", "Cy"]
