@@ -39,7 +39,8 @@ def _magnitude(value: sympy.Expr) -> float:
     """The size of a constant, which bounds a tower of them one floor at a time. It is 0 for a formula."""
     if value.is_Rational:
         return abs(value.p) // value.q
-    size = abs(value.evalf(3)) if value.is_number else None
+    is_plain = value.is_number and not value.has(sympy.Sum, sympy.Product, sympy.Integral)  # those may never end
+    size = abs(value.evalf(3)) if is_plain else None
     return float(size) if isinstance(size, sympy.Float) else 0
 
 
