@@ -34,8 +34,11 @@ _MOST_COINCIDENCES = 6  # four stages with unrelated rates, which make 15 cases
 
 def closed_form(transform: Transform, time: sympy.Expr) -> sympy.Expr:
     """a(time), right on the whole region and at every time."""
-    first = [textbook(transform.space.region, value) for value in transform.first(transform.delay)]
-    return with_first_values(first, later_cases(transform, transform.delay), time)
+    return with_first_values(_first_values(transform), later_cases(transform, transform.delay), time)
+
+
+def _first_values(transform: Transform) -> list[sympy.Expr]:
+    return [textbook(transform.space.region, value) for value in transform.first(transform.delay)]
 
 
 def with_first_values(first: Sequence[sympy.Expr], cases: Sequence[Case], time: sympy.Expr) -> sympy.Expr:
@@ -43,18 +46,22 @@ def with_first_values(first: Sequence[sympy.Expr], cases: Sequence[Case], time: 
     first = list(first)
     while first and len(cases) == 1 and cases[0][0].xreplace({TIME: sympy.Integer(len(first) - 1)}) == first[-1]:
         first.pop()
-    pieces, reached = [], 0
-    for value, run in groupby(first):
-        length = len(list(run))
-        reached += length
-        pieces.append((value, sympy.Eq(time, reached - 1) if length == 1 else time < reached))
-    pieces += [(formula.xreplace({TIME: time}), condition) for formula, condition in cases]
+    pieces = [sympy.Tuple(*case).xreplace({TIME: time}).args for case in (*_first_cases(first), *cases)]
     return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces)
 
 
+def _first_cases(values: Sequence[sympy.Expr], since: int = 0) -> Iterator[Case]:
+    """A case for each run of equal values, from step `since` on."""
+    for value, run in groupby(values[since:]):
+        since += (length := len(list(run)))
+        yield value, sympy.Eq(TIME, since - 1) if length == 1 else since > TIME
+
+
 def later_cases(transform: Transform, since: int) -> list[Case]:
-    """Formulas in `TIME` that hold from step `since` on, which is no less than the delay."""
-    inversion = _Inversion(transform, since)
+    """Formulas in `TIME` that hold from step `since` on."""
+    if (delay := transform.delay) > since:  # in a special case, where more eigenvalues are zero than in general
+        return [*_first_cases(_first_values(transform), since), *later_cases(transform, delay)]
+    inversion = _Inversion(transform)
     try:
         generic = inversion.generic()
         loci = inversion.loci()
@@ -96,10 +103,10 @@ def _was_met(face: Region, condition: Any, settled: Sequence[Condition]) -> bool
 
 
 class _Inversion:
-    def __init__(self, transform: Transform, since: int) -> None:
+    def __init__(self, transform: Transform) -> None:
         self.transform, self.space, self.region = transform, transform.space, transform.space.region
         self.discrete = transform.discrete
-        self.since = min(since, transform.delay)
+        self.since = transform.delay
         self.top, self.bottom = map(self.space.coefficients, (transform.value.numerator, transform.value.denominator))
         self.poles = [(f, count) for f, count in transform.poles if not (self.discrete and f == self.space.x.numerator)]
         self.limit = (self.space.x - int(self.discrete)).numerator

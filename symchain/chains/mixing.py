@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import sympy
@@ -13,6 +13,7 @@ from symchain.algebra.extremes import absolute, largest
 from symchain.algebra.fields import RATIONALS, Element
 from symchain.algebra.numbers import to_sympy
 from symchain.algebra.regions import Region
+from symchain.algebra.resolvents import TIME
 from symchain.algebra.signs import Sign
 from symchain.algebra.spectral import later_cases, with_first_values
 from symchain.algebra.textbook import tidy
@@ -133,10 +134,33 @@ def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> s
     delay = max(transform.delay for row in rows for transform in row)
     first = [kernel.value(distance(kernel, laws, sympy.Integer(step))) for step in range(delay)]
     region = domain_in_time(kernel, time).region
-    formulas = ([with_first_values([], later_cases(x, x.delay), time) for x in row] for row in rows)
-    distances = [left / 2 + half_sum(region, row, time.free_symbols) if row else left for left, *row in formulas]
-    worst = largest(region, [value for value in distances if value != 0] or distances)
-    return with_first_values(first, [(worst, True)], time)
+    formulas = [[with_first_values([], later_cases(x, x.delay), TIME) for x in row] for row in rows]
+
+    def worst(change: Callable[[sympy.Expr], sympy.Expr] = lambda formula: formula) -> sympy.Expr:
+        timed = ([change(formula).xreplace({TIME: time}) for formula in row] for row in formulas)
+        distances = [left / 2 + half_sum(region, row, time.free_symbols) if row else left for left, *row in timed]
+        rivals = list(dict.fromkeys(value for value in distances if value != 0)) or distances
+        is_hard = len(rivals) > 1 and any(_is_hard_to_compare(value, time) for value in rivals)
+        return sympy.Max(*rivals, evaluate=False) if is_hard else largest(region, rivals)
+
+    found = worst()
+    if kernel.discrete and _is_hard_to_compare(found, time) and found.free_symbols <= time.free_symbols:
+        # Terms that alternate often do so without changing the distance.
+        if not found.has(sympy.Tuple, sympy.cos, sympy.sin):
+            even, odd = (worst(partial(_at_parity, parity)) for parity in (0, 1))
+            found = even if even == odd else found
+    return with_first_values(first, [(found, True)], time)
+
+
+def _at_parity(parity: int, formula: sympy.Expr) -> sympy.Expr:
+    powers = (power for power in formula.atoms(sympy.Pow) if power.base.is_negative and power.exp.has(TIME))
+    return formula.xreplace({x: (-1) ** x.exp.subs(TIME, parity) * (-x.base) ** x.exp for x in powers})
+
+
+def _is_hard_to_compare(value: sympy.Expr, time: sympy.Expr) -> bool:
+    """Bars round a sum in time, with parameters or with terms that alternate. A search for a proof would not end."""
+    sums = sympy.Tuple(*(bar for bar in value.atoms(sympy.Abs) if bar.args[0].is_Add and bar.has(*time.free_symbols)))
+    return bool(sums.free_symbols - time.free_symbols) or any(x.base.is_negative for x in sums.atoms(sympy.Pow))
 
 
 def _last_distance(kernel: Kernel, laws: Sequence[Law]) -> sympy.Expr:

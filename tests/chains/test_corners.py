@@ -211,3 +211,18 @@ def test_a_function_of_other_arguments_is_refused(ask):
 
 def test_no_time_gathers_nothing():
     assert sc.ContinuousChain({0: {1: 1}, 1: {0: 1, 2: p}}).expected_reward([a, 2, 1], start=1, steps=0) == 0
+
+
+@pytest.mark.parametrize("value", [Rational(1, 3), Rational(3, 4)])
+def test_the_first_steps_where_a_pair_of_eigenvalues_meets_at_zero(value):
+    chain = sc.MarkovChain([[0, p, 0, 1 - p], ["3/4", 0, "1/4", 0], [0, "1/3", 0, "2/3"], [p, 0, 1 - p, 0]])
+    there, powers, distance = chain.subs(p=value), chain.transition_matrix(n), chain.distance_to_stationarity(n, 0)
+    for steps in range(4):
+        assert powers.subs(p=value, n=steps).to_sympy() == power(there.matrix.to_sympy(), steps)
+        assert distance.subs({p: value, n: steps}) == there.distance_to_stationarity(steps, 0)
+
+
+def test_a_distance_in_which_alternation_does_not_show():
+    oz = sc.MarkovChain("[1/2 1/4 1/4; 1/2 0 1/2; 1/4 1/4 1/2]")
+    assert sc.pretty(oz.distance_to_stationarity(n)) == "4/5·(1/4)ⁿ"
+    assert [oz.distance_to_stationarity(k) for k in (1, 2)] == [Rational(1, 5), Rational(1, 20)]
