@@ -302,6 +302,7 @@ def joined(whole: Case, parts: list[tuple[Case, sympy.Expr]]) -> sympy.Expr:
     """A case that is only an edge of another, whose formula is right there too, is not told apart."""
     groups: dict[sympy.Expr, list[Case]] = {}
     seams = [sides for sides in dict.fromkeys(s for case, _ in parts for s in case.path) if not _is_count(whole, sides)]
+    seams = [sides for sides in seams if all(side.is_rational_function() for side in sides)]  # others are too costly
 
     def home(case: Case, value: sympy.Expr) -> sympy.Expr | None:
         def distance(other: sympy.Expr) -> tuple[int, bool]:

@@ -38,9 +38,14 @@ def decimal(value: sympy.Expr, digits: int) -> sympy.Expr:
     for attempt, bits in enumerate(rising_precisions(digits)):
         with precision(bits), suppress(Imprecise):
             return to_float(ball(value), digits)
-        if attempt == 2 and not value.has(sympy.I) and Region().sign_of(value) == Sign.ZERO:
+        if attempt == 2 and _may_cancel(value) and Region().sign_of(value) == Sign.ZERO:
             return sympy.Float(0)
     raise too_imprecise(digits)
+
+
+def _may_cancel(value: sympy.Expr) -> bool:
+    """Whether it is worth trying to prove the value zero. No algebra applies to a number that can only be rounded."""
+    return not any(part is sympy.I or getattr(part, "is_opaque", False) for part in sympy.preorder_traversal(value))
 
 
 def _formula(value: sympy.Expr, digits: int) -> sympy.Expr:

@@ -22,6 +22,8 @@ from symchain.errors import NoClosedFormError
 class Bound(Evaluated):
     """The first argument is a formula or several, in the variables that the second lists."""
 
+    is_opaque = True
+
     def __new__(cls, formulas: Any, unknowns: Any, *rest: Any, **_: Any) -> Any:
         """The variables are renamed, so that no substitution can reach them."""
         own = {s: sympy.Dummy("s", dummy_index=-10 - place) for place, s in enumerate(unknowns)}

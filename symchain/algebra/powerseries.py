@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache, partial, reduce
 
 import sympy
+from flint import fmpq, fmpq_poly
 
 from symchain import limits
 from symchain.algebra import univariate
@@ -17,6 +18,7 @@ from symchain.algebra.terms import at, factors_in, is_rational, polynomial, vari
 from symchain.errors import NoClosedFormError
 
 _MOST_CASES = 12
+_FEW_TERMS = 20
 
 
 def is_polynomial(value: sympy.Expr, s: sympy.Symbol) -> bool:
@@ -120,16 +122,20 @@ def _series(field: Field, value: sympy.Expr, s: sympy.Symbol, count: int) -> lis
     if exponent == 1 or varies(exponent, s):
         raise ZeroDivisionError
     g, power = _series(field, base, s, count), field.element(exponent)
-    zeros = next((j for j, c in enumerate(g) if c), count) if exponent.is_Integer and exponent > 0 else 0
-    if zeros and zeros * exponent >= count:
-        return padded([])
-    lead = g[zeros]
-    first = lead ** int(exponent) if exponent.is_Integer else field.element(_origin(value, s))
-    found = solved([c / lead for c in g[zeros:]], first, lambda j, n: power * j - (n - j))  # from g y' = a g'y
-    return padded([field.zero] * (zeros and zeros * int(exponent)) + found)
+    if exponent.is_Integer and exponent > 0 and (not g[0] or len(univariate.trimmed(g)) > _FEW_TERMS):
+        found = g
+        for digit in bin(exponent)[3:]:
+            found = truncated_product(found, found, count)
+            found = truncated_product(found, g, count) if digit == "1" else found
+        return padded([field.zero + c for c in found])
+    first = g[0] ** int(exponent) if exponent.is_Integer else field.element(_origin(value, s))
+    return solved([c / g[0] for c in g], first, lambda j, n: power * j - (n - j))  # from g y' = a g'y
 
 
 def truncated_product(f: list[Element], g: list[Element], count: int) -> list[Element]:
+    if all(type(c) in (int, fmpq) for c in (*f, *g)):
+        product = fmpq_poly(f).mul_low(fmpq_poly(g), count)
+        return [product[power] for power in range(min(len(f) + len(g), count))]
     found: list[Element] = [0] * min(len(f) + len(g), count)
     for i, a in enumerate(f):
         for j, b in enumerate(g[: count - i] if a else (), i):

@@ -15,11 +15,13 @@ from symchain.algebra.fields import RationalFunctions, field_of
 from symchain.algebra.functions import coefficients, factored
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.periods import period_of, phase
+from symchain.algebra.regions import Region
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.errors import NoClosedFormError
 
 _MOST_UNCHECKED = 1_000
+_LARGE = sympy.Dummy(positive=True)
 Factor = tuple[tuple[sympy.Expr, ...], int]  # rising coefficients, and a power
 
 
@@ -285,9 +287,7 @@ def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
     """Raabe's test. A decay of exactly 1 is left open unless the remainder is small, as Gauss's test requires."""
 
     def limit_of(value: sympy.Expr) -> sympy.Expr:
-        x = sympy.Dummy(positive=True)
-        region = case.region.including(value.free_symbols - {k}).narrowed([Condition(x, ">")])
-        found = searched(region, lambda f, x: sympy.gruntz(f, x, sympy.oo), at(value, k, x), x)
+        found = _limit(case.region, at(value, k, _LARGE))
         if found is None or found.has(sympy.nan, sympy.AccumBounds) or (found.has(sympy.oo) and not found.is_Atom):
             raise undecided
         return found
@@ -298,13 +298,21 @@ def _growth_by_limits(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> Growth:
     )
     if period_of(ratio, k) > 1:
         raise undecided
-    limit = limit_of(ratio)
+    plain = sympy.Mul(*(factor for factor in sympy.Mul.make_args(ratio) if is_rational(factor, k)))
+    scale = growth_of(case, plain, k).limit  # set apart, so that a total and its moments share one search
+    limit = scale * limit_of(ratio / plain) if scale.is_Rational and scale > 0 else limit_of(ratio)
     if limit.is_infinite or not case.holds(limit, "==", 1):
         return Growth(limit)
     decay = limit_of(k * (1 - case.applied(ratio)))
     if case.holds(decay, "==", 1) and limit_of(k * sympy.sqrt(k) * (case.applied(ratio) - 1 + 1 / k)).is_infinite:
         raise undecided
     return Growth(limit, decay)
+
+
+@lru_cache(maxsize=256)
+def _limit(region: Region, value: sympy.Expr) -> sympy.Expr | None:
+    region = region.including(value.free_symbols).narrowed([Condition(_LARGE, ">")])
+    return searched(region, lambda f, x: sympy.gruntz(f, x, sympy.oo), value, _LARGE)
 
 
 def converges(case: Case, ratio: sympy.Expr, k: sympy.Symbol) -> bool:

@@ -1,6 +1,7 @@
 """What the chains on the integers share: their moves, finite parts of them, random paths and pictures."""
 
 from abc import abstractmethod
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -15,7 +16,7 @@ from symchain.algebra.decimals import decimal
 from symchain.algebra.forms import neat
 from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.relations import Truth
-from symchain.algebra.terms import Piece, at, pieces
+from symchain.algebra.terms import at, pieces
 from symchain.algebra.values import read_values
 from symchain.caching import cached_property
 from symchain.chains import ContinuousChain, MarkovChain
@@ -36,7 +37,6 @@ from symchain.results.laws import Law, Recipe, X
 from symchain.syntax import Scope
 
 States = Sequence[sympy.Expr]
-Moves = dict[sympy.Expr, sympy.Expr]
 
 
 class CountableChain(Specified):
@@ -107,6 +107,31 @@ class CountableChain(Specified):
         """The model with letters for its bounds."""
         return self
 
+    @staticmethod
+    def _start_law(start: Any, case: Case) -> tuple[Case, dict[sympy.Expr, sympy.Expr]]:
+        """The case in which it is a law, and its chances. It has none if it is one state."""
+        if start is None or isinstance(start, Distribution):
+            raise ModelError("Give a start: a state, a symbol such as 'k', or a law as a mapping or a list.")
+        if isinstance(start, Mapping | list):
+            what = "The starting law"
+            table = parsed_law(start, Scope(law_context(start, what), case.region.symbols), what)
+            case = Case.of(law_on(case.region, table, what).case.region, case.whole)
+            return case, {state: chance for state, chance in table.items() if chance != 0}
+        if several(start) != [start]:
+            raise ModelError("The start is one state, or a law given as a mapping or a list.")
+        return case, {}
+
+    def _law_at(self, time: Any, start: Any) -> Law:
+        """The law at a time, from a state or as a mixture over a few."""
+        case, time = self._time(time)
+        case, chances = self._start_law(start, case)
+        case, (states,) = self._states(list(chances) or [start], case=case)
+        recipes = [self._recipe_at(case, time, state) for state in states]
+        return Law(case, Recipe(named.mixed, sympy.Tuple(*zip(chances.values(), recipes))) if chances else recipes[0])
+
+    @abstractmethod
+    def _recipe_at(self, case: Case, time: sympy.Expr, start: sympy.Expr) -> Recipe: ...
+
     def _from_start(
         self,
         answer: Callable[..., sympy.Expr],
@@ -118,16 +143,7 @@ class CountableChain(Specified):
 
         That law is conditioned on an event whose chance is `weight`, a function like `answer`.
         """
-        case, chances = self._case, {}
-        if start is None:
-            raise ModelError("Give a start: a state, a symbol such as 'k', or a law.")
-        if isinstance(start, Mapping | list):
-            what = "The starting law"
-            table = parsed_law(start, Scope(law_context(start, what), case.region.symbols), what)
-            case = Case.of(law_on(case.region, table, what).case.region, case.whole)
-            chances = {state: chance for state, chance in table.items() if chance != 0}
-        elif several(start) != [start]:
-            raise ModelError("The start is one state, or a law given as a mapping or a list.")
+        case, chances = self._start_law(start, self._case)
         case, (starts, *others) = self._states(list(chances) or [start], *groups, case=case)
         if not others[0]:
             raise ModelError("The target is empty. Give a state, or a set of them.")
@@ -176,31 +192,31 @@ class CountableChain(Specified):
     def _why_unstable(self) -> str:
         """A sentence on why the chain is transient or null recurrent."""
 
-    def _moves_from(self, state: sympy.Expr) -> Moves:
+    def _moves_from(self, state: int) -> dict[int, sympy.Expr]:
         """Without those that are zero. What the case leaves open stays in the formula."""
-        found: Moves = {}
-        for following, parts in self._stretches:
-            formula = next(part.formula for part in parts if state <= part.high)
+        found, here = {}, sympy.Integer(state)
+        for following, ends, formulas in self._stretches:
+            formula = formulas[bisect_left(ends, state)]
             try:
-                weight = rate_at(self._case, formula, state)
+                weight = rate_at(self._case, formula, here)
             except Open:
-                weight = at(formula, X, state)
-            if (weight := neat(self._region, weight)) != 0:
-                found[at(following, X, state)] = weight
+                weight = at(formula, X, here)
+            if (weight := weight if weight.is_Rational else neat(self._region, weight)) != 0:
+                found[int(rate_at(self._case, following, here))] = weight
         return found
 
     @cached_property
-    def _stretches(self) -> list[tuple[sympy.Expr, list[Piece]]]:
-        """The moves in plain formulas, if the states at which they change are numbers. That saves time."""
+    def _stretches(self) -> list[tuple[sympy.Expr, list[int], list[sympy.Expr]]]:
+        """Each move with the last state of each formula but its last, if those are numbers. That saves time."""
 
-        def cut(formula: sympy.Expr) -> list[Piece]:
+        def cut(formula: sympy.Expr) -> tuple[list[int], list[sympy.Expr]]:
             with suppress(Open, NoClosedFormError):
                 parts = list(pieces(self._case, formula, X, *self.support))
-                if all(part.high.is_number for part in parts):
-                    return parts
-            return [Piece(-sympy.oo, sympy.oo, formula)]
+                if all(part.high.is_Integer for part in parts[:-1]):
+                    return [int(part.high) for part in parts[:-1]], [part.formula for part in parts]
+            return [], [formula]
 
-        return [(following, cut(formula)) for following, formula in self._inner_moves]
+        return [(following, *cut(formula)) for following, formula in self._inner_moves]
 
     @cached_property
     def _inner_moves(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
@@ -211,7 +227,7 @@ class CountableChain(Specified):
         limits.check("rule_states", high - low + 1, "The number of states")
         rows: dict[int, dict[int, sympy.Expr]] = {}
         for i in range(low, high + 1):
-            row = {int(j): x for j, x in self._moves_from(sympy.Integer(i)).items() if low <= j <= high and j != i}
+            row = {j: x for j, x in self._moves_from(i).items() if low <= j <= high and j != i}
             rows[i] = row if self.continuous else {**row, i: 1 - sympy.Add(*row.values())}
         kind = ContinuousChain if self.continuous else MarkovChain
         return kind(rows, states=range(low, high + 1), assume=self._region.conditions)
@@ -226,7 +242,7 @@ class CountableChain(Specified):
             raise NoClosedFormError(mend)
         return int(ends[0]), int(ends[1])
 
-    def _finite_law(self, case: Case, time: sympy.Expr, start: sympy.Expr, span: Sequence[sympy.Expr]) -> Law:
+    def _finite_law(self, time: sympy.Expr, start: sympy.Expr, span: Sequence[sympy.Expr]) -> Recipe:
         """The law at a time, from a finite chain that the process cannot leave by then."""
         mend = (
             "No formula is known for the law of this chain at that time. Give numbers for the start, the bounds and "
@@ -236,7 +252,7 @@ class CountableChain(Specified):
         if not start.is_Integer:
             raise NoClosedFormError(mend)
         law = self._finite(low, high).distribution(time, int(start))
-        return Law(case, Recipe(named.listed, sympy.Tuple(*law.items())))
+        return Recipe(named.listed, sympy.Tuple(*law.items()))
 
     @query
     def first_passage(self, target: Any, start: Any) -> Distribution:
@@ -296,9 +312,11 @@ class CountableChain(Specified):
 
         @cache
         def exits(state: int) -> tuple[list[int], list[float]]:
-            moves = self._moves_from(sympy.Integer(state))
+            moves = self._moves_from(state)
             limits.check("rule_states", exits.cache_info().currsize, "The number of states on the path")
-            return [*map(int, moves), state], list(accumulate(float(decimal(x, 17)) for x in moves.values()))
+            return [*moves, state], list(
+                accumulate(x.p / x.q if x.is_Rational else float(decimal(x, 17)) for x in moves.values())
+            )
 
         state = int(first)
         if not self.continuous:

@@ -20,7 +20,7 @@ from symchain.countable.rates import Run
 from symchain.errors import NoClosedFormError
 from symchain.modelling import query
 from symchain.results import Distribution, named
-from symchain.results.laws import Held, Law, Recipe, X
+from symchain.results.laws import Held, Recipe, X
 
 
 class BirthDeath(NeighbourChain):
@@ -109,29 +109,30 @@ class BirthDeath(NeighbourChain):
         >>> sc.Queue(1, 2).numeric(5).at(1, start=0).pmf(0)
         0.63380
         """
-        case, time = self._time(t)
-        case, first = self._state(start, case)
+        return self._law_at(t, start)
+
+    def _recipe_at(self, case: Case, time: sympy.Expr, start: sympy.Expr) -> Recipe:
         line = self._line(case)
         birth, death = _plain(case, line.up, line.low, line.high - 1), _plain(case, line.down, line.low + 1, line.high)
         if time == 0:
-            return Law(case, Recipe(named.constant, first))
+            return Recipe(named.constant, start)
         if (parts := linear_parts(case, birth, death, line.high)) is not None:
-            return Law(case, Recipe(linear_law, *parts, line.high, time, first))
+            return Recipe(linear_law, *parts, line.high, time, start)
         constant = not varies(sympy.Tuple(birth, death), X) and case.signs(birth * death) == Sign.POSITIVE
         if constant and line.high is sympy.oo:
-            return Law(case, Recipe(single_server, birth, death, time, first))
-        low, high = self._reach(line, first)
+            return Recipe(single_server, birth, death, time, start)
+        low, high = self._reach(line, start)
         rounded = self._digits and time.is_number
-        if first.is_Integer and (rounded or (death == 0 and high is sympy.oo)):
+        if start.is_Integer and (rounded or (death == 0 and high is sympy.oo)):
             if high is sympy.oo and self.explodes() is not False:
                 raise NoClosedFormError(
                     "This process can explode, and no formula is known for the chance that it has. "
                     "The probabilities of the states below N are those of truncated(N)."
                 )
             if rounded:
-                return Law(case, Recipe(numeric_law, Held(self, sympy.srepr(self._parts)), low, high, time, first))
-            return Law(case, Recipe(pure_birth, birth, time, first))
-        return self._finite_law(case, time, first, (low, high))
+                return Recipe(numeric_law, Held(self, sympy.srepr(self._parts)), low, high, time, start)
+            return Recipe(pure_birth, birth, time, start)
+        return self._finite_law(time, start, (low, high))
 
     @staticmethod
     def _reach(line: Line, start: sympy.Expr) -> Run:

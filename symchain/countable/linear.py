@@ -94,8 +94,12 @@ def geometric_families(
         return sympy.Piecewise((lost**count, k < first), (sympy.Add(*terms), True))
 
     family = neat(case.region, lost + kept * ends * S / (1 - spread * S))
-    return Formulas(
-        density,
-        above=(lambda k: kept * spread**k) if (count, extra) == (1, 0) else None,
-        pgf=family**count * (ends / (1 - spread * S)) ** extra,
-    )
+    pgf = family**count * (ends / (1 - spread * S)) ** extra
+
+    def mgf(s: sympy.Expr) -> sympy.Expr:
+        if case.is_zero(count + extra):
+            return sympy.S.One
+        return at(pgf, S, sympy.exp(s)) if case.holds(spread * sympy.exp(s), "<", 1) else sympy.oo
+
+    above = (lambda k: kept * spread**k) if (count, extra) == (1, 0) else None
+    return Formulas(density, above=above, pgf=pgf, mgf=mgf)

@@ -88,6 +88,8 @@ class Occupation(Evaluated):
     A chain that is cut off has too little at k, by no more than has left it.
     """
 
+    is_opaque = True
+
     def ball(self) -> Any:
         model, low, high, time, start, k = self.args
         bits = balls.working_bits()

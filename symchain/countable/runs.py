@@ -26,7 +26,7 @@ from symchain.errors import NoAnswerError
 from symchain.modelling import query
 from symchain.render.printers import as_text
 from symchain.results import Distribution
-from symchain.results.laws import Formulas, Law, Recipe, X
+from symchain.results.laws import Formulas, Recipe, X
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 
@@ -283,8 +283,9 @@ class SuccessRuns(CountableChain):
         >>> sc.SuccessRuns("p").at(3, start=0).pmf(2)
         p**2*(1 - p)
         """
-        case, steps = self._time(n)
-        case, first = self._state(start, case)
+        return self._law_at(n, start)
+
+    def _recipe_at(self, case: Case, time: sympy.Expr, start: sympy.Expr) -> Recipe:
         if varies(self.advance, STATE) or self.advance in (0, 1):
-            return self._finite_law(case, steps, first, (_ZERO, first + steps))
-        return Law(case, Recipe(current_run, self.advance, steps, first))
+            return self._finite_law(time, start, (_ZERO, start + time))
+        return Recipe(current_run, self.advance, time, start)

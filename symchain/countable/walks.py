@@ -101,12 +101,13 @@ class RandomWalk(NeighbourChain):
         >>> sc.pretty(sc.RandomWalk("p").at("2n", start=0).pmf(0))
         'pⁿ·(1 - p)ⁿ·C(2n, n)'
         """
-        case, steps = self._time(n)
-        case, first = self._state(start, case)
+        return self._law_at(n, start)
+
+    def _recipe_at(self, case: Case, time: sympy.Expr, start: sympy.Expr) -> Recipe:
         if self._is_free():
-            return Law(case, Recipe(free_walk, self.up, self.down, steps, first))
-        reach = steps if steps.is_Integer else sympy.oo
-        return self._finite_law(case, steps, first, (first - reach, first + reach))
+            return Recipe(free_walk, self.up, self.down, time, start)
+        reach = time if time.is_Integer else sympy.oo
+        return self._finite_law(time, start, (start - reach, start + reach))
 
     def _closed_passage(self, case: Case, shift: sympy.Expr) -> Law | None:
         behind = -case.signs(shift).direction

@@ -333,7 +333,7 @@ class InCase:
         """Many probabilities come fastest together, from the power series."""
         pgf, low, atom = self.given.pgf, self.given.low, self.given.atom
         if pgf is not None and pgf.free_symbols == {S} and (x - low).is_Integer and _FEW_TERMS < x - low < _MOST_TERMS:
-            if self._general_term(sympy.Dummy("x"), optional=True) is None:
+            if (term := self._general_term(sympy.Dummy("x"), optional=True)) is None or term.is_Add:
                 if self.numeric:
                     return series_term(pgf / (1 - S), S, int(x))
                 if not pgf.has(sympy.Function):

@@ -1,7 +1,9 @@
 """Recipes for the common laws, and ways to combine them. See `laws` for what a recipe is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import sympy
 
@@ -154,6 +156,27 @@ def added(case: Case, first: Formulas, second: Formulas) -> Formulas:
         Formulas(density, first.low + second.low, first.high + second.high, pgf=a.pgf(S) * b.pgf(S)),
         mean=a.moment(1) + b.moment(1),
         variance=a.variance() + b.variance(),
+    )
+
+
+def mixed(case: Case, parts: sympy.Tuple) -> Formulas:
+    """One of some discrete laws, drawn from (probability, recipe) pairs."""
+    laws = [(p, InCase(case, recipe.formulas(case), True)) for p, recipe in parts if not case.is_zero(p)]
+
+    def mean(question: Callable[..., sympy.Expr], *arguments: Any) -> sympy.Expr:
+        values = [(p, question(law, *arguments)) for p, law in laws]
+        return sympy.oo if any(x is sympy.oo for _, x in values) else sympy.Add(*(p * x for p, x in values))
+
+    low, high = case.least(*(law.given.low for _, law in laws)), case.greatest(*(law.given.high for _, law in laws))
+    if low.is_Integer and high.is_Integer and high - low < 10 * _FEW_TERMS:
+        return from_table({k: case.resolved(mean(InCase.density, k)) for k in sympy.Range(low, high + 1)})
+    return Formulas(
+        partial(mean, InCase.density),
+        low,
+        high,
+        below=partial(mean, InCase.below),
+        pgf_at=partial(mean, InCase.pgf),
+        moment=partial(mean, InCase.moment),
     )
 
 

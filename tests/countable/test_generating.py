@@ -92,3 +92,15 @@ def test_long_sums_and_quantiles_agree_with_the_terms():
         assert law.cdf(values[-1]) == total
         assert close(law.numeric(25).sf(values[-1]), 1 - total)
         assert law.quantile(total) == values[-1]
+
+
+def test_the_mgf_of_linear_growth_ends_where_the_series_does():
+    formula = sc.BirthDeath("2n", "n").at("t", "k").mgf("u")
+    for k, u in ((0, 1), (2, "1/10"), (2, 1)):
+        assert close(at(formula, t=1, k=k, u=u), sc.BirthDeath("2n", "n").at(1, k).pgf(sympy.exp(Rational(u))))
+
+
+def test_other_spellings():
+    queue = sc.Queue(1, 3)
+    law = queue.stationary_distribution()
+    assert (law.var(), law.ppf("95%"), queue.utilization()) == (Rational(3, 4), 2, Rational(1, 3))

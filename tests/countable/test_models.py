@@ -91,7 +91,7 @@ def test_many_servers_against_erlang_s_recursion():
         (lambda: sc.BirthDeath("1/2 + sin(n)", 3), sc.NoClosedFormError, "could not be decided"),
         (lambda: sc.BirthDeath("n", "n").classify(), sc.NoAnswerError, "state 0 is absorbing"),
         (lambda: sc.BirthDeath("n", "n").extinction_probability(-1), sc.ModelError, "no state -1"),
-        (lambda: sc.BirthDeath(1, 2).at("t", 0), sc.NoClosedFormError, "truncated"),
+        (lambda: sc.Queue(1, 2, 2).at("t", 0), sc.NoClosedFormError, "truncated"),
         (lambda: sc.Queue(1, 2, servers=3, capacity=2), sc.ModelError, "counts those in service"),
         (lambda: sc.Queue(3, 2).mean_wait(), sc.NoAnswerError, "unstable"),
         (lambda: sc.RandomWalk("2/3", "1/2"), sc.ModelError, "7/6"),

@@ -65,3 +65,32 @@ def test_runs_with_several_targets(chances, targets, start, avoid):
         assert len({outcome(x.mean_hitting_time, targets, start, given_hit) for x in (model, chain)}) == 1
     if start <= max(targets):
         assert model.first_passage(targets, start).cdf(5) == chain.first_passage(targets, start).cdf(5)
+
+
+@pytest.mark.parametrize(
+    "model", [sc.BirthDeath("3 - n", "2n", 3), sc.RandomWalk("1/3", lower=0), sc.SuccessRuns("1/3")]
+)
+def test_a_law_for_the_start(model):
+    start = {0: "1/4", 3: "3/4"}
+    law, masses = model.at(2, start), model.truncated(9).distribution(2, start).tolist()
+    assert close(law.pmf(2), masses[2])
+    assert close(law.sf(1), sum(masses[2:]))
+    assert close(law.moment(2), sum(k**2 * p for k, p in enumerate(masses)))
+    assert close(law.pgf(3), sum(3**k * p for k, p in enumerate(masses)))
+
+
+def test_steps_in_the_ratio_of_a_power():
+    walk = sc.RandomWalk("(n + 1)^a/(n^a + (n + 1)^a)", lower=0)
+    assert at(walk.hitting_probability(0, 1), a=2).equals(1 - 6 / sympy.pi**2)
+    assert at(walk.hitting_probability(0, 1), a=1) == 1
+
+
+def test_the_wait_of_discouraged_arrivals():
+    endless, long = (sc.Queue("1/(n + 1)", 1, capacity=top).numeric(25).waiting_time().sf(1) for top in (None, 40))
+    assert close(endless, long)
+
+
+def test_queues_in_which_nobody_waits():
+    assert sc.Queue(1, 2, "oo").waiting_time().quantile(1) == 0
+    with pytest.raises(sc.NoAnswerError, match="nobody is admitted"):
+        sc.Queue("n", 2).mean_wait()

@@ -18,6 +18,7 @@ from symchain.countable.steps import free_passage, free_walk
 from symchain.render.formulas import equation, plus, power, times
 from symchain.render.names import name, words
 from symchain.results.laws import Law
+from symchain.results.named import mixed
 from symchain.solutions.chains.phrases import unused
 from symchain.solutions.countable.neighbours import state_rates
 from symchain.solutions.countable.phrases import Page
@@ -31,6 +32,8 @@ def _page(work: Work, recipe: Any, query: str) -> tuple[Page, tuple[sympy.Expr, 
     """With the arguments of the law's recipe, which must be this one."""
     law = work.result
     if not isinstance(law, Law) or law.recipe.function is not recipe:
+        if isinstance(law, Law) and law.recipe.function is mixed:
+            raise NoDerivation("There is a worked solution for each starting state, but not for a starting law.")
         raise NoDerivation(f"This law is that of a finite chain. Call truncated(N), and explain that chain's {query}.")
     return Page(work, law.case), law.recipe.args[1:]
 
