@@ -109,7 +109,7 @@ class Plus(Formula):
 
 class Times(Formula):
     def joined_factors(self, latex: bool) -> list[str]:
-        if self.parts[0] == -1:
+        if self.parts[0] == -1 and len(self.parts) > 1:
             first, *rest = Times("", _product, self.parts[1:]).joined_factors(latex)
             return [f"-{_bracketed(first, latex) if first[0] == '-' else first}", *rest]
         texts: list[str] = []

@@ -109,7 +109,7 @@ def product(expression: sympy.Expr) -> Product:
     coefficient, rest = expression.as_coeff_Mul()
     above, below = [], []
     for factor in sympy.Mul.make_args(rest):
-        base, exponent = factor.as_base_exp()
+        base, exponent = factor.args if factor.is_Pow and factor.exp.is_Rational else factor.as_base_exp()
         if base.is_Add and exponent.is_Integer and (scale := content(base)) != 1:
             coefficient, base = coefficient * scale**exponent, sympy.Add(*(term / scale for term in base.args))
             factor = sympy.Pow(base, exponent, evaluate=False) if exponent != 1 else base
@@ -124,6 +124,12 @@ def product(expression: sympy.Expr) -> Product:
         [top] * (top is not sympy.S.One or not above) + sorted(above, key=_factor_key),
         [bottom] * (bottom != 1) + sorted(below, key=_factor_key),
     )
+
+
+def is_compound(factor: sympy.Expr) -> bool:
+    """Whether a factor needs brackets. But for a sum, only an unevaluated product has such a one."""
+    is_fraction = factor.q > 1 if factor.is_Rational else factor.is_Pow and factor.exp.is_Rational and factor.exp.p < 0
+    return bool(factor.is_Add or factor.is_Mul or is_negative(factor) or is_fraction)
 
 
 def trailing(parts: Product) -> tuple[Product, list[sympy.Expr]]:

@@ -57,7 +57,7 @@ class _Textbook:
         if bare and len(factors) == 1:
             return texts[0]
         # What follows a sum or an integral must not seem to be inside it.
-        loose = [f.is_Add or (isinstance(f, layout.RANGING) and f is not factors[-1]) for f in factors]
+        loose = [layout.is_compound(f) or (isinstance(f, layout.RANGING) and f is not factors[-1]) for f in factors]
         return self.side(factors, [self.bracketed(text) if wrap else text for wrap, text in zip(loose, texts)])
 
     def terms(self, total: sympy.Expr) -> str:
@@ -307,7 +307,7 @@ class _Latex(_Textbook, LatexPrinter):
         return rf"\frac{{{self.factors(parts.above, bare=True)}}}{{{self.factors(parts.below, bare=True)}}}"
 
     def raised(self, base: sympy.Expr, exponent: sympy.Expr) -> str:
-        if exponent.is_Rational and exponent.p == 1:
+        if exponent.is_Rational and exponent.p == 1 < exponent.q:
             return rf"\sqrt{f'[{exponent.q}]' * (exponent.q > 2)}{{{self._print(base)}}}"
         return f"{self.base(base)}^{{{self._print(exponent)}}}"
 

@@ -1,10 +1,11 @@
 import pytest
 import sympy
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import symchain as sc
 from symchain.algebra.roots import RootSum
+from symchain.render.formulas import minus, over, plus, times, value_of, written
 from symchain.render.labels import label_latex
 from symchain.render.printers import as_ascii, as_latex, as_text
 from symchain.syntax import Scope
@@ -38,6 +39,30 @@ def test_what_is_printed_reads_back(expression, printer):
         x.xreplace(POINT).evalf(30) for x in (Scope(declared=SYMBOLS).value(printer(expression)), expression)
     )
     assert abs(read - value) <= 1e-20 * (1 + abs(value))
+
+
+def unevaluated(parts):
+    return st.builds(
+        lambda kind, a, b: kind(a, b, evaluate=False), st.sampled_from([sympy.Add, sympy.Mul]), parts, parts
+    ) | st.builds(lambda a, k: sympy.Pow(a, k, evaluate=False), parts, st.sampled_from([-2, -1, 1, 2]))
+
+
+def as_written(parts):
+    return st.builds(lambda join, a, b: join(a, b), st.sampled_from([plus, minus, times, over]), parts, parts)
+
+
+leaves = st.sampled_from([*SYMBOLS[:2], *map(sympy.Rational, ["-1", "-7/2", "1/2", "3"])])
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(st.recursive(leaves, unevaluated, max_leaves=4) | st.recursive(leaves, as_written, max_leaves=4), st.booleans())
+@example(minus(SYMBOLS[0], -1), False)
+@example(sympy.Mul(3, sympy.Rational(-7, 2), evaluate=False), False)
+@example(sympy.Pow(SYMBOLS[0], 1, evaluate=False), True)
+def test_what_is_not_worked_out_reads_back_too(part, latex):
+    value = value_of(part, {}).doit().xreplace(POINT)
+    assume(value.is_finite and value != 0)
+    assert Scope(declared=SYMBOLS).value(written(part, latex)).xreplace(POINT) == value
 
 
 @pytest.mark.parametrize(
