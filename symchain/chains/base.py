@@ -120,8 +120,11 @@ class ChainBase(Model):
     @property
     def matrix(self) -> Matrix:
         """The transition matrix P, or the generator Q."""
-        matrix = self._kernel.matrix(self._kernel.entry)
-        return matrix.evalf(self._digits) if self._digits else matrix.as_written()
+        kernel = self._kernel
+        matrix = kernel.matrix(kernel.entry)
+        matrix = matrix.evalf(self._digits) if self._digits else matrix.as_written()
+        matrix._support = lambda: ((i, j) for i, row in enumerate(kernel.rows) for j in row)
+        return matrix
 
     @cached_property
     def labels(self) -> Mapping[str, frozenset[Hashable]]:

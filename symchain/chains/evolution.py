@@ -9,7 +9,6 @@ import sympy
 
 from symchain.algebra import balls
 from symchain.algebra.fields import Element
-from symchain.algebra.linear import weighted_sum
 from symchain.algebra.powers import advanced, dense
 from symchain.algebra.spectral import closed_form
 from symchain.algebra.uniformization import top_rate, uniformized
@@ -124,4 +123,4 @@ def mean_at(kernel: Kernel, law: Law, values: Law, time: sympy.Expr) -> Element:
     if not is_direct(kernel, time):
         return closed_form(kernel.resolvent.source(law).transform(values), time)
     (later,) = evolved(kernel, [law], time)
-    return weighted_sum((mass, {0: values[i]}) for i, mass in later.items() if i in values).get(0, kernel.field.zero)
+    return kernel.field.sum(mass * values[i] for i, mass in later.items() if i in values)

@@ -42,18 +42,18 @@ def time_averages(kernel: Kernel) -> Matrix:
     return kernel.matrix(lambda i, j: _averaged(kernel, ends[i], j))
 
 
-def _no_limit(kernel: Kernel, place: int, way_out: str) -> NoAnswerError:
+def _no_limit(kernel: Kernel, place: int) -> NoAnswerError:
     members = kernel.closed[place]
     return NoAnswerError(
         f"The limit does not exist: the class {{{listing(kernel.labels(members))}}} has period "
-        f"{phases(kernel, members)[0]}. {way_out}."
+        f"{phases(kernel, members)[0]}. time_average_matrix() always exists."
     )
 
 
-def _require_aperiodic(kernel: Kernel, way_out: str) -> None:
+def _require_aperiodic(kernel: Kernel) -> None:
     for place, members in enumerate(kernel.closed):
         if phases(kernel, members)[0] > 1:
-            raise _no_limit(kernel, place, way_out)
+            raise _no_limit(kernel, place)
 
 
 def phase_masses(kernel: Kernel, law: Law, place: int) -> list[Element]:
@@ -83,7 +83,7 @@ def _is_even(kernel: Kernel, law: Law, places: Iterable[int]) -> Truth:
         if others:
             imbalances += [mass - first for mass in others]
             if (condition := all_zero(kernel.region, imbalances)) is False:
-                raise _no_limit(kernel, place, "time_average_matrix() always exists")
+                raise _no_limit(kernel, place)
     return condition
 
 
@@ -118,10 +118,10 @@ class LongRun(ChainBase):
         >>> sc.models.gamblers_ruin(3, "1/2").limiting_distribution(start=1).tolist()
         [2/3, 0, 0, 1/3]
         """
-        kernel, average = self._kernel, "time_average_matrix() always exists"
+        kernel = self._kernel
         if start is None:
             stationary = only_law(kernel, "The limit depends on the start", "Give a start")
-            _require_aperiodic(kernel, average)
+            _require_aperiodic(kernel)
             return kernel.vector(stationary.__getitem__)
         kernel, law = read_start(kernel, start)
         ends = final_classes(kernel, law)
@@ -152,7 +152,7 @@ class LongRun(ChainBase):
         >>> MarkovChain([["1/2", "1/2"], ["1/4", "3/4"]]).limiting_matrix().tolist()
         [[1/3, 2/3], [1/3, 2/3]]
         """
-        _require_aperiodic(self._kernel, "time_average_matrix() always exists")
+        _require_aperiodic(self._kernel)
         return time_averages(self._kernel)
 
     @heavy_query

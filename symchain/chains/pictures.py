@@ -1,6 +1,5 @@
 """A chain's diagram and plots."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import sympy
@@ -9,22 +8,14 @@ from symchain.algebra.sharing import mapped
 from symchain.algebra.values import read_count
 from symchain.chains.base import ChainBase
 from symchain.chains.evolution import read_time
-from symchain.chains.kernel import Kernel
 from symchain.chains.simulation import seeded
-from symchain.chains.structure import phases
+from symchain.chains.structure import class_kind
 from symchain.errors import ModelError
 from symchain.render import plots
 from symchain.render.diagrams import Arrow, Diagram, Group
 
 _PLOTTED_DIGITS = 8
 _MOST_STEPS_PLOTTED = 200
-
-
-def class_kind(kernel: Kernel, members: Sequence[int]) -> str:
-    """Such as "recurrent, period 2"."""
-    kind = "transient" if members[0] not in kernel.home else "recurrent" if len(members) > 1 else "absorbing"
-    period = phases(kernel, members)[0] if kernel.discrete and len(members) > 1 else 0
-    return kind + ("" if not period else ", aperiodic" if period == 1 else f", period {period}")
 
 
 class Pictures(ChainBase):

@@ -32,6 +32,13 @@ def class_label(kernel: Kernel, members: Sequence[int]) -> Hashable:
     return labels[0] if len(labels) == 1 else frozenset(labels)
 
 
+def class_kind(kernel: Kernel, members: Sequence[int]) -> str:
+    """Such as "recurrent, period 2"."""
+    kind = "transient" if members[0] not in kernel.home else "recurrent" if len(members) > 1 else "absorbing"
+    period = phases(kernel, members)[0] if kernel.discrete and len(members) > 1 else 0
+    return kind + ("" if not period else ", aperiodic" if period == 1 else f", period {period}")
+
+
 @dataclass(frozen=True, repr=False)
 class CanonicalForm:
     """The matrix with the transient states first, then each recurrent class; and its three blocks."""

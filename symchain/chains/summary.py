@@ -9,8 +9,7 @@ import sympy
 
 from symchain.algebra.decimals import decimal
 from symchain.chains.kernel import Kernel
-from symchain.chains.pictures import class_kind
-from symchain.chains.structure import class_label, phases
+from symchain.chains.structure import class_kind, class_label, phases
 from symchain.errors import NoAnswerError
 from symchain.render.documents import Block, Document, Heading, Line
 from symchain.render.labels import label_text, listing

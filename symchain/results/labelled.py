@@ -39,6 +39,7 @@ class Labelled(ABC):
     def _hold(self, entry: Callable[[Any], sympy.Expr], domain: Domain, digits: int | None = None) -> None:
         self._entry, self._known, self._domain, self._digits = entry, {}, domain, digits
         self._decimals: dict[Any, sympy.Expr] = {}
+        self._support: Callable[[], Iterable[Any]] | None = None  # the places outside which all is known to be 0
 
     def _exact(self, place: Any) -> sympy.Expr:
         if place not in self._known:
@@ -164,12 +165,15 @@ class Labelled(ABC):
         """
         import numpy
 
-        entries = [self._at(place) for place in self._places()]
+        places = list(self._support() if self._support else self._places())
+        entries = list(map(self._at, places))
         symbols = {symbol for x in entries if not x.is_Number for symbol in x.free_symbols}
         if numpy.dtype(dtype := dtype or (object if symbols else float)).kind != "O":
             require_numbers(symbols, "An array of this type")
             entries = entries if numpy.dtype(dtype).kind in "iu" else list(map(_for_a_float, entries))
-        return numpy.array(entries, dtype=object).reshape([len(axis) for axis in self._axes()]).astype(dtype)
+        array = numpy.full([len(axis) for axis in self._axes()], numpy.array(sympy.S.Zero).astype(dtype))
+        array[tuple(numpy.array(places, dtype=int).reshape(-1, array.ndim).T)] = numpy.array(entries, dtype=object)
+        return array
 
     def latex(self) -> str:
         """A labelled array for maths mode, with the common denominator drawn out."""
@@ -207,7 +211,7 @@ class Labelled(ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         known = {place: self._exact(place) for place in self._places()}
-        return vars(self) | {"_known": known, "_entry": None}
+        return vars(self) | {"_known": known, "_entry": None, "_support": None}
 
     def _total(self, values: Iterable[sympy.Expr]) -> sympy.Expr:
         total = sympy.Add(*values)

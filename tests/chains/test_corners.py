@@ -3,6 +3,7 @@
 import itertools
 import pickle
 
+import numpy
 import pytest
 import sympy
 from sympy import Rational
@@ -226,3 +227,17 @@ def test_a_distance_in_which_alternation_does_not_show():
     oz = sc.MarkovChain("[1/2 1/4 1/4; 1/2 0 1/2; 1/4 1/4 1/2]")
     assert sc.pretty(oz.distance_to_stationarity(n)) == "4/5·(1/4)ⁿ"
     assert [oz.distance_to_stationarity(k) for k in (1, 2)] == [Rational(1, 5), Rational(1, 20)]
+
+
+@pytest.mark.parametrize("chain", [FORK, LEAK, LEAK.numeric(5), sc.ContinuousChain([[0]])])
+def test_the_array_of_a_matrix_has_its_zeros(chain):
+    kind = object if chain.parameters else float
+    assert chain.matrix.to_numpy().dtype == kind
+    assert chain.matrix.to_numpy().tolist() == numpy.array(chain.matrix.tolist(), dtype=kind).tolist()
+
+
+def test_a_numeric_horizon_needs_no_exact_values():
+    process = sc.MDP({0: {"go": {0: 1}}}, 1, "0.999999999999")
+    assert close(
+        process.numeric(20).evaluate({}, 20_000)[0], (1 - sympy.Float("0.999999999999", 50) ** 20_000) * 10**12, 18
+    )

@@ -114,8 +114,7 @@ class MDP(Specified):
         """
         choices, taken, _ = read_policy(self._choices, policy)
         if steps is not None:
-            fixed, start = choices.restricted(taken), [choices.region.field.zero] * len(taken)
-            return _vector(choices, deque(iterated(fixed, start, read_count(steps, "The number of steps")), 1)[0])
+            return self._with(_choices=choices.restricted(taken), _edges=()).value_iteration(steps)
         values = choices.evaluated(taken)
         if unsettled := [state for state, x in zip(choices.states.labels, values) if x is sympy.nan]:
             raise NoAnswerError(
