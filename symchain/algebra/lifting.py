@@ -24,6 +24,7 @@ _MOST_BYTES = 2**31
 def lifted(rows: Sequence[Row], is_dense: bool) -> Solution | None:
     """None if the entries are too long for machine integers, or the system too ill-conditioned for floats."""
     sides, size = sides_of(rows), len(rows)
+    inverse: Inverse | Factors
     try:
         right = -numpy.array([[int(row.get(side, 0)) for side in sides] for row in rows], numpy.int64)
         if is_dense:

@@ -10,6 +10,7 @@ from flint import fmpq
 
 from symchain.algebra.cells import Decomposition, Point, TooHard, resultant, value_at
 from symchain.algebra.functions import Polynomial, coefficients, homogeneous_value, irreducible_factors, variables
+from symchain.algebra.inequalities import Inequality, have_solution, inequality
 from symchain.caching import cached_property
 
 _MOST_TRIES = 150
@@ -25,6 +26,12 @@ class _Group:
     def __init__(self, members: set[int], constraints: list[Polynomial]) -> None:
         self.variables = members
         self.constraints = constraints
+
+    @cached_property
+    def inequalities(self) -> list[Inequality] | None:
+        """None unless all the constraints are linear."""
+        is_linear = all(constraint.total_degree() == 1 for constraint in self.constraints)
+        return list(map(inequality, self.constraints)) if is_linear else None
 
     @cached_property
     def point(self) -> Point | None:
@@ -96,6 +103,7 @@ def coefficient_sign(polynomial: Polynomial) -> int:
 class OpenSet:
     def __init__(self, constraints: Iterable[Polynomial]) -> None:
         self._constraints = {str(constraint): constraint for constraint in constraints}
+        self._linear: dict[str, list[int]] = {}
         self._groups: list[_Group] = []
         for constraint in self._constraints.values():
             members = set(variables(constraint))
@@ -108,7 +116,7 @@ class OpenSet:
         """True only if that is proved."""
         for group in self._groups:
             with suppress(TooHard):
-                if group.point is None:
+                if group.point is None if group.inequalities is None else not have_solution(group.inequalities):
                     return True
         return False
 
@@ -121,6 +129,8 @@ class OpenSet:
 
     def signs(self, factors: Sequence[Polynomial]) -> set[int]:
         """The signs, of 1 and -1, that a product of irreducible factors may take."""
+        if any(len(self._linear_signs(factor)) == 2 for factor in factors):  # only it changes sign across its wall
+            return {1, -1}
         known = list(map(self.plain_sign, factors))
         sign = math.prod(filter(None, known))
         rest = [factor for factor, found in zip(factors, known) if not found]
@@ -153,7 +163,23 @@ class OpenSet:
 
     def plain_sign(self, factor: Polynomial) -> int:
         """The sign, if it shows without a decomposition; else 0."""
-        return self._evident_sign(factor) or self._charted_sign(factor)
+        return self._evident_sign(factor) or (
+            sum(signs) if (signs := self._linear_signs(factor)) else self._charted_sign(factor)
+        )
+
+    def _linear_signs(self, factor: Polynomial) -> list[int]:
+        """Those that a linear factor takes, if its constraints are linear too; else none."""
+        if factor.total_degree() != 1:
+            return []
+        if (key := str(factor)) not in self._linear:
+            groups = [group.inequalities for group in self._groups_of([factor])]
+            found = [sign] if (sign := self._evident_sign(factor)) else []
+            if not found and all(groups):
+                bounds = [bound for group in groups for bound in group or ()]
+                with suppress(TooHard):
+                    found = [sign for sign in (1, -1) if have_solution([*bounds, inequality(sign * factor)])]
+            self._linear[key] = found
+        return self._linear[key]
 
     def avoids_zero(self, factor: Polynomial, depth: int = 2) -> bool:
         """Whether an irreducible polynomial is proved to have no zero on the set."""
@@ -162,7 +188,7 @@ class OpenSet:
         if len(self.signs([factor])) > 1:
             return False
         members = variables(factor)
-        if len(members) == 1:  # its roots are simple, so it would change sign at one
+        if len(members) == 1 or factor.total_degree() == 1:  # its roots are simple, so it would change sign at one
             return True
         if all(len(group.charts or ()) == 1 for group in self._groups_of([factor])) and self._charted_sign(factor):
             return True

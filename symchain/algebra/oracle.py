@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
+from itertools import starmap
 from operator import or_
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ import sympy
 
 from symchain import limits
 from symchain.algebra.atoms import Atoms, numeric_sign
-from symchain.algebra.cells import Point, value_at
+from symchain.algebra.cells import Point, TooHard, value_at
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved, linear_parameters
 from symchain.algebra.fields import Element, RationalFunctions
@@ -31,6 +32,7 @@ from symchain.algebra.functions import (
     whole,
 )
 from symchain.algebra.generators import PIECEWISE
+from symchain.algebra.inequalities import have_solution, inequality
 from symchain.algebra.opensets import OpenSet
 from symchain.algebra.signs import Sign
 from symchain.caching import cached_property
@@ -52,6 +54,8 @@ class Oracle:
         self._weak: dict[str, Polynomial] = {}
         self._seams: dict[sympy.Expr | None, list[Region | None]] = {}
         self._signs: dict[str, Sign] = {}
+        self._linear: list[tuple[Polynomial, bool]] = []  # those of the conditions, and whether each is weak
+        self._is_linear = self._field.is_in_symbols
         for condition in region.remaining:
             self._take(condition)
 
@@ -70,6 +74,10 @@ class Oracle:
     def _constrain(self, element: RationalFunction, relation: str) -> None:
         degree = max(element.numerator.total_degree(), element.denominator.total_degree())
         limits.check("exponent", 10 * int(degree), "Ten times the degree of an entry or a condition")
+        if degree == 1 and relation != "!=" and element.denominator.is_constant():
+            self._linear.append((element.numerator, relation == ">="))
+        else:
+            self._is_linear = False
         sign, top = factored(element.numerator)
         _, bottom = factored(element.denominator)
         (self._weak if relation == ">=" else self._nonzero).update((str(factor), factor) for factor, _ in top)
@@ -97,6 +105,13 @@ class Oracle:
         if not self._positive:
             return False
         return any(constraint == -1 for constraint in self._positive) or self.open_set.is_empty()
+
+    def linear_conditions_admit(self, *zeros: Polynomial) -> bool | None:
+        """Whether they hold at a point where these linear polynomials are zero; None if that is too hard to tell."""
+        equations = [(sign * zero, True) for zero in zeros for sign in (1, -1)]
+        with suppress(TooHard):
+            return have_solution(starmap(inequality, [*self._linear, *equations]))
+        return None
 
     def faces(self) -> Iterator[Region | None]:
         """The parts of the region where a weak inequality is an equation; None for one that cannot be solved."""
@@ -236,6 +251,10 @@ class Oracle:
             return False
         if not self.open_set.avoids_zero(factor):
             return True
+        if self._weak and factor.total_degree() == 1:
+            admitted = self.linear_conditions_admit(factor)
+            if admitted is False or (admitted and self._is_linear):
+                return admitted
         involved = {g for polynomial in (factor, *self._positive) for g in self._field.used(whole(polynomial))}
         edges = [*self._faces, *(edge for seam in self.atoms.seams(involved) for edge in self._along(seam))]
         value = self._field.polynomial(factor) if edges else None

@@ -89,7 +89,7 @@ class Region:
                 raise EmptyRegion("The assumptions contradict each other.")
             return region
         # Weak inequalities such as p >= 1/2 and p <= 1/2 can leave points without leaving room.
-        faces = list(region.oracle.faces())
+        faces = [] if region.oracle.linear_conditions_admit() is False else list(region.oracle.faces())
         if not faces:
             raise EmptyRegion("The assumptions contradict each other.")
         # A face that only adds a bound of some other parameter lies within the widest.
