@@ -7,7 +7,7 @@ import sympy
 
 from symchain.algebra.fields import Element
 from symchain.algebra.linear import Values, weighted_sum
-from symchain.algebra.relations import Truth, all_zero, solutions
+from symchain.algebra.relations import Truth, all_zero, comparison, solutions
 from symchain.algebra.textbook import tidy
 from symchain.chains.absorption import class_probabilities, final_classes
 from symchain.chains.arguments import by_state, read_reward, read_start
@@ -167,7 +167,8 @@ class LongRun(ChainBase):
     def solve_for(self, parameter: Any, stationary: Any) -> list[sympy.Expr]:
         """The values of a parameter, within the assumptions, at which the stationary law is `stationary`.
 
-        A mapping may give some states only. A value may be a formula in the other parameters.
+        A mapping may give some states only. A value may be a formula in the other parameters, which is `nan` where it
+        would leave the assumptions.
 
         >>> MarkovChain([[0.5, 0.5], ["p", "1 - p"]]).solve_for("p", stationary={0: 0.2})
         [1/8]
@@ -195,8 +196,14 @@ def _value_of(kernel: Kernel, symbol: sympy.Symbol, equations: list[Any]) -> sym
         region = kernel.region
     fixed = region.solved.keys() - kernel.region.solved.keys()
     value = region.applied(symbol)
-    if len(fixed) == len(equations) and (value.is_number or fixed == {symbol}):
-        return value if value.is_number else tidy(kernel.region, value)
+    if len(fixed) == len(equations) and value.is_number:
+        return value
+    if len(equations) == 1 and (equations[0].left == symbol or fixed == {symbol}):
+        value = equations[0].right if equations[0].left == symbol else value
+        bounds = [condition.replaced({symbol: value}) for condition in kernel.region.remaining]
+        wider = kernel.region.including(bound.left for bound in bounds)
+        valid = sympy.And(*(comparison(wider, wider.element(bound.left), bound.relation) for bound in bounds))
+        return sympy.Piecewise((tidy(kernel.region, value), valid), (sympy.nan, True))
     if not equations:
         raise NoAnswerError(f"That law is stationary for every value of {symbol}.")
     found = " and ".join(as_text(equation.to_sympy()) for equation in equations)

@@ -117,6 +117,8 @@ def test_arguments_may_bring_parameters():
 def test_solve_for():
     frog = sc.MarkovChain(FROG)
     assert frog.solve_for("p", stationary=["2/3", "1/3"]) == [q / 2]
+    (steep,) = frog.solve_for("p", stationary=["1/5", "4/5"])
+    assert [steep.subs(q, x) for x in (Rational(1, 8), Rational(1, 2))] == [Rational(1, 2), sympy.nan]
     assert frog.subs(q="1/2").solve_for(p, stationary={0: "1/4"}) == []
     hump = sc.MarkovChain([["1 - p(1-p)", "p(1-p)"], ["1/8", "7/8"]])
     assert hump.solve_for("p", [0.5, 0.5]) == [Rational(1, 2) - sympy.sqrt(2) / 4, Rational(1, 2) + sympy.sqrt(2) / 4]
