@@ -44,6 +44,7 @@ _IN_MATHS = {
 # Latin letters and punctuation, less those that the default fonts of pdflatex lack.
 _TYPESET = re.compile("(?![ĄąĘęĮįŲųĐđÐðÞþŊŋĦħĸĿŀŉŦŧſ«»])[ -~\xa0-ſ–—‘’“”…€]")
 _SPECIAL = re.compile("[^A-Za-z0-9 .,:;()]")
+_LIGATURE = re.compile("-(?=-)")  # TeX would make a dash of the spins "+--"
 _MOST_LISTED = 12
 
 
@@ -74,7 +75,8 @@ def _natural(label: Hashable) -> tuple[int, float, str]:
 
 def escape_latex(text: str) -> str:
     """Text for LaTeX's text mode."""
-    return _SPECIAL.sub(lambda found: _IN_TEXT.get(found[0]) or _glyph(found[0]), normalize("NFC", text))
+    text = re.sub(r'(?<![^\s(])"(?=\w)', "“", normalize("NFC", text))
+    return _LIGATURE.sub("-{}", _SPECIAL.sub(lambda found: _IN_TEXT.get(found[0]) or _glyph(found[0]), text))
 
 
 def _glyph(character: str) -> str:
@@ -95,10 +97,11 @@ def _letter(code: re.Match[str]) -> str:
 def words_latex(text: str) -> str:
     """Text for maths mode."""
     runs = ((special, "".join(run)) for special, run in groupby(normalize("NFC", text), _IN_MATHS.__contains__))
-    return "".join(
+    latex = "".join(
         "".join(map(_IN_MATHS.__getitem__, run)) if special else rf"\text{{{''.join(map(_glyph, run))}}}"
         for special, run in runs
     )
+    return _LIGATURE.sub(r"-}\\text{", latex)
 
 
 def label_latex(label: Hashable) -> str:

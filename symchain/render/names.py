@@ -74,10 +74,20 @@ def _plain(tokens: list[str], parts: Sequence[str]) -> str:
     """The text up to the end of a group. The tokens are a stack."""
     text = ""
     while tokens and tokens[-1] != "}":
-        piece = _item(tokens, parts)
+        token, piece = tokens[-1], _item(tokens, parts)
+        if token == r"\frac" and (re.search(r"[\w)/]$", text) or _is_operand(tokens, r"\s*[\w(#Σ∫Π√^!]")):
+            piece = f"({piece})"
+        elif token in _SMALL and re.search(r"[_^]\w+$", piece) and _is_operand(tokens, r"[\w#]"):
+            piece += " "
         text += piece.removeprefix(" ") if text.endswith(" ") else piece
     del tokens[-1:]
     return text
+
+
+def _is_operand(tokens: list[str], pattern: str) -> bool:
+    """Whether what comes next begins so, and would run into the text before it."""
+    ahead = "".join(WORDS.get(token, "x" if token[0] == "\\" else token) for token in tokens[:-4:-1] if token != "{")
+    return tokens[-1:] != ["_"] and bool(re.match(pattern, ahead))
 
 
 def _item(tokens: list[str], parts: Sequence[str]) -> str:
@@ -100,7 +110,12 @@ def _item(tokens: list[str], parts: Sequence[str]) -> str:
 
 
 def _is_one_piece(text: str) -> bool:
-    return bool(re.fullmatch(r"[\d.]+|[^\W\d](?:[^\x00-\x7f]|_\w+|\([^()]*\))*|\([^()]*\)", text.strip()))
+    return bool(
+        re.fullmatch(
+            r"[\d.]+|[^\W\d](?:[\u0300-\u036f\u1d40-\u1d6a\u2070-\u209c²³¹ⱼ′]|_\w+|\([^()]*\))*|\([^()]*\)",
+            text.strip(),
+        )
+    )
 
 
 class Label(sympy.Atom):

@@ -259,7 +259,7 @@ class _Unicode(_Ascii):
         if any(len(limit) != 3 for limit in total.limits):
             return str(total)
         ranges = ("{}[{} = {}..{}] ".format(sign, *map(self._print, limit)) for limit in reversed(total.limits))
-        return "".join(ranges) + self.factors([total.function])
+        return "".join(ranges) + self.factors([total.function], bare=not total.function.is_Add)
 
     _print_Product = _print_Integral = _print_Sum
 

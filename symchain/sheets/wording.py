@@ -76,7 +76,7 @@ def _item(tokens: list[str], depth: int) -> str:
         for _ in range(_ARGUMENTS[token]):
             while tokens[-1:] == [" "]:
                 tokens.pop()
-            if tokens[-1:] in (["_"], ["^"], ["'"]):
+            if tokens[-1:] in (["_"], ["^"], ["'"], ["["]):
                 raise _Unreadable
             arguments.append("{" + _item(tokens, depth + 1) + "}")
         return token + "".join(arguments)
@@ -124,9 +124,11 @@ def _placed(found: re.Match[str], values: Mapping[str, Any]) -> str:
     plain = re.fullmatch(r"[\d.]+|\\?[A-Za-z]+|\\text\{.*\}", latex)
     beside = re.search(r"[\w})]$", re.sub(r"\\[A-Za-z]+$", "\\\\", before))
     loose = isinstance(value, sympy.Add) or latex[0] == "-"
-    if not plain and (after[:1] in ("^", "!") or (loose and (before[-1:] not in "=<>(," or after[:1] not in "=<>),"))):
+    gripped = after[:1] in ("^", "!") or before.endswith("/")
+    if not plain and (gripped or (loose and (before[-1:] not in "=<>(," or after[:1] not in "=<>),"))):
         return f"({latex})"
-    return rf"\cdot {{{latex}}}" if beside and re.match(r"[\d.]|\\frac", latex) else f"{{{latex}}}"
+    dot = r"\cdot " * bool(beside and re.match(r"[\d.]|\\frac", latex))
+    return dot + (latex if latex.startswith(r"\frac") else f"{{{latex}}}") + r"\cdot " * after[:1].isdigit()
 
 
 def _mathematics(source: str, values: Mapping[str, Any]) -> Any:

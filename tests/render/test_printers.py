@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import symchain as sc
 from symchain.algebra.roots import RootSum
 from symchain.render.formulas import minus, over, plus, times, value_of, written
-from symchain.render.labels import label_latex
+from symchain.render.labels import escape_latex, label_latex
 from symchain.render.printers import as_ascii, as_latex, as_text
 from symchain.syntax import Scope
 
@@ -98,5 +98,7 @@ def test_bounds_are_chained():
 
 def test_a_label_stays_text():
     assert label_latex(r"50% R&D_#1 {\x}") == r"\text{50}\%\text{ R}\&\text{D}\_\#\text{1 }\{{\backslash}\text{x}\}"
+    assert label_latex("+--") == r"\text{+-}\text{-}"
+    assert escape_latex('a--b "c"') == "a-{}-b “c''"
     assert "[bold]x" in str(sc.Vector({"[bold]x": 1}))
     assert "\x1b" not in str(sc.Vector({"\x1b[31m": 1}))

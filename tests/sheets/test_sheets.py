@@ -148,6 +148,9 @@ def test_a_sheet_typed_in_decimals_is_worked_in_decimals(sheet):
     [
         (r"$\frac{a}{1-a}$ with $a = {a}$", "a/(1-a) with a = 1/3"),
         ("$2{a} + {a}^2 - {b}$", "2· 1/3 + (1/3)² - (-2)"),
+        ("$1/{a}$, ${a}x$ and ${1 - b}2$", "1/(1/3), (1/3)x and 3· 2"),
+        (r"$2\frac{1}{3}$, $\frac{1}{\lambda\mu}$ and $p^{r}q^{s}$", "2(1/3), 1/(λμ) and p^r q^s"),
+        (r"$\sqrt[3]{x}$", r"$\sqrt[3]{x}$"),
         ("{1 - a}, $X_{b}$ and {a, b}", "2/3, X₋₂ and {a, b}"),
         ("Find\n(i) this,\n(ii) and\nthat.", "Find\n(i) this,\n(ii) and that."),
     ],
