@@ -50,7 +50,7 @@ _USUAL_MEANINGS |= {"k": "n", "n": "k", "l": "λ", "m": "μ", "u": "μ"}
 
 
 def value_of(reading: Reading, setting: Setting) -> sympy.Expr:
-    if reading.is_elementary:
+    if reading.is_elementary and not reading.uses_definitions:
         return reading.value
     return written_out(with_roots(reading.value, frozenset(setting.region.symbols)))
 

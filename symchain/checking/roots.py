@@ -10,10 +10,10 @@ from symchain.algebra.roots import ExponentialSum, PowerSum, Root
 from symchain.algebra.unevaluated import OpenProduct, OpenSum
 from symchain.checking.proofs import check_size
 from symchain.errors import ParseError
-from symchain.syntax.special import REAL_ROOT, RESIDUE_SUM, ROOT, ROOT_SUM
+from symchain.syntax.special import REAL_ROOT, RESIDUE_SUM, ROOT, ROOT_SUM, TypedProduct, TypedSum
 
 _TYPED = (ROOT, REAL_ROOT, ROOT_SUM, RESIDUE_SUM)
-_OPEN = {sympy.Sum: OpenSum, sympy.Product: OpenProduct}
+_OPEN = {TypedSum: OpenSum, TypedProduct: OpenProduct}
 
 
 def with_roots(value: Any, known: frozenset[sympy.Symbol]) -> Any:
@@ -28,7 +28,6 @@ def with_roots(value: Any, known: frozenset[sympy.Symbol]) -> Any:
 
 
 def _open(series: sympy.Expr) -> sympy.Expr:
-    """SymPy's own would be added up without end if it diverges."""
     total = series.function
     for limit in series.limits:
         total = _OPEN[type(series)].unwritten(total, *limit)

@@ -41,8 +41,8 @@ class Unordered(Shape):
         entries = [outlines.unwrapped(x) if isinstance(x, str) else x for x in entries]
         repeated = [part for part, times in zip(self.parts, self.multiplicities) for _ in range(times)]
         parts = repeated if repeated and len(entries) > len(self.parts) else self.parts
-        names = [", ".join(map(as_text, part.values())) for part in parts]
-        verdict = _matched(entries, [partial(part.judge, setting=setting) for part in parts], names)
+        judges = [partial(part.judge, setting=setting) for part in parts]
+        verdict = _matched(entries, judges, [part.values() for part in parts])
         if verdict.correct and len(parts) < len(repeated):
             return verdict._remarking("Yours leaves out the multiplicities.")
         return verdict
@@ -81,11 +81,14 @@ def _multiplicity(times: Any) -> int:
     return int(str(times))
 
 
-def _matched(entries: Sequence[Any], judges: Sequence[Judge], names: Sequence[str]) -> Verdict:
+def _matched(entries: Sequence[Any], judges: Sequence[Judge], values: Sequence[Sequence[Any]]) -> Verdict:
     """Each entry must match a different member of the key, by that member's own test."""
     left, verdicts = list(range(len(judges))), []
     for entry in entries:
-        tried = {place: judges[place](entry) for place in left or range(len(judges))}
+        places = left or range(len(judges))
+        value = judges[places[0]](entry).value if places else None
+        same = [place for place in places if values[place] == [value]][:1]  # which spares trying all the others
+        tried = {place: judges[place](entry) for place in same or places}
         best = min(
             tried,
             key=lambda place: (tried[place].kind != "exact", not tried[place].correct, tried[place].kind == "wrong"),
@@ -100,6 +103,7 @@ def _matched(entries: Sequence[Any], judges: Sequence[Judge], names: Sequence[st
         verdicts.append(verdict)
     if left and all(verdict.correct for verdict in verdicts):
         return replace(
-            wrong("missing", f"Yours lacks {names[left[0]]}.", "Yours lacks a member."), reading=row_reading(verdicts)
+            wrong("missing", f"Yours lacks {', '.join(map(as_text, values[left[0]]))}.", "Yours lacks a member."),
+            reading=row_reading(verdicts),
         )
     return replace(worst(verdicts) if verdicts else EQUAL, reading=row_reading(verdicts))

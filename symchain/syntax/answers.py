@@ -158,6 +158,10 @@ class Reading:
     def condition(self) -> Any:
         return self._built(as_condition, {})
 
+    @property
+    def uses_definitions(self) -> bool:
+        return bool(self._source[0].defined)
+
     def calls(self, name: str) -> bool:
         """Whether a bracket follows the name, as if it were a function."""
         return any(

@@ -27,6 +27,24 @@ _HIGHEST_INNER_DEGREE, _MOST_INNER_BITS = 400, 300
 _WAVES, _STEEP = (sympy.sin, sympy.cos, sympy.tan), (sympy.erfi, sympy.Ei, sympy.hyper)
 
 
+class _Unsummed:
+    """SymPy would add up a divergent series for ever, even to learn its sign as it builds a formula round it."""
+
+    def _eval_evalf(self, _bits: int) -> None:
+        return None
+
+
+class TypedSum(_Unsummed, sympy.Sum):
+    pass
+
+
+class TypedProduct(_Unsummed, sympy.Product):
+    pass
+
+
+_RANGED = {"Sum": TypedSum, "Product": TypedProduct, "Integral": sympy.Integral}
+
+
 def normal_cdf(x: sympy.Expr) -> sympy.Expr:
     return (1 + sympy.erf(x / sympy.sqrt(2))) / 2
 
@@ -54,9 +72,7 @@ def _hypergeometric(above: Any, below: Any, z: Any) -> sympy.Expr:
 
 
 _TAKE_LISTS: Functions = {
-    "sum": (_ranged(sympy.Sum), 2, 5),
-    "product": (_ranged(sympy.Product), 2, 5),
-    "integral": (_ranged(sympy.Integral), 2, 5),
+    **{name.lower(): (_ranged(kind), 2, 5) for name, kind in _RANGED.items()},
     "lambda": (_bound, 2, 2),
     "rootsum": (_over_roots(ROOT_SUM), 2, 2),
     "residuesum": (_over_roots(RESIDUE_SUM), 2, 2),
@@ -149,7 +165,7 @@ class AnswerBuilder(Builder):
         term = self._sum(*parts[4 if raised else 2 :])
         match bounds:
             case [sympy.Eq(lhs=sympy.Symbol() as index, rhs=low), high]:
-                return getattr(sympy, parts[0])(term, (index, low, as_value(high)))
+                return _RANGED[parts[0]](term, (index, low, as_value(high)))
             case [sympy.Symbol() as root, sympy.Eq(lhs=left, rhs=right)] if parts[0] == "Sum":
                 return (RESIDUE_SUM if term.has(RESIDUE) else ROOT_SUM)(left - right, root, term.subs(RESIDUE, 1))
         raise Meaningless(r"a sum needs its variable and two ends, as in \sum_{k=0}^{n}")

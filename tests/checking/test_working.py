@@ -146,7 +146,13 @@ def test_a_formula_with_too_many_decimals_to_fit_is_not_called_wrong():
 
 @pytest.mark.parametrize(
     "text",
-    ["Ei(9^99)", "Sum(oo, (k, 0, oo))", "2^Sum(i, (k, 0, oo))", "besseli(1/3, (1 - p)^9999)", "1 if p^9999 < 1/2"],
+    [
+        "Ei(9^99)",
+        "Sum(oo, (k, 0, oo))",
+        "exp(acos(Sum(e, (k, 1, oo)) + e))",
+        "besseli(1/3, (1 - p)^9999)",
+        "1 if p^9999 < 1/2",
+    ],
 )
 def test_a_short_answer_that_could_be_worked_on_for_ever_gets_a_verdict(text):
     assert not sc.check(text, "p").correct
