@@ -12,7 +12,7 @@ from sympy.simplify.fu import TR8
 
 from symchain import limits
 from symchain.algebra.cases import Case
-from symchain.algebra.conditions import cases_of
+from symchain.algebra.conditions import Condition, cases_of
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
@@ -70,30 +70,32 @@ def stretches(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, h
     if not atoms:
         return [Stretch(low, high, value)]
     atom = min(atoms, key=lambda atom: (len(atom.atoms(*PIECEWISE)), sympy.default_sort_key(atom)))
-    choices, differences = _choices(atom)
-    roots = [zeros(case, difference, x, low, high) for difference in differences]
+    roots = [zeros(case, test.difference, x, low, high) for _, tests in _choices(atom) for test in tests]
     if None in roots:
         return [Stretch(low, high, value)]
     cuts = dict.fromkeys(root for found in roots for root in found or ())
     inside = in_order(case, (cut for cut in cuts if not case.at_most(cut, low) and not case.at_most(high, cut)))
     found = []
     for start, end in pairwise([low, *inside, high]):
-        point = between(start, end)
-        # A stretch is empty on an edge of the case, and what holds there does not matter.
-        fits = (
-            f
-            for f, tests in choices
-            if all(_holds_around(case, test.difference, test.relation, x, point) for test in reversed(tests))
-        )
-        found += stretches(case, value.xreplace({atom: next(fits, sympy.nan)}), x, start, end)
+        found += stretches(case, value.xreplace({atom: _chosen(case, atom, x, between(start, end))}), x, start, end)
     return found
 
 
 @lru_cache(maxsize=64)
-def _choices(atom: sympy.Expr) -> tuple[Any, list[sympy.Expr]]:
-    """Its cases, and all that they compare with zero. A case's own test is its last, and the likeliest to fail."""
-    choices = list(cases_of(atom))
-    return choices, list(dict.fromkeys(test.difference for _, tests in choices for test in tests))
+def _choices(atom: sympy.Expr) -> list[tuple[sympy.Expr, list[Condition]]]:
+    """Its cases, of which the first that fits holds. So none need deny the earlier ones."""
+    if not isinstance(atom, sympy.Piecewise):
+        return cases_of(atom)
+    return [choice for line in atom.args for choice in cases_of(sympy.Basic.__new__(sympy.Piecewise, line))]
+
+
+@lru_cache(maxsize=4096)
+def _chosen(case: Case, atom: sympy.Expr, x: sympy.Symbol, point: sympy.Expr) -> sympy.Expr:
+    """A stretch is empty on an edge of the case, and what holds there does not matter."""
+    for formula, tests in _choices(atom):
+        if all(_holds_around(case, test.difference, test.relation, x, point) for test in tests):
+            return formula
+    return sympy.nan
 
 
 def _holds_around(case: Case, difference: sympy.Expr, relation: str, x: sympy.Symbol, point: sympy.Expr) -> bool:
@@ -292,20 +294,22 @@ def _bell(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high:
     if varies(bend := -exponent.diff(x, 2), x) or case.signs(bend) != Sign.POSITIVE:
         return None
     centre, scale = neat(case.region, at(exponent.diff(x), x, 0) / bend), root(case, bend) / sympy.sqrt(2)
+    weights, front = list(polynomial_coefficients(rest, x)), sympy.S.Zero
+    while n := len(weights) - 1:  # by parts, the highest power of x leaves the two below it
+        top = neat(case.region, weights.pop() / bend)
+        front += top * x ** (n - 1)
+        weights[n - 1] += top * bend * centre
+        weights[n - 2] += top * (n - 1)
+    height = neat(case.region, weights[0]) * sympy.exp(neat(case.region, at(exponent, x, centre)))
 
-    def tail(end: sympy.Expr) -> sympy.Expr:
-        """Minus a primitive, by parts: each power of x gives the two below it."""
+    def primitive(end: sympy.Expr) -> sympy.Expr:
         z = end if end.is_infinite else scale * (end - centre)
-        area = sympy.erfc(z) if high.is_infinite else -sympy.erf(z)
-        peak = sympy.exp(neat(case.region, at(exponent, x, centre)))
-        end, edge = (1, 0) if end.is_infinite else (end, sympy.exp(neat(case.region, at(exponent, x, end))))
-        tails = [peak * sympy.sqrt(sympy.pi) / (2 * scale) * area]
-        weights = polynomial_coefficients(rest, x)
-        for n in range(len(weights) - 1):
-            tails.append(sympy.expand_mul(centre * tails[n] + (end**n * edge + n * tails[n - 1]) / bend, deep=False))
-        return sympy.Add(*(weight * part for weight, part in zip(weights, tails)))
+        area = height * sympy.sqrt(sympy.pi) / (2 * scale) * (-sympy.erfc(z) if high.is_infinite else sympy.erf(z))
+        return (
+            area if end.is_infinite else area - at(front, x, end) * sympy.exp(neat(case.region, at(exponent, x, end)))
+        )
 
-    return tail(low) - tail(high)
+    return primitive(high) - primitive(low)
 
 
 def _power_of_a_line(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> Any:
@@ -361,7 +365,7 @@ def _divergence(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
         return front * sympy.oo if lasts else sympy.S.Zero
     if value.free_symbols != {x} or value.has(sympy.sin, sympy.cos, sympy.floor, sympy.Mod, sympy.Integral, *PIECEWISE):
         return sympy.S.Zero
-    limit = bounded(sympy.limit, x * value, x, sympy.oo)
+    limit = searched(Region(), sympy.limit, x * value, x, sympy.oo, share=_SHARE / 5)
     return front * limit * sympy.oo if limit is not None and limit.is_extended_nonzero else sympy.S.Zero
 
 

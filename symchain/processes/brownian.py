@@ -19,14 +19,11 @@ from symchain.processes import extremes
 from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import Path
 from symchain.processes.conditioning import Prior
-from symchain.processes.gaussian import Gaussian
+from symchain.processes.gaussian import Gaussian, Level
 from symchain.processes.interiors import InteriorLaw, PassageLaw
 from symchain.processes.normal import with_one_logarithm
 from symchain.render.printers import as_text
 from symchain.results.laws import Law, Recipe
-
-Level = Callable[[Reading, Any], sympy.Expr]
-"""Reads a level as one of the motion."""
 
 
 class BrownianMotion(Gaussian):

@@ -22,6 +22,7 @@ from symchain.modelling import Model
 from symchain.processes.arguments import TIME, VALUE, Definition, Reading, leaves
 from symchain.processes.base import Process
 from symchain.processes.dynamics import Dynamics, dynamics_of, unless_kinked
+from symchain.processes.identities import is_nil
 from symchain.render.printers import as_text
 from symchain.results import Matrix
 
@@ -38,6 +39,8 @@ class Candidate:
     case: Case
     dynamics: Dynamics
     formulas: Sequence[sympy.Expr]
+    table: Sequence[Sequence[sympy.Expr]] = ()
+    """The same as a value for each state and time, if f was given so."""
 
     @property
     def is_finite(self) -> bool:
@@ -62,6 +65,14 @@ class Candidate:
         if not self.is_finite:
             return self.dynamics.is_driftless(case, case.applied(self.formulas[0]), where)
         places = range(len(self.formulas)) if where is None else where
+        if self.table:
+            kernel, f = self.process._kernel, self.table
+            gains = (
+                sympy.Add(*(kernel.value(p) * f[j][n + 1] for j, p in kernel.rows[i].items())) - f[i][n]
+                for i in places
+                for n in range(len(f[i]) - 1)
+            )
+            return all(is_nil(case, case.resolved(gain)) for gain in gains)
         return unless_kinked(lambda: all(self.dynamics.vanishes(case, self.drift_at(case, i)) for i in places))
 
     def is_martingale(self, case: Case) -> bool:
@@ -147,14 +158,16 @@ class _Reader:
 
 def _by_time(values: Sequence[sympy.Expr]) -> sympy.Expr:
     *early, last = values
-    return sympy.Piecewise(*((value, sympy.Le(TIME, n)) for n, value in enumerate(early)), (last, True))
+    lines = [(value, sympy.Le(TIME, n, evaluate=False)) for n, value in enumerate(early)]
+    return sympy.Piecewise(*lines, (last, True), evaluate=False) if len(set(values)) > 1 else last
 
 
-def _on_states(reader: _Reader, chain: Any, f: Any, horizon: sympy.Expr) -> list[sympy.Expr]:
+def _on_states(reader: _Reader, chain: Any, f: Any, horizon: sympy.Expr) -> list[Any]:
+    """For each state a formula in TIME, or a list with the value at each time."""
     states, index = chain.states, chain._kernel.states
     numbered = all(isinstance(state, int | sympy.Rational) for state in states)
     if isinstance(f, Matrix):
-        return [_by_time([reader.formula(f[time, state], named=False) for time in f.rows]) for state in states]
+        return [[reader.formula(f[time, state], named=False) for time in f.rows] for state in states]
     if callable(f) and not isinstance(f, sympy.Expr):
         # A formula in the state keeps (2/3)**x exact, where Python's floats would not.
         if numbered and _gives_floats(f, states) and (formula := reader.traced(f, VALUE, states)) is not None:
@@ -176,12 +189,10 @@ def _gives_floats(f: Callable[..., Any], states: Sequence[Hashable]) -> bool:
     return any(isinstance(f(state, 0), float) for state in states)
 
 
-def _in_time(
-    reader: _Reader, f: Callable[..., Any], state: Hashable, discrete: bool, horizon: sympy.Expr
-) -> sympy.Expr:
+def _in_time(reader: _Reader, f: Callable[..., Any], state: Hashable, discrete: bool, horizon: sympy.Expr) -> Any:
     if discrete and horizon.is_Integer:
         limits.check("points", horizon, "The horizon")
-        return _by_time([reader.called(f, state, n) for n in range(horizon + 1)])
+        return [reader.called(f, state, n) for n in range(horizon + 1)]
     if (formula := reader.traced(f, state, [state])) is None:
         raise ModelError("f must take a symbol for the time, as a formula does. If it cannot, give horizon= a number.")
     return formula
@@ -198,8 +209,11 @@ def read_candidate(process: Any, f: Any, horizon: Any = None, assume: Any = None
             raise ModelError("A Matrix for f needs a finite chain in discrete time, and a row for each time from 0.")
         horizon = len(f.rows) - 1
     last = oo if horizon is None else reader.definition.value(horizon)
+    table = []
     if finite:
         formulas = _on_states(reader, process, f, last)
+        if isinstance(formulas[0], list):
+            table, formulas = formulas, list(map(_by_time, formulas))
     elif callable(f) and not isinstance(f, sympy.Expr):
         low = dynamics_of(process).support[0]
         states = [int(low) + step if low.is_Integer else step - 2 for step in _TRIED]
@@ -221,7 +235,7 @@ def read_candidate(process: Any, f: Any, horizon: Any = None, assume: Any = None
     dynamics = Dynamics(continuous, (-oo, oo), True, last) if finite else dynamics_of(process, last)
     if not finite and dynamics.whole and is_undefined(there := at(formulas[0], VALUE, _first(dynamics))):
         raise ModelError(f"f is {as_text(there)} at the state {_first(dynamics)}. It needs a finite value at each.")
-    return Candidate(process, reading.case, dynamics, formulas)
+    return Candidate(process, reading.case, dynamics, formulas, table)
 
 
 def _first(dynamics: Dynamics) -> sympy.Expr:

@@ -154,17 +154,19 @@ def survival_terms(rates: Sequence[sympy.Expr], rank: int) -> dict[sympy.Expr, i
     It is inclusion and exclusion over the sets of clocks that are all still silent.
     """
     needed, sets = len(rates) - rank + 1, {(0, ZERO): 1}
+    largest = 1 if needed == 1 else len(rates)  # for the last ring, the size of a set gives only its sign
     for rate, copies in Counter(rates).items():
         limits.check("outcomes", len(sets) * copies * _COST_OF_A_TERM, "The work for so many different rates")
         grown: dict[tuple[int, sympy.Expr], int] = defaultdict(int)
         for (size, total), ways in sets.items():
             for taken in range(copies + 1):
-                grown[size + taken, total + taken * rate] += ways * math.comb(copies, taken)
+                key = min(size + taken, largest), total + taken * rate
+                grown[key] += (-1) ** taken * ways * math.comb(copies, taken)
         sets = grown
     terms: dict[sympy.Expr, int] = defaultdict(int)
     for (size, total), ways in sets.items():
         if size >= needed:
-            terms[total] += (-1) ** (size - needed) * math.comb(size - 1, needed - 1) * ways
+            terms[total] += (-1) ** needed * math.comb(size - 1, needed - 1) * ways
     return {total: weight for total, weight in terms.items() if weight}
 
 

@@ -22,11 +22,11 @@ from symchain.algebra.integrals import in_order
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import textbook
-from symchain.errors import ModelError, NoAnswerError
+from symchain.errors import NoAnswerError
 from symchain.processes.arguments import EARLIER, TIME
 from symchain.processes.interiors import InteriorLaw
 from symchain.processes.normal import normal, with_one_logarithm
-from symchain.processes.variances import is_negative, is_never_seen, no_covariance
+from symchain.processes.variances import NoProcessError, is_negative, is_never_seen, no_covariance
 from symchain.render.printers import as_text
 from symchain.results.laws import Formulas
 
@@ -84,7 +84,7 @@ _EARLY, _LATE = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
 
 def _defined(value: sympy.Expr, what: str, time: sympy.Expr) -> sympy.Expr:
     if value.has(sympy.nan, sympy.zoo, sympy.I):
-        raise ModelError(f"The {what} has no real value at the time {as_text(time)}. Correct it, or ask elsewhere.")
+        raise NoProcessError(f"The {what} has no real value at the time {as_text(time)}. Correct it, or ask elsewhere.")
     return value
 
 

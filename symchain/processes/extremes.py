@@ -35,6 +35,11 @@ def reached(case: Case, drift: sympy.Expr, variance: sympy.Expr, level: sympy.Ex
     return normal_cdf(-(level - drift * t) / spread) + mirrored
 
 
+def _spread_out(factor: sympy.Expr, total: sympy.Expr) -> sympy.Expr:
+    """The product, term by term. Nested, the formulas of a recurrence would grow exponentially."""
+    return sympy.Add(*(factor * term for term in sympy.Add.make_args(total)))
+
+
 def _maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr) -> Formulas:
     if t is sympy.oo:
         return named.gamma(case, ONE, -2 * drift / variance) if case.holds(drift, "<") else infinite(case)
@@ -51,12 +56,12 @@ def _maximum(case: Case, drift: sympy.Expr, variance: sympy.Expr, t: sympy.Expr)
         """From the tail, by parts. `partial[j]` is E[X(t)**j; X(t) > 0]."""
         partial = [normal_cdf(mean / spread), mean * normal_cdf(mean / spread) + spread * normal_pdf(mean / spread)]
         for j in range(2, order + 1):
-            partial.append(mean * partial[-1] + (j - 1) * variance * t * partial[-2])
+            partial.append(_spread_out(mean, partial[-1]) + _spread_out((j - 1) * variance * t, partial[-2]))
         if case.is_zero(drift):
-            return 2 * partial[order].xreplace({normal_cdf(mean / spread): sympy.S.Half})
+            return 2 * partial[order]
         mirrored = (partial[0] - normal_cdf(-mean / spread)) / tilt
         for j in range(1, order):
-            mirrored = (partial[j] - j * mirrored) / tilt
+            mirrored = _spread_out(1 / tilt, partial[j] - j * mirrored)
         return partial[order] + order * mirrored
 
     def mgf(s: sympy.Expr) -> sympy.Expr:

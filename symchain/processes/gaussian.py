@@ -14,7 +14,7 @@ from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import neat
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.integrals import definite
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_count
@@ -48,6 +48,8 @@ if TYPE_CHECKING:
 _FEW_POINTS = 3  # up to which a numeric model conditions exactly
 _GUARD_DIGITS = 20
 STEPS = 200
+Level = Callable[[Reading, Any], sympy.Expr]
+"""Reads a level as one of the Gaussian process."""
 
 
 class Gaussian(Process):
@@ -155,16 +157,20 @@ class Gaussian(Process):
         region = reading.case.region
         return neat(region, region.resolved(kernel_at(self._prior.kernel_formula, *times)))
 
-    def _bounds(self, event: Any, given: Any) -> tuple[Case, list[sympy.Expr], list[Bound], list[Bound], Pairs]:
+    def _bounds(self, level: Level, event: Any, given: Any) -> tuple[Case, list[Any], list[Bound], list[Bound], Pairs]:
         reading = self._reading(event, given)
         event, given = table(event, "The event", "{1: '> 0'}"), table(given, "given", "{1: 0, 2: '> 0'}")
         exact = {
-            time: value
+            time: level(reading, value)
             for time, value in given.items()
             if comparison(value)[0] == "==" and not isinstance(value, tuple | list)
         }
         asked, known = (
-            [bound for time, value in part.items() for bound in _bounds(reading, self._time(reading, time), value)]
+            [
+                bound
+                for time, value in part.items()
+                for bound in _bounds(reading, level, self._time(reading, time), value)
+            ]
             for part in (event, {time: value for time, value in given.items() if time not in exact})
         )
         observed = self._observed(reading, exact)
@@ -180,7 +186,10 @@ class Gaussian(Process):
         >>> sc.BrownianMotion().probability({2: "> 0"}, given={1: "> 0"})
         3/4
         """
-        case, gaps, asked, known, observed = self._bounds(event, given)
+        return self._probability(plain_bound, event, given)
+
+    def _probability(self, level: Level, event: Any, given: Any) -> sympy.Expr:
+        case, gaps, asked, known, observed = self._bounds(level, event, given)
         times = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
         numbers = self._approximately(times, observed, lambda p: [*p.means, *(x for row in p.covariance for x in row)])
 
@@ -270,15 +279,19 @@ def _sampler(prior: Prior, times: tuple[Any, ...], given: tuple[Any, ...]) -> Ca
     return lambda source: [(time, mean + x) for time, mean, x in zip(moments, means, draw(source))]
 
 
-def _bounds(reading: Reading, time: sympy.Expr, value: Any) -> list[Bound]:
-    relation, level = comparison(value)
+def plain_bound(reading: Reading, item: Any) -> sympy.Expr:
+    return reading.value(item, infinite=True)
+
+
+def _bounds(reading: Reading, level: Level, time: sympy.Expr, value: Any) -> list[Bound]:
+    relation, bound = comparison(value)
     if isinstance(value, tuple | list) and len(value) == 2:
         sides = list(zip("><", value))
     elif relation == "==":
         raise ModelError(f"An exact value such as {value} has probability zero. Give a bound, as in '> 0', or a pair.")
     else:
-        sides = [(relation, level)]
-    bounds = (Bound(time, relation, reading.value(end, infinite=True)) for relation, end in sides)
+        sides = [(relation, bound)]
+    bounds = (Bound(time, relation, level(reading, end)) for relation, end in sides)
     return [bound for bound in bounds if bound.level is not (-sympy.oo if ">" in bound.relation else sympy.oo)]
 
 
@@ -306,6 +319,8 @@ class IntegratedProcess(Gaussian):
         mean = by_cases(
             ordered, lambda case: definite(case, inner._prior.mean_formula.xreplace({TIME: u}), u, sympy.S.Zero, TIME)
         )
+        if is_undefined(mean):
+            raise ModelError("The mean has no finite integral from time 0. Correct it.")
         early, late = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
         found = by_cases(ordered, kernel).xreplace({EARLIER: early, TIME: late})
         self._prior = Prior(mean, found, sympy.S.Zero, sympy.false)

@@ -29,6 +29,11 @@ def log_level(reading: Reading, item: Any) -> sympy.Expr:
     return logarithm(value)
 
 
+def log_bound(reading: Reading, item: Any) -> sympy.Expr:
+    value = reading.value(item, infinite=True)
+    return -sympy.oo if value.is_number and value <= 0 else value if value is sympy.oo else log_level(reading, item)
+
+
 def _exponentiated(law: Law) -> Law:
     assert isinstance(law, InteriorLaw)
     return InteriorLaw(law.case, Recipe(exponentiated, law.recipe), discrete=False).without(law._gaps)
@@ -52,13 +57,14 @@ class GeometricProcess(Process):
     def _path(self, end: float, source: random.Random) -> Path:
         return [(time, math.exp(value)) for time, value in self._exponent._path(end, source)]
 
-    def simulate(self, length: Any, seed: Any = None, steps: int = STEPS) -> list[Any]:
+    def simulate(self, length: Any, seed: Any = None, steps: int = STEPS, given: Any = None) -> list[Any]:
         """A random path as (time, value) pairs, at equal `steps` from 0 to `length`.
 
         >>> sc.BrownianMotion().geometric().simulate(1, seed=1)[0]
         (0.0, 1.0)
         """
-        return [(time, math.exp(value)) for time, value in self._exponent.simulate(length, seed, steps)]
+        exponent, values = self._in_logarithms(given)
+        return [(time, math.exp(value)) for time, value in exponent.simulate(length, seed, steps, values)]
 
     @property
     def _motion(self) -> BrownianMotion:
@@ -84,6 +90,15 @@ class GeometricProcess(Process):
         return _exponentiated(exponent._combination({t: 1}, values))
 
     @query
+    def probability(self, event: Any, given: Any = None) -> sympy.Expr:
+        """The probability that the values of Y obey their bounds, which are given as for a Gaussian process.
+
+        >>> sc.BrownianMotion().geometric().probability({2: "> 1"}, given={1: "> 1"})
+        3/4
+        """
+        return self._exponent._with(_digits=self._digits)._probability(log_bound, event, given)
+
+    @query
     def covariance(self, s: Any, t: Any) -> sympy.Expr:
         """Cov(Y(s), Y(t)).
 
@@ -92,6 +107,8 @@ class GeometricProcess(Process):
         """
         reading = self._reading(s, t)
         times, (mean, kernel, *_) = (self._time(reading, s), self._time(reading, t)), self._exponent._prior.args
+        if all(time.is_number for time in times):
+            self._exponent.covariance(*times)  # which refuses a kernel that is no covariance there
         exponent = sympy.Add(*(mean.xreplace({TIME: x}) + kernel_at(kernel, x, x) / 2 for x in times))
         region = reading.case.region
         return neat(region, region.resolved(sympy.exp(exponent) * (sympy.exp(kernel_at(kernel, *times)) - 1)))

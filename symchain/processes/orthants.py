@@ -11,7 +11,7 @@ from symchain.algebra.forms import neat
 from symchain.algebra.integrals import root
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.processes.conditioning import Posterior
-from symchain.processes.normal import is_certain, joint_cdf, normal_cdf
+from symchain.processes.normal import is_certain, joint_cdf, normal_cdf, with_one_logarithm
 
 
 class Bound(NamedTuple):
@@ -43,7 +43,9 @@ def orthant(case: Case, times: Sequence[sympy.Expr], posterior: Posterior, bound
                 return sympy.S.Zero
             ends = [(1, -1, low)] if high is sympy.oo else [(1, 1, high), *[(-1, 1, low)] * (low is not -sympy.oo)]
             spread = root(case, variance)
-            halves[place] = [(sign, side, neat(case.region, side * (x - mean) / spread)) for sign, side, x in ends]
+            halves[place] = [
+                (sign, side, neat(case.region, side * with_one_logarithm(x - mean) / spread)) for sign, side, x in ends
+            ]
     total = sympy.S.Zero
     for choice in product(*halves.values()) if len(halves) <= 3 else _refuse():
         pairs = combinations(zip(halves, (side for _, side, _ in choice)), 2)

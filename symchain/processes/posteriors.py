@@ -14,7 +14,7 @@ from symchain.algebra.enclosures import compiled
 from symchain.algebra.regions import Region
 from symchain.processes.arguments import EARLIER, TIME
 from symchain.processes.conditioning import Pairs, Posterior, Prior, conditioned
-from symchain.processes.variances import no_covariance
+from symchain.processes.variances import NoProcessError, no_covariance
 from symchain.render.plots import as_float
 
 _MOST_BITS = 8_192
@@ -78,10 +78,14 @@ def in_floats(prior: Prior, times: Sequence[sympy.Expr], given: Pairs) -> Poster
     return Posterior(list(map(as_float, means)), [list(map(as_float, row)) for row in covariance])
 
 
-def refute(prior: Prior, times: Sequence[sympy.Expr]) -> None:
-    """Refuse a kernel without parameters, if balls prove that it is no covariance at these times."""
-    with balls.precision(256), suppress(balls.Imprecise):
-        on_balls(prior, [], [(time, sympy.S.Zero) for time in times])
+def is_refuted(prior: Prior, times: Sequence[sympy.Expr]) -> bool:
+    """Whether balls prove that a kernel without parameters is no covariance at these times."""
+    try:
+        with balls.precision(256), suppress(balls.Imprecise):
+            on_balls(prior, [], [(time, sympy.S.Zero) for time in times])
+    except NoProcessError:
+        return True
+    return False
 
 
 def _has_low_rank(prior: Prior) -> bool:

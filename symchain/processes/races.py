@@ -9,6 +9,7 @@ from symchain.algebra.terms import varies
 from symchain.processes.arguments import TIME
 from symchain.processes.arrivals import Arrival, Timing, running_mean
 from symchain.processes.rates import mean_count
+from symchain.processes.windows import factored
 from symchain.results import named
 from symchain.results.laws import InCase
 
@@ -28,7 +29,7 @@ def race(case: Case, own: sympy.Expr, other: sympy.Expr, mine: sympy.Expr, their
 
         def behind(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
             mean = running_mean(case, other, ZERO, low, high)
-            return InCase(case, named.poisson(case, mean), True).below(theirs - 1)
+            return factored(InCase(case, named.poisson(case, mean), True).below(theirs - 1))
 
         return Timing(case, own, Arrival(ONE, ZERO, sympy.oo, mine, None)).expected(behind, other)
     if p == 1:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Any
 
 import sympy
 
+from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined
+from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import varies
 from symchain.errors import ModelError
@@ -16,15 +18,16 @@ from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import plainly
 from symchain.processes.conditioning import Prior, kernel_at
 from symchain.processes.gaussian import Gaussian
-from symchain.processes.posteriors import refute
-from symchain.processes.variances import is_seen_negative, no_covariance
+from symchain.processes.posteriors import is_refuted
+from symchain.processes.variances import is_seen_negative, no_covariance, sample_points
 
 ZERO = sympy.S.Zero
 _PROBES = [sympy.Rational(k, 8) for k in (1, 2, 4, 5, 7)]
+_POINTS = 12
 
 
 def _narrow(definition: Definition, kernel: sympy.Expr) -> None:
-    """Keep each parameter from the side of 0 or 1 where a variance is negative, as a > 0 in exp(-a|s - t|)."""
+    """Keep each parameter from the side of 0, ±1 or 2 where it is no covariance, as a > 0 in exp(-a|s - t|)."""
     for base, exponent in (power.args for power in kernel.atoms(sympy.Pow)):
         if base.is_Symbol and not base.is_Dummy and exponent.has(EARLIER, TIME):
             definition.positive(base, "The base of a power")
@@ -39,6 +42,26 @@ def _narrow(definition: Definition, kernel: sympy.Expr) -> None:
             wrong, right = (definition.region.where(Condition(side * gap, ">")) for side in (-1, 1))
             if wrong and right and is_seen_negative(wrong, increment) and wrong.sign_of(increment) == Sign.NEGATIVE:
                 definition.positive(gap, "A parameter of the kernel")
+    symbols = sorted(kernel.free_symbols - {EARLIER, TIME}, key=str)
+    for gap in (bound + side * x for bound, side in ((0, 1), (1, -1), (1, 1), (2, -1)) for x in symbols):
+        wrong, right = (definition.region.where(Condition(side * gap, ">")) for side in (-1, 1))
+        if wrong and right and _always_fails(wrong, kernel) and not _always_fails(right, kernel):
+            definition.positive(gap, "A parameter of the kernel")
+
+
+def _always_fails(region: Region, kernel: sympy.Expr) -> bool:
+    """Whether it is proved to be no covariance at each of some points of the region."""
+    kernel = region.applied(kernel)
+    points = list(islice(sample_points(region, sympy.Add(*kernel.free_symbols - {EARLIER, TIME})), _POINTS))
+    return bool(points) and all(_fails(kernel.xreplace(point)) for point in points)
+
+
+def _fails(kernel: sympy.Expr) -> bool:
+    """At the probes that have a variance. A kernel such as min(s, t) - 2st is meant for a part of the time only."""
+    variances = {t: kernel_at(kernel, t, t) for t in _PROBES}
+    signs = {t: numeric_sign(x) for t, x in variances.items() if not is_undefined(x) and not x.has(sympy.I)}
+    usable = [t for t, sign in signs.items() if sign != Sign.NEGATIVE]
+    return is_refuted(Prior(ZERO, kernel, ZERO, sympy.false), usable) if usable else bool(signs)
 
 
 class GaussianProcess(Gaussian):
@@ -61,7 +84,8 @@ class GaussianProcess(Gaussian):
             raise ModelError("The mean is a formula in t, and s is the kernel's other time. Use another letter.")
         definition.positive(noise := definition.constant(noise, "The noise"), "The variance of the noise")
         scale, _ = kernel.as_independent(EARLIER, TIME, as_Add=False)
-        for value in (scale, kernel_at(kernel, TIME, TIME)):
+        variance = kernel_at(kernel, TIME, TIME).replace(lambda x: x.is_Pow and x.base == 0, lambda _: ZERO)
+        for value in (scale, variance):
             if not varies(value, TIME) and value.free_symbols and not is_undefined(value):
                 definition.positive(value, "The variance")
         _narrow(definition, kernel)
@@ -76,13 +100,8 @@ class GaussianProcess(Gaussian):
             gap = kernel_at(kernel, s, t) - kernel_at(kernel, t, s)
             if gap != 0 and not is_undefined(gap) and region.sign_of(gap) != Sign.ZERO:
                 raise ModelError(f"The kernel is no covariance: it changes when s = {s} and t = {t} are swapped.")
-        variances = {t: kernel_at(kernel, t, t) for t in _PROBES}
-        signs = {t: region.sign_of(x) for t, x in variances.items() if not is_undefined(x) and not x.has(sympy.I)}
-        usable = [t for t, sign in signs.items() if sign != Sign.NEGATIVE]
-        if signs and not usable:
-            raise no_covariance(_PROBES[:1])
-        if not kernel.free_symbols - {EARLIER, TIME}:
-            refute(Prior(sympy.S.Zero, kernel, sympy.S.Zero, sympy.false), usable)
+        if _always_fails(region, kernel):
+            raise no_covariance(_PROBES)
 
     def _time(self, reading: Reading, item: Any) -> sympy.Expr:
         time = reading.value(item)

@@ -205,11 +205,19 @@ def discrete_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     def quantile(level: sympy.Expr) -> sympy.Expr:
         return span * quantile_of(whole, level, None)
 
+    def pgf_at(z: sympy.Expr, formal: bool) -> sympy.Expr:
+        """With negative terms it may diverge below 1 too, which only the two steps can tell."""
+        if formal and pgf is not None:
+            return at(pgf, S, z)
+        return inner if (inner := each.pgf(z, formal)) is sympy.oo else number.pgf(neat(case.region, inner), formal)
+
+    pgf = None if whole.given.pgf is None else at(whole.given.pgf, S, S**span)
     return replace(
         known,
         density=density,
         below=lambda x: whole.below(place(x)),
-        pgf=None if whole.given.pgf is None else at(whole.given.pgf, S, S**span),
+        pgf=pgf,
+        pgf_at=pgf_at,
         quantile=quantile,
     )
 
@@ -264,8 +272,12 @@ def _convolved(number: InCase, table: dict[sympy.Expr, sympy.Expr]) -> Formulas:
 
 
 def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr]) -> Callable[[sympy.Expr, bool], sympy.Expr]:
-    """From n·P(n) = Σ size·mean·P(n - size), where each size comes a Poisson number of times with its mean."""
+    """From n·P(n) = Σ size·mean·P(n - size), where each size comes a Poisson number of times with its mean.
+
+    It is run on P(n) times n!·scale**n, which has no fraction to reduce.
+    """
     region = case.region.including(sizes.values())
+    scale = math.lcm(*(mean.as_content_primitive()[0].q for mean in sizes.values()))
     field, weights = region.field, {int(size): region.element(size * mean) for size, mean in sizes.items()}
     known = {0: (field.one, field.one, 0)}  # each probability, the sum up to it, and the work so far
 
@@ -273,11 +285,14 @@ def _panjer(case: Case, sizes: dict[sympy.Expr, sympy.Expr]) -> Callable[[sympy.
         if not k.is_Integer:
             return _by_angle(sizes, k, cumulative)
         for n in range(len(known), k + 1):
-            mass = field.sum(weight * known[n - size][0] for size, weight in weights.items() if size <= n) / n
+            steps = (j for j in weights if j <= n and known[n - j][0])
+            mass = field.sum(weights[j] * (scale**j * math.perm(n - 1, j - 1)) * known[n - j][0] for j in steps)
             _, total, bits = known[n - 1]
-            limits.check("answer_bits", 50 * bits, "The work for this probability", "Ask for a smaller value")
-            known[n] = mass, total + mass, bits + field.bits(mass) + 1_000
-        return sympy.exp(-sympy.Add(*sizes.values())) * textbook(region, known[int(k)][cumulative])
+            limits.check("answer_bits", 20 * bits, "The work for this probability", "Ask for a smaller value")
+            total = total * (n * scale) + mass
+            known[n] = mass, total, bits + field.bits(total) + 1_000
+        scaled = known[int(k)][cumulative] / (math.factorial(k) * scale ** int(k))
+        return sympy.exp(-sympy.Add(*sizes.values())) * textbook(region, scaled)
 
     return chance
 

@@ -20,18 +20,18 @@ _VALUES = [side * size for size in _SIZES for side in (1, -1)]
 _TRIES, _ZEROS = 100, 6
 
 
-class NoCovarianceError(ModelError, NoAnswerError):
-    """Where a kernel fails for some values of its parameters only, an answer has no value for those."""
+class NoProcessError(ModelError, NoAnswerError):
+    """Where a mean or a kernel fails for some values of the symbols only, an answer has no value for those."""
 
 
 def no_covariance(times: Sequence[sympy.Expr]) -> ModelError:
     shown = ", ".join(map(as_text, list(dict.fromkeys(times))[:6])) + ", ..." * (len(times) > 6)
-    return NoCovarianceError(
+    return NoProcessError(
         f"The kernel is no covariance: at the times {shown} it gives a combination a negative variance. Correct it."
     )
 
 
-def _points(region: Region, value: sympy.Expr) -> Iterator[Point]:
+def sample_points(region: Region, value: sympy.Expr) -> Iterator[Point]:
     """Many points of the region, large and small, and of either sign."""
     if is_undefined(value) or value.has(sympy.Integral):
         return
@@ -45,13 +45,15 @@ def _points(region: Region, value: sympy.Expr) -> Iterator[Point]:
 
 def is_seen_negative(region: Region, value: sympy.Expr) -> bool:
     value = region.applied(value)
-    return any(sign_at(value, point) < 0 for point in _points(region, value))
+    return any(sign_at(value, point) < 0 for point in sample_points(region, value))
 
 
 def is_never_seen(region: Region, value: sympy.Expr) -> bool:
     """Whether it is zero at each of many points, as by an identity between waves that no field knows."""
     points = (
-        list(islice(_points(region, value), _ZEROS)) if value.has(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh) else []
+        list(islice(sample_points(region, value), _ZEROS))
+        if value.has(sympy.sin, sympy.cos, sympy.sinh, sympy.cosh)
+        else []
     )
     return len(points) == _ZEROS and all(numeric_sign(value.xreplace(point)) == Sign.ANY for point in points)
 

@@ -251,3 +251,11 @@ def test_infinite_bounds_and_a_price_that_falls_to_nothing():
     W = sc.BrownianMotion()
     assert [W.probability({1: bound}) for bound in ((oo, 3), (0, -oo), (-oo, oo), "> oo")] == [0, 0, 1, 0]
     assert W.geometric().minimum(oo).cdf(0) == 1
+
+
+def test_bounds_on_a_price():
+    price = sc.BrownianMotion("1/20", "1/25", "ln(100)").geometric()
+    assert close(price.probability({2: (0, 120)}, given={1: 110}), price.at(2, given={1: 110}).cdf(120))
+    paths = (price.simulate(3, seed, steps=3, given={1: 110}) for seed in range(2000))
+    chance = price.probability({2: "> 120", 3: (100, 130)}, given={1: 110})
+    assert agrees((path[2][1] > 120 and 100 < path[3][1] < 130 for path in paths), chance)

@@ -176,16 +176,13 @@ def test_the_integral_of_a_kernel_in_pieces(kernel, variance):
     assert abs(process.combination(dict.fromkeys(middles, R(1, 4))).variance() - variance) < 0.05
 
 
-@pytest.mark.parametrize(
-    "kernel", ["exp(-a abs(s - t))", "1 + a abs(s - t)", "a^abs(s - t)", "1 - a (s - t)^2", "s^a t^a + 1 - a"]
-)
+@pytest.mark.parametrize("kernel", ["exp(-a abs(s - t))", "1 + a abs(s - t)", "a^abs(s - t)", "s^a t^a + 1 - a"])
 def test_no_parameter_gives_a_negative_variance(kernel):
     law = sc.GaussianProcess(0, kernel).at(2, given={1: 0})
     (a,), variance = law.variance().free_symbols, law.variance()
     inside = [value for value in map(R, ("-3", "-1/2", "1/3", "3/2", "5")) if law.assumptions.subs(a, value)]
     values = [x for value in inside if (x := variance.subs(a, value)) is not sympy.nan]
-    assert all(x >= 0 for x in values)
-    assert values or kernel == "1 - a (s - t)^2"
+    assert values and all(x >= 0 for x in values)
 
 
 def test_a_kernel_that_fails_for_all_its_parameters_is_refused():
@@ -209,3 +206,21 @@ def test_a_tiny_variance_is_not_taken_for_zero():
 def test_two_symbolic_times_fix_a_wave():
     with pytest.raises(sc.NoAnswerError, match="impossible"):
         sc.GaussianProcess(0, "cos(s - t)").at(5, given={0: 1, "a": 2, "b": 3})
+
+
+def test_parameters_are_kept_to_where_the_kernel_is_valid():
+    a = sympy.Symbol("a")
+    assert sc.GaussianProcess(0, "exp(-abs(s - t)^a)").assumptions == (a > 0) & (a < 2)
+    fractional = sc.GaussianProcess(0, "(abs(s)^(2a) + abs(t)^(2a) - abs(s - t)^(2a))/2")
+    assert fractional.assumptions == (a > 0) & (a < 1)
+    with pytest.raises(sc.ModelError, match="no covariance"):
+        sc.GaussianProcess(0, "1 + a (s - t)^2")
+    with pytest.raises(sc.ModelError, match="no covariance"):
+        sc.GaussianProcess(0, "1 - abs(s - t)").geometric().covariance(0, 5)
+
+
+def test_a_mean_with_a_pole_at_time_zero():
+    process = sc.GaussianProcess("-1/t", "min(s, t)")
+    assert close(number(process.at("t").cdf(0), t=4), mpmath.ncdf(R(1, 8)))
+    with pytest.raises(sc.ModelError, match="finite integral"):
+        process.integrated()

@@ -198,3 +198,8 @@ def test_sums_of_uniform_and_erlang_terms_and_lognormal_products():
     assert all(agrees((total <= x for total in totals), process.at(1).cdf(x)) for x in (1, 5))
     price = sc.IndependentProduct(sympy.stats.LogNormal("Y", 1, 2), start=3)
     assert close(price.at(4).cdf(5), mpmath.ncdf(mpmath.log(R(5, 3)), 4, 4)) and price.growth_rate() == 1
+
+
+def test_negative_terms_make_a_generating_function_diverge_below_one():
+    law = sc.random_sum(sympy.stats.Geometric("N", R(1, 2)), {1: "1/2", -1: "1/2"})
+    assert (law.pgf("1/10"), law.pgf("1/2")) == (sympy.oo, R(5, 3))

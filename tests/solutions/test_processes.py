@@ -81,6 +81,7 @@ QUESTIONS = [
     (X.geometric,),
     (PRICE.at, 2, {1: 110}),
     (PRICE.covariance, 1, 2),
+    (PRICE.probability, {2: "> 120"}, {1: 110}),
     (PRICE.maximum, 1),
     (PRICE.minimum, 1),
     (PRICE.first_passage, 120),

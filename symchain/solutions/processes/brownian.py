@@ -6,6 +6,7 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
+from symchain.algebra.integrals import root
 from symchain.processes import BrownianMotion, extremes, normal
 from symchain.processes.arguments import Reading
 from symchain.processes.brownian import BrownianBridge
@@ -47,7 +48,7 @@ def _introduce(work: Work, process: BrownianMotion | GeometricProcess) -> tuple[
 
 def _reflect(work: Work, drift: sympy.Expr, variance: sympy.Expr, a: Any, t: Any, quantity: Any) -> None:
     """The probability of reaching a > 0 by time t."""
-    spread = normal.root(Case(work.region), variance * t)
+    spread = root(Case(work.region), variance * t)
     if drift == 0:
         work.add(
             *words(

@@ -13,8 +13,8 @@ from symchain.processes import BrownianMotion
 from symchain.processes.arguments import EARLIER, TIME
 from symchain.processes.base import plainly
 from symchain.processes.conditioning import Pairs, Prior, conditioned, kernel_at
-from symchain.processes.gaussian import Gaussian
-from symchain.processes.geometric import GeometricProcess
+from symchain.processes.gaussian import Gaussian, Level, plain_bound
+from symchain.processes.geometric import GeometricProcess, log_bound
 from symchain.processes.interiors import interior
 from symchain.processes.orthants import correlation_of
 from symchain.render.formulas import equation, minus, over, plus, power, times
@@ -201,9 +201,20 @@ def covariance(work: Work, process: Gaussian, s: Any, t: Any, given: Any) -> Non
 @explains(Gaussian.probability)
 def probability(work: Work, process: Gaussian, event: Any, given: Any) -> None:
     introduce(work, process)
+    _standardise(work, process, plain_bound, event, given)
+
+
+@explains(GeometricProcess.probability)
+def geometric_probability(work: Work, process: GeometricProcess, event: Any, given: Any) -> None:
+    introduce(work, process._exponent)
+    work.add(*words("Since $Y = e^X$ rises with $X$, a bound on $Y$ is one on $X$ by its logarithm. "))
+    _standardise(work, process._exponent, log_bound, event, given)
+
+
+def _standardise(work: Work, process: Gaussian, level: Level, event: Any, given: Any) -> None:
     if refused(work):
         return
-    case, gaps, asked, known, observed = process._bounds(event, given)
+    case, gaps, asked, known, observed = process._bounds(level, event, given)
     whole = interior(case, gaps)
     times_asked = list(dict.fromkeys(bound.time for bound in (*asked, *known)))
 
