@@ -76,7 +76,11 @@ def _plain(answer: sympy.Expr, key: sympy.Expr, part: Part, setting: Setting) ->
     if first.kind == "wrong":
         return first
     proved = False
-    if not answer.has(*INFINITIES) and not key.has(*INFINITIES) and not is_undefined(answer):
+    # A series up to ∞ is worked with only once it has been seen to converge.
+    is_finite = not (answer.has(*INFINITIES) or key.has(*INFINITIES)) or (
+        first is UNPROVED and not any(map(_is_infinite, (answer, key)))
+    )
+    if is_finite and not is_undefined(answer):
         try:
             proved = is_zero(answer - key, part)
         except ZeroDivisionError:
@@ -88,6 +92,11 @@ def _plain(answer: sympy.Expr, key: sympy.Expr, part: Part, setting: Setting) ->
     if rest.kind == "wrong":
         return rest
     return EQUAL if proved else _AS_PRECISE if rest is UNPROVED and setting.rules.noise else rest
+
+
+def _is_infinite(value: sympy.Expr) -> bool:
+    ranged = isinstance(value, sympy.Sum | sympy.Product | sympy.Integral)
+    return value in INFINITIES or any(map(_is_infinite, value.args[:1] if ranged else value.args))
 
 
 def _tried(

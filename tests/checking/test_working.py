@@ -20,6 +20,7 @@ TABLE = [
         undecided="L = 2, W = 1 ¦ W = 1, L = 2 ¦ s = 1 or s = 2 ¦ 120 per hour",
     ),
     *group("14/3", exact="14/3 ≈ 5 steps ¦ 4.6̅ ¦ 14/3, i.e. 4.67 ¦ 14/3 -> 4.67 ¦ 4 and 2/3", wrong="14/3 ≈ 4"),
+    *group("1", exact=r"\sum_{k=1}^\infty 1/2^k", wrong=r"\sum_{k=0}^\infty 1/2^k"),
     *group("1250000", exact="1,250,000 ¦ 1 250 000 ¦ 1,250,000.0"),
     *group("5/4", exact="1{,}25", unreadable="1{,}250"),
     *group(
