@@ -124,7 +124,7 @@ def test_each_policy_is_optimal_on_its_interval_and_the_intervals_cover_the_rest
             continue
         there, holding = process.subs(x=value), [policy for span, policy in regions if span.contains(value)]
         assert all(there.evaluate(policy) == there.solve().values for policy in holding)
-        if not holding and (discount != 1 or value not in ends):
+        if not holding:
             with pytest.raises(sc.NoAnswerError):
                 there.solve()
 

@@ -173,6 +173,7 @@ BELOW, ZERO, ABOVE = sympy.Interval.open(-sympy.oo, 0), sympy.FiniteSet(0), symp
     ("waiting", "going", "expected"),
     [
         (a, -1, [(BELOW, "go"), (ZERO, "wait")]),
+        (0, a, [(BELOW | ZERO, "wait"), (ZERO | ABOVE, "go")]),
         (a**2, -1, [(ZERO, "wait")]),
         (-(a**2), -1, [(BELOW, "go"), (ZERO, "wait"), (ABOVE, "go")]),
         (-(a**2), 1, [(sympy.Reals, "go")]),

@@ -189,7 +189,7 @@ def is_sound_start(choices: Choices, values: Sequence[Element]) -> bool:
     return all(map(is_finite, values)) and all(choices.region.sign(values[i]) in Sign.NONNEGATIVE for i in resting)
 
 
-def _recurring(choices: Choices, allowed: Allowed) -> Collection[int]:
+def recurring(choices: Choices, allowed: Allowed) -> Collection[int]:
     """The states that these actions can return to for ever."""
     while True:
         graph = Graph([{j for a in actions for j in row[a].law} for row, actions in zip(choices.rows, allowed)])
@@ -212,7 +212,7 @@ def concluded(choices: Choices, last: Round) -> tuple[Round, list[list[int]]]:
     level = [
         [a for a, q in enumerate(options) if Sign.ZERO in region.sign(q - x)] for options, x in zip(q_values, values)
     ]
-    if losing := [i for i in _recurring(choices, level) if Sign.NEGATIVE in region.sign(values[i])]:
+    if losing := [i for i in recurring(choices, level) if Sign.NEGATIVE in region.sign(values[i])]:
         raise NoAnswerError(
             f"From {listing(choices.frame.labels(losing), True)} a policy may go on for ever with rewards that add up "
             f"to nothing on average, which can be better than to end. {_DISCOUNT}"

@@ -14,7 +14,7 @@ from symchain.algebra.line import Point, Stretch
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.applications.decisions.choices import Choices, Policy, is_finite
-from symchain.applications.decisions.optimum import Unbounded, at_point, optimum
+from symchain.applications.decisions.optimum import Unbounded, at_point, optimum, recurring
 from symchain.errors import NoAnswerError
 
 _MOST_REFUSALS = 4
@@ -30,6 +30,19 @@ def advantages(choices: Choices, policy: Policy) -> dict[tuple[int, int], Elemen
         return None
     rows = enumerate(choices.q_values(values))
     return {(i, a): gap for i, options in rows for a, q in enumerate(options) if (gap := q - values[i])}
+
+
+def _margins(choices: Choices, policy: Policy) -> list[Element] | None:
+    """What must keep its sign for the policy to stay optimal.
+
+    Without a discount, a loop of tied actions has no advantage, and yet wins once the values on it are negative.
+    """
+    if (gaps := advantages(choices, policy)) is None:
+        return None
+    tied = [[a for a in range(len(row)) if (i, a) not in gaps] for i, row in enumerate(choices.rows)]
+    looping = recurring(choices, tied) if choices.undiscounted else ()
+    values = choices.evaluated(choices.taken(policy)) if looping else []
+    return [*gaps.values(), *(values[i] for i in looping if values[i])]
 
 
 def _admits(region: Region, point: Point) -> bool:
@@ -64,10 +77,12 @@ def _piece(choices: Choices, stretch: Stretch, guess: Policy | None) -> tuple[St
             if attempt >= _MOST_REFUSALS:
                 raise
             continue
-        gaps = advantages(choices, policy)
-        if gaps is not None and all(value_at(gap.numerator, {0: x}) for gap in gaps.values()):  # else a tie by chance
+        margins = _margins(choices, policy)
+        if margins is not None and all(
+            value_at(margin.numerator, {0: x}) for margin in margins
+        ):  # else a tie by chance
             # Without a discount, an advantage that only touches zero may open a loop in which to wait at no cost.
-            return stretch.around(x, (gap.numerator for gap in gaps.values()), not choices.undiscounted), policy
+            return stretch.around(x, (margin.numerator for margin in margins), not choices.undiscounted), policy
     raise AssertionError("the samples never end")
 
 
