@@ -14,7 +14,7 @@ from symchain.modelling import Model
 from symchain.render.documents import Block, Display, Document, Figure, Line, Table
 from symchain.render.fitting import fitted
 from symchain.render.formulas import Formula, verbatim, written
-from symchain.render.labels import label_latex, label_text, words_latex
+from symchain.render.labels import label_latex, label_text, natural_order, words_latex
 from symchain.render.names import Label
 from symchain.render.printers import as_ascii
 from symchain.results import Distribution, Matrix, Vector
@@ -51,7 +51,7 @@ def as_part(value: Any) -> Any:
         text, latex = (joint.join(written(x, joint != ", ") for x in parts) for joint in (", ", r",\ "))
         return verbatim(f"[{text}]", rf"\left[{latex}\right]")
     if isinstance(value, set | frozenset):
-        members = sorted(value, key=lambda x: (0, x, "") if isinstance(x, int) else (1, 0, str(x)))
+        members = sorted(value, key=natural_order)
         return verbatim(
             f"{{{', '.join(map(label_text, members))}}}", r"\{" + ", ".join(map(label_latex, members)) + r"\}"
         )
@@ -140,8 +140,7 @@ def as_data(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key if isinstance(key, str) else pretty(as_part(key)): as_data(part) for key, part in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        parts = [as_data(part) for part in value]
-        return parts if isinstance(value, list | tuple) else sorted(parts, key=lambda part: (len(str(part)), str(part)))
+        return list(map(as_data, value if isinstance(value, list | tuple) else sorted(value, key=natural_order)))
     return as_ascii(value) if isinstance(value, sympy.Basic) else state_to_json(value)
 
 

@@ -50,7 +50,7 @@ _MOST_LISTED = 12
 
 def label_text(label: Hashable) -> str:
     if isinstance(label, frozenset):
-        return "{" + listing(sorted(label, key=_natural)) + "}"
+        return "{" + listing(sorted(label, key=natural_order)) + "}"
     if isinstance(label, tuple):
         return "(" + ", ".join(map(label_text, label)) + "," * (len(label) == 1) + ")"
     text = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in str(label))
@@ -69,7 +69,8 @@ def listing(labels: Iterable[Hashable], quote: bool = False) -> str:
     return ", ".join(shown if len(shown) <= _MOST_LISTED else [*shown[:-1], "..."])
 
 
-def _natural(label: Hashable) -> tuple[int, float, str]:
+def natural_order(label: Hashable) -> tuple[int, float, str]:
+    """For the members of a set: numbers by size, and then the rest by their text."""
     return (0, label, "") if isinstance(label, int) else (1, 0, str(label))
 
 

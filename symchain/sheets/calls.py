@@ -108,6 +108,10 @@ def as_state(value: Any, states: Sequence[Hashable]) -> Any:
     return found(value)
 
 
+def states_of(subject: Any) -> list[Any]:
+    return states if isinstance(states := getattr(subject, "states", None), list) else []
+
+
 def question_call(subject: Any, table: dict[str, Any], folder: Path, own: Sequence[str] = ()) -> Call:
     """A table with `ask` and its arguments."""
     head = taken(table, ["ask"])
@@ -116,7 +120,7 @@ def question_call(subject: Any, table: dict[str, Any], folder: Path, own: Sequen
         keyed(table, own)
         return Call(_itself, [function], {})
     arguments = _arguments(function, len(leading), table, folder, own)
-    if isinstance(states := getattr(subject, "states", None), list):
+    if states := states_of(subject):
         arguments |= {key: as_state(arguments[key], states) for key in arguments.keys() & set(_TAKES_STATES)}
     return Call(function, leading, arguments)
 

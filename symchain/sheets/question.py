@@ -15,7 +15,7 @@ from symchain.render.documents import Document
 from symchain.render.labels import label_text
 from symchain.render.rewriting import names_in
 from symchain.results import Distribution, Matrix, Vector
-from symchain.sheets.calls import Call, as_state, label, question_call
+from symchain.sheets.calls import Call, as_state, label, question_call, states_of
 from symchain.sheets.drawn import at, check_used, filled_table, has_decimals, with_values
 from symchain.sheets.keys import TEXT_NAMES, expected, keyed, located, taken
 from symchain.sheets.wording import paragraphs
@@ -99,16 +99,16 @@ class Question:
             return _Solved([], Document(self.solution))
         try:
             parameters = getattr(model, "parameters", [])
-            return _Solved([], typed_answer(self._own["answer"], self.values, _states(model), parameters))
+            return _Solved([], typed_answer(self._own["answer"], self.values, states_of(model), parameters))
         except NoAnswerError as refusal:
             return _Solved([], refusal=refusal)
 
     def _asked_of(self, subject: Any, calls: list[Call]) -> _Solved:
-        states = _states(subject)
+        states = states_of(subject)
         entry = filled_table({"entry": self._own.get("entry", [])}, self.values, states)["entry"]
         entry = [label(x) if isinstance(x, str) else x for x in (entry if isinstance(entry, list) else [entry])]
         for table in self._tables(needed=hasattr(subject, "parameters")):  # a ranking or a fit is itself an answer
-            table = filled_table(table, self.values, _states(subject))
+            table = filled_table(table, self.values, states_of(subject))
             calls.append(question_call(subject, table, self.problem.folder, _KEYS))
             try:
                 subject = calls[-1]()
@@ -198,10 +198,6 @@ def _is_known(call: Call, answer: Any, earlier: list[Derivation | None]) -> bool
     return any(x.template.startswith(stem) and before.values.get(x) == answer for x in shown)
 
 
-def _states(subject: Any) -> list[Any]:
-    return states if isinstance(states := getattr(subject, "states", None), list) else []
-
-
 def _unquoted(value: Any) -> Any:
     return float(value) if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]+)?\s*", value) else value
 
@@ -232,7 +228,7 @@ def _one_limit(calls: list[Call], entry: list[Any], refusal: NoAnswerError) -> _
     place = [*entry] if function.__name__ == "limiting_matrix" else [arguments.get("start"), *entry]
     if not function.__name__.startswith("limiting_") or len(place) != 2 or place[0] is None:
         raise ModelError(f'"entry" picks from an answer that does not exist. {refusal}')
-    start, state = (as_state(x, _states(chain)) for x in place)
+    start, state = (as_state(x, states_of(chain)) for x in place)
     narrower = Call(chain.limiting_probability, (), {"state": state, "start": start})  # type: ignore[union-attr]
     try:
         return _Solved([*calls[:-1], narrower], narrower())
