@@ -12,6 +12,7 @@ from symchain.errors import LimitError, NoAnswerError, NoClosedFormError
 
 Letters = Mapping[sympy.Expr, sympy.Symbol]
 _LARGE = 20_000
+_SOONER = 50  # an exact answer that is only going to be rounded is given up at this share of the limit
 
 
 def unwritten(
@@ -28,10 +29,11 @@ def unwritten(
         formula = along(case.assuming(*sides, whole=point), lambda part: part.resolved(compute(part, letters)), point)
     except (NoAnswerError, NoClosedFormError, Open):
         return None
+    can_round = numeric and not formula.has(sympy.Sum) and formula.free_symbols <= point.keys()
     try:
-        check_powers(formula, point, "Call numeric()")
+        check_powers(formula, point, "Call numeric()", _SOONER if can_round else 1)
     except LimitError:
-        if not numeric or formula.has(sympy.Sum) or not formula.free_symbols <= point.keys():
+        if not can_round:
             raise
         return iterated_point([formula], list(point), list(point.values()), 1)[0]
     return None

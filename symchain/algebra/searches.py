@@ -75,10 +75,3 @@ def searched(region: Region, routine: Callable[..., Any], *arguments: sympy.Basi
     signed = {s: sympy.Dummy(s.name, **{kinds.get(region.sign_of(s), "real"): True}) for s in sorted(present, key=str)}
     found = _within(int(limits.search_steps * share), routine, *(argument.xreplace(signed) for argument in arguments))
     return None if found is None else found.xreplace({dummy: symbol for symbol, dummy in signed.items()})
-
-
-def integrated(region: Region, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
-    """A definite integral, in closed form if a real one without provisos is found, and else unevaluated."""
-    found = searched(region, sympy.integrate, value, sympy.Tuple(x, low, high))
-    unusable = (sympy.Integral, sympy.meijerg, sympy.exp_polar, sympy.I, sympy.nan, sympy.zoo, sympy.arg)
-    return sympy.Integral(value, (x, low, high)) if found is None or found.has(*unusable) else found

@@ -49,8 +49,10 @@ def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     return at(base**k, k, exponent)
 
 
-def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr], mend: str = "Use numeric()") -> None:
-    """Refuse a substitution that would make a power or a factorial too large to hold."""
+def check_powers(
+    value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr], mend: str = "Use numeric()", weight: int = 1
+) -> None:
+    """Refuse a substitution that would make a factorial, or `weight` such powers, too large to hold."""
     for part in value.atoms(sympy.binomial, sympy.RisingFactorial, sympy.gamma, sympy.harmonic):
         last = part.args[0 if isinstance(part, sympy.harmonic) else -1]
         if last.free_symbols and (count := last.xreplace(values)).is_Rational:
@@ -63,7 +65,9 @@ def check_powers(value: sympy.Basic, values: Mapping[sympy.Symbol, sympy.Expr], 
             if (base := part.args[0].xreplace(values)).is_number or base.is_Mul:
                 numbers = base.atoms(sympy.Rational) if base.is_number else {base.as_coeff_Mul(rational=True)[0]}
                 bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in numbers), default=0)
-                limits.check("number_bits", bits * abs(count.p) // count.q, "The size in bits of a power", mend)
+                limits.check(
+                    "number_bits", weight * bits * abs(count.p) // count.q, "The size in bits of a power", mend
+                )
 
 
 def is_rational(value: sympy.Expr, k: sympy.Symbol) -> bool:

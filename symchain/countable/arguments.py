@@ -123,6 +123,6 @@ def read_time(case: Case, given: Any, parameters: set[sympy.Symbol], whole: bool
         raise ModelError("A time must be finite. For the long run, ask for the stationary law or for extinction.")
     check_variable(time, parameters - case.whole, whole)
     fresh = sorted(time.free_symbols - set(case.region.symbols), key=str)
-    case = case.assuming(*(Condition(symbol, ">=") for symbol in fresh))
+    case = case.assuming(*(Condition(symbol, ">=") for symbol in fresh if not symbol.is_nonpositive))
     case = counted(case, [time], "A number of steps") if whole else case
     return not_negative(case, time, f"A time cannot be negative, but this one is {as_text(time)}."), time

@@ -100,7 +100,8 @@ class Distribution(ABC):
         """The formula from 0 on, and the constant `before` that."""
         x = self._read(value)
         check_variable(x, self._parameters(), self.discrete)
-        inside = restricted(Condition(x, ">=").to_sympy(), self._domain.ranging(x.free_symbols).region)
+        counts = (symbol for symbol in x.free_symbols if not symbol.is_nonpositive)
+        inside = restricted(Condition(x, ">=").to_sympy(), self._domain.ranging(counts).region)
         if inside is False:
             return self._answer(lambda _: sympy.Integer(before)) if self._digits is None else sympy.Float(before)
         result = self._answer(lambda law: formula(law, x))

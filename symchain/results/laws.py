@@ -174,7 +174,7 @@ class Law(Distribution):
         fresh = sorted(x.free_symbols - set(self.case.region.symbols), key=str)
         lows = ((part, found.low) for part, found in self._parts if isinstance(found, Formulas))
         signed = not fresh or any(Sign.NEGATIVE in part.signs(low) for part, low in lows)
-        ranges = () if signed else (Condition(symbol, ">=") for symbol in fresh)
+        ranges = () if signed else (Condition(symbol, ">=") for symbol in fresh if not symbol.is_nonpositive)
         case = self.case.assuming(*ranges, whole=x.free_symbols if self.discrete else ())
         return self._by_cases(lambda law: question(law, law.case.applied(x)), case)
 

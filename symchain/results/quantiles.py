@@ -45,7 +45,8 @@ def quantile_of(law: InCase, level: sympy.Expr, digits: int | None) -> sympy.Exp
     shortfall = partial(_shortfall, law, level=level)
     if digits is None:
         raise NoClosedFormError("This quantile has no closed form. Call numeric() first.")
-    if (side := numeric_sign(shortfall(sympy.S.Zero)).direction) == 0 or (side < 0 and given.low == 0):
+    side = numeric_sign(gap := shortfall(sympy.S.Zero)).direction
+    if side == 0 or (side < 0 and (given.low == 0 or numeric_sign(gap + given.atom) == Sign.POSITIVE)):
         return sympy.S.Zero
     return side * crossing(lambda x: side * ball(shortfall(side * to_sympy(x))).real, digits)
 
@@ -73,7 +74,7 @@ def _first_reached(reached: Callable[[int], bool]) -> sympy.Expr:
         low, high = 2 * low, low
     while not reached(high):
         low, high = high, 2 * high + 1
-        limits.check("number_bits", high, "The quantile")
+        limits.check("exponent", high.bit_length(), "The size in bits of the quantile")
     while high - low > 1:
         middle = (low + high) // 2
         low, high = (low, middle) if reached(middle) else (middle, high)

@@ -52,12 +52,12 @@ def approximated(on_balls: Callable[[], Any], exactly: Callable[[], Any], digits
                     yield bits, answer
 
     def entry(place: Any) -> sympy.Expr:
-        for bits, answer in chain([(least, first)], islice(attempts(), 1, None)):
+        for bits, answer in chain([found], islice(attempts(), 1, None)):
             with precision(bits), suppress(Imprecise):
                 return answer._at(place)
         return decimal(exact()._at(place), digits)
 
-    least, first = next(attempts(), (0, None))
-    if first is None:
+    found: tuple[int, Any] = next(attempts(), (0, None))
+    if (first := found[1]) is None:
         return rounded(exact(), digits)
     return first.refilled(entry, first._domain.as_written()) if isinstance(first, Labelled) else first

@@ -46,3 +46,8 @@ def test_a_huge_count_is_refused_when_exact_and_answered_when_numeric():
     with pytest.raises(sc.LimitError, match="numeric"):
         law.pmf(0)
     assert close(law.numeric(15).pmf(0), 1 / sympy.sqrt(sympy.pi * 10**12), 12)  # Stirling's formula
+
+
+def test_a_quantile_inside_an_atom_at_zero():
+    law = sc.PoissonProcess(1).compound(sympy.stats.Normal("Y", 0, 1)).numeric(6).at(1)
+    assert float(law.quantile("0.4")) == 0
