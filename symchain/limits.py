@@ -50,6 +50,9 @@ precision_bits = 200_000
 edges = 300
 """Edges and corners that the non-strict inequalities of `assume=` admit. Each answer is checked on all of them."""
 
+exponential_work = 1_000_000_000
+"""Multiplications in one numeric exp(Qt)."""
+
 path_length = 100_000_000
 """States in one simulated path."""
 

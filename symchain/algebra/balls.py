@@ -100,7 +100,9 @@ def _real(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *values: acb(function(*(value.real for value in values)))
 
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
+_NAMED_ALIKE = ["exp", "log", "sin", "cos", "tan", "cot", "sec", "asin", "acos", "atan", "sinh", "cosh", "tanh", "sech"]
+_NAMED_ALIKE += ["asinh", "acosh", "atanh", "erf", "erfc", "erfi", "gamma", "Si", "Ci"]
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.Add: lambda *terms: sum(terms[1:], terms[0]),
     sympy.Mul: lambda *factors: math.prod(factors[1:], start=factors[0]),
     sympy.Abs: lambda value: acb(abs(value)),
@@ -109,7 +111,17 @@ _FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sympy.atan2: _real(arb.atan2),
     sympy.Max: _real(lambda *values: reduce(arb.max, values)),
     sympy.Min: _real(lambda *values: reduce(arb.min, values)),
-    **{getattr(sympy, name): getattr(acb, name) for name in "exp log sin cos acos atan erf erfc gamma".split()},  # noqa: SIM905
+    **{getattr(sympy, name): getattr(acb, name.lower()) for name in _NAMED_ALIKE},
+    sympy.Ei: lambda z: -(-z).expint(1) if z.real < 0 else z.ei(),
+    sympy.factorial: lambda z: (z + 1).gamma(),
+    sympy.fresnelc: acb.fresnel_c,
+    sympy.fresnels: acb.fresnel_s,
+    sympy.besseli: lambda order, z: z.bessel_i(order),
+    sympy.besselj: lambda order, z: z.bessel_j(order),
+    sympy.besselk: lambda order, z: z.bessel_k(order),
+    sympy.lowergamma: lambda order, z: z.gamma_lower(order),
+    sympy.uppergamma: lambda order, z: z.gamma_upper(order),
+    sympy.expint: lambda order, z: z.expint(order),
 }
 
 
@@ -119,8 +131,8 @@ def ball(constant: sympy.Expr) -> Any:
         return acb(fmpq(constant.p, constant.q))
     if hasattr(constant, "ball"):
         return constant.ball()
-    if constant.func in _FUNCTIONS:
-        return _FUNCTIONS[constant.func](*map(ball, constant.args))
+    if constant.func in FUNCTIONS:
+        return FUNCTIONS[constant.func](*map(ball, constant.args))
     if constant.is_Pow:
         return ball(constant.base) ** (int(constant.exp) if constant.exp.is_Integer else ball(constant.exp))
     if constant is sympy.I:

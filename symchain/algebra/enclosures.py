@@ -40,26 +40,10 @@ def _rounding(method: Function) -> Function:
 
 
 _FUNCTIONS: dict[Any, Function] = {
-    **balls._FUNCTIONS,
-    **{
-        getattr(sympy, name): getattr(acb, name.lower())
-        for name in ("tan", "cot", "sinh", "cosh", "tanh", "asin", "asinh", "acosh", "atanh", "erfi", "Si", "Ci")
-    },
+    **balls.FUNCTIONS,
     sympy.Pow: pow,
-    sympy.Ei: lambda z: -(-z).expint(1) if z.real < 0 else z.ei(),
-    sympy.factorial: lambda z: (z + 1).gamma(),
-    sympy.fresnelc: acb.fresnel_c,
-    sympy.fresnels: acb.fresnel_s,
     sympy.floor: _rounding(acb.real_floor),
     sympy.ceiling: _rounding(acb.real_ceil),
-    sympy.besseli: lambda order, z: z.bessel_i(order),
-    sympy.besselj: lambda order, z: z.bessel_j(order),
-    sympy.besselk: lambda order, z: z.bessel_k(order),
-    sympy.sec: acb.sec,
-    sympy.sech: acb.sech,
-    sympy.lowergamma: lambda order, z: z.gamma_lower(order),
-    sympy.uppergamma: lambda order, z: z.gamma_upper(order),
-    sympy.expint: lambda order, z: z.expint(order),
 }
 _CUTS: list[tuple[list[Any], Function]] = [
     ([sympy.log, sympy.Pow, sympy.Ci], lambda z, *_: _off_left_axis(z)),
