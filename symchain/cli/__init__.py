@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import sys
 import warnings
 
 import click
@@ -29,6 +28,5 @@ def run() -> None:
     """The installed command. Looking for cycles among freshly imported modules, and again at exit, only costs time."""
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
-    sys.modules.setdefault("regex", None)  # type: ignore[arg-type]  # lark would load it, for an option that is off
     warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which are never read
     main(prog_name="symchain")
