@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -22,6 +23,7 @@ from symchain.errors import NoClosedFormError
 
 _MOST_WRITTEN_OUT = 2_000
 _OCTAVES = 48
+_BLOCK = 256
 
 
 class Ranging:
@@ -105,6 +107,9 @@ class OpenProduct(Ranging, sympy.Product):
 
 def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
     """Each from the one before where that is cheaper."""
+    for call in sympy.Mul.make_args(term):
+        if isinstance(call, sympy.besseli) and call.order == k and not call.argument.has(k) and call.argument != 0:
+            yield from map(operator.mul, _terms(term / call, k, low), _bessels(call.argument, low))
     ratio = ratio_of(term, k)
     step = value = None
     with suppress(NoClosedFormError):
@@ -115,6 +120,16 @@ def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
         if value is None or not value.is_finite():
             value = balls.ball(at(term, k, place)).real
         yield value
+
+
+def _bessels(argument: sympy.Expr, low: int) -> Iterator[Any]:
+    """I(low), I(low + 1), ... in blocks, each from its top down: that way the recurrence loses nothing."""
+    x = balls.ball(argument).real
+    for first in count(low, _BLOCK):
+        block = [x.bessel_i(abs(first + _BLOCK)), x.bessel_i(abs(first + _BLOCK - 1))]
+        for order in range(first + _BLOCK - 1, first, -1):
+            block.append(block[-2] + 2 * order / x * block[-1] if order > 0 else x.bessel_i(1 - order))
+        yield from block[:0:-1]
 
 
 @lru_cache(maxsize=256)
