@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from symchain import limits
 from symchain.algebra import balls
 from symchain.algebra.fields import Element
 from symchain.algebra.powers import advanced, dense
@@ -89,10 +90,15 @@ def _resumed(kernel: Kernel, laws: Sequence[Law], steps: int) -> list[Law]:
 
 
 def _is_few_steps(kernel: Kernel, laws: int, time: sympy.Expr) -> bool:
-    """Whether uniformisation is less work than a dense exponential: some thirty products, each 40 times as quick."""
+    """Whether uniformisation is less work than a dense exponential: some thirty products, each 40 times as quick.
+
+    If both are too much, it refuses.
+    """
     jumps = float(top_rate(kernel.totals) * kernel.field.element(time))
     steps = jumps + (jumps * balls.working_bits()) ** 0.5 + balls.working_bits() / 4
-    return jumps > 0 and laws * steps * sum(len(row) + 2 for row in kernel.moves) < kernel.size**3 / 2
+    sparse, whole = laws * steps * sum(len(row) + 2 for row in kernel.moves), kernel.size**3 / 2
+    limits.check("exponential_work", min(sparse, whole), "The work for exp(Qt)", "Take an earlier time, or the limit")
+    return jumps > 0 and sparse < whole
 
 
 def deviations(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> list[list[Element]]:

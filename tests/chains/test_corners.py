@@ -242,3 +242,8 @@ def test_a_numeric_horizon_needs_no_exact_values():
     assert close(
         process.numeric(20).evaluate({}, 20_000)[0], (1 - sympy.Float("0.999999999999", 50) ** 20_000) * 10**12, 18
     )
+
+
+def test_an_exponential_that_would_take_hours_is_refused():
+    with pytest.raises(sc.LimitError, match="exponential_work"):
+        sc.ContinuousChain({i: {i + 1: 1} for i in range(3000)}).numeric(5).distribution(10**6, 0)
