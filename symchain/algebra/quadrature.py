@@ -49,7 +49,14 @@ class Area(Ranging, sympy.Integral):
         return self
 
     def ball(self) -> Any:
-        return _area(self, balls.working_bits())
+        bits, failures = balls.working_bits(), _failures(self)
+        if earlier := [message for known, message in failures if known <= bits]:
+            raise NoClosedFormError(earlier[0])
+        try:
+            return _area(self, bits)
+        except NoClosedFormError as error:
+            failures.append((bits, str(error)))
+            raise
 
     def compiled(self, variables: Sequence[sympy.Symbol], analytic: bool) -> Function:
         """As a function of its parameters, inside another integral."""
@@ -191,6 +198,12 @@ def _poles(value: sympy.Expr, x: sympy.Symbol) -> Iterator[sympy.Expr]:
         line = power.base.args[0] if isinstance(power.base, sympy.Abs) else power.base
         if power.exp.is_negative and line.free_symbols == {x} and line.is_polynomial(x) and line.diff(x).is_number:
             yield -at(line, x, 0) / line.diff(x)
+
+
+@lru_cache(maxsize=256)
+def _failures(area: Area) -> list[tuple[int, str]]:
+    """The precisions at which it was not found, and why. Each such attempt takes seconds, and SymPy makes many."""
+    return []
 
 
 @lru_cache(maxsize=256)
