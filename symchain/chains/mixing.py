@@ -146,7 +146,8 @@ def _closed_distance(kernel: Kernel, laws: Sequence[Law], time: sympy.Expr) -> s
     found = worst()
     if kernel.discrete and _is_hard_to_compare(found, time) and found.free_symbols <= time.free_symbols:
         # Terms that alternate often do so without changing the distance.
-        if not found.has(sympy.Tuple, sympy.cos, sympy.sin):
+        is_plain = all(x.base.is_Rational and not x.exp.is_number for x in found.atoms(sympy.Pow))
+        if is_plain and not found.has(sympy.Tuple, sympy.cos, sympy.sin):
             even, odd = (worst(partial(_at_parity, parity)) for parity in (0, 1))
             found = even if even == odd else found
     return with_first_values(first, [(found, True)], time)
