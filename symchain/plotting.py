@@ -18,6 +18,7 @@ from symchain.results import Distribution, Matrix, Vector
 from symchain.results.domain import Domain
 
 _MOST_POINTS = 500
+_JUST_BEFORE = sympy.Rational(1, 10**20)
 _TAIL = sympy.Rational(1, 500)
 
 
@@ -109,4 +110,7 @@ def _law(law: Distribution, low: Any, high: Any, ax: plots.Axes | None) -> plots
         values = law._values(first, last) if hasattr(law, "_values") else _whole_numbers(first, last)
         return plots.bars(plots.axes(ax, "value", "probability"), values, map(law.pmf, values))
     xs = plots.spaced(first, last)
-    return plots.curves(plots.axes(ax, "value", "density"), xs, {None: map(law.pdf, xs)})
+    ax = plots.curves(plots.axes(ax, "value", "density"), xs, {None: map(law.pdf, xs)})
+    if first <= 0 <= last and (atom := plots.as_float(law.cdf(0) - law.cdf(-_JUST_BEFORE))) > _TAIL:
+        ax.set_title(f"with probability {atom:.3g} at 0")
+    return ax

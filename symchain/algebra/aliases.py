@@ -23,7 +23,7 @@ class Aliases:
     def __init__(self, region: Region) -> None:
         field = region.field
         assert isinstance(field, RationalFunctions)
-        values = {symbol: region.element(symbol) for symbol in region.solved}
+        values = {symbol: region.element(symbol) for symbol, value in region.solved.items() if value.free_symbols}
         values = {s: v for s, v in values.items() if v.denominator.is_constant() and len(v.numerator) > 1}
         self._symbols = [*(generator.expression for generator in field.generators), *values]
         self._ring = fmpq_mpoly_ctx.get(("x", len(self._symbols)), "lex")

@@ -12,7 +12,7 @@ from typing import Any
 import flint
 import sympy
 from flint import acb, acb_poly, arb, arb_mat, fmpq, fmpq_poly
-from mpmath.libmp import dps_to_prec, from_man_exp, round_nearest
+from mpmath.libmp import dps_to_prec, from_man_exp, round_down, round_nearest, round_up
 from sympy.core.evalf import PrecisionExhausted
 
 from symchain import limits
@@ -182,10 +182,16 @@ def _roots(coefficients: tuple[sympy.Expr, ...], bits: int) -> tuple[Any, ...]:
 
 
 def _float(value: Any, digits: int) -> sympy.Float:
+    """One that prints as the value rounded. Near a half in the last digit, the nearest float may be across it."""
     (mantissa, exponent), bits = value.mid().man_exp(), dps_to_prec(digits)
     if not mantissa:
         return sympy.Float(0)
-    return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), bits, round_nearest), bits)
+    with precision(max(bits, working_bits()) + 32 + exponent.bit_length()):
+        size = value.abs_upper()  # so that an exact half goes up
+        scaled = (size * arb(10) ** (digits - 1 - size.log_base(10).mid().floor())).upper()
+        beyond = float(scaled - scaled.floor() - 0.5)
+    direction = round_nearest if abs(beyond) > 0.25 else round_up if beyond >= 0 else round_down
+    return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), bits, direction), bits)
 
 
 def to_float(value: Any, digits: int) -> sympy.Expr:

@@ -12,7 +12,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.balls import Imprecise, ball, bits_for, precision, rising_precisions, to_float
 from symchain.algebra.cells import bounds
-from symchain.algebra.numbers import Rational
+from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.errors import LimitError
@@ -28,7 +28,7 @@ def too_imprecise(digits: int) -> LimitError:
 def decimal(value: sympy.Expr, digits: int) -> sympy.Expr:
     """The value in floats. In a formula, each number but the whole exponents and the conditions becomes one."""
     if value.is_Float:
-        return value.evalf(digits) if value._prec > bits_for(digits) else value
+        return decimal(sympy.Rational(value), digits) if value._prec > bits_for(digits) else value
     if value in (sympy.oo, -sympy.oo, sympy.nan):
         return value
     if isinstance(value, sympy.Piecewise):
@@ -114,4 +114,4 @@ def _crossing(excess: Callable[[Any], Any], digits: int) -> sympy.Float:
     while high - low > margin * low:
         middle = (low + high) / 2
         low, high = (middle, high) if before(middle) else (low, middle)
-    return sympy.Float(sympy.Rational(int(low.p), int(low.q)), digits)
+    return decimal(to_sympy(low), digits)

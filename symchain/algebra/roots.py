@@ -18,7 +18,7 @@ from symchain.algebra import balls, univariate
 from symchain.algebra.balls import BALLS, Imprecise, ball
 from symchain.algebra.decimals import decimal
 from symchain.algebra.fields import Element, Field, field_of
-from symchain.algebra.functions import irreducible_factors, variables
+from symchain.algebra.functions import irreducible_factors, variables, whole
 from symchain.algebra.linear import Values
 from symchain.algebra.powers import advanced
 from symchain.algebra.regions import Region
@@ -272,8 +272,13 @@ class ExponentialSum(RootSum):
 
 @lru_cache(maxsize=256)
 def _is_squarefree(coefficients: sympy.Tuple) -> bool:
-    f = _polynomial(coefficients, sympy.Dummy())
-    return all(count == 1 for _, count in field_of([f]).element(f).numerator.factor_squarefree()[1])
+    f = _polynomial(coefficients, x := sympy.Dummy())
+    region = Region().including([f])
+    polynomial = region.element(f).numerator
+    if region.field.is_in_symbols:
+        return all(count == 1 for _, count in polynomial.factor_squarefree()[1])
+    (place,) = variables(region.element(x).numerator)  # roots may coincide through a relation such as sqrt(2)**2 = 2
+    return not region.is_zero(whole(polynomial.discriminant(place)))
 
 
 @lru_cache(maxsize=256)

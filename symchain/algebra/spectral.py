@@ -8,7 +8,7 @@ is needed only where one of their denominators vanishes; there the transform is 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, product
 from typing import Any
@@ -66,7 +66,8 @@ def later_cases(transform: Transform, since: int) -> list[Case]:
         generic = inversion.generic()
         loci = inversion.loci()
     except ZeroDivisionError:  # poles that coincide only through a relation such as sqrt(2)**2 = 2
-        return [(inversion.residues(), True)]
+        merged = inversion.merged(transform.space.region.is_zero)
+        return later_cases(merged, since) if merged else [(inversion.residues(), True)]
     region = transform.space.region
     if len(loci) > _MOST_COINCIDENCES:
         return [
@@ -78,7 +79,7 @@ def later_cases(transform: Transform, since: int) -> list[Case]:
     for locus in loci:
         equations = region.oracle.equations(locus)
         if equations is None:
-            merged = inversion.merged(locus)
+            merged = inversion.merged(lambda value: not value.numerator % locus)  # noqa: B023
             for formula, condition in later_cases(merged, since) if merged else [(inversion.residues(), True)]:
                 special[sympy.And(balanced(region, locus, "==").to_sympy(), condition)] = formula
         for equation in equations or ():
@@ -133,12 +134,12 @@ class _Inversion:
         limit = [self._terms(*pole)[0][0] for pole in self.poles if pole[0] == self.limit]
         return sympy.Add(*limit, self._root_sum([pole for pole in self.poles if pole[0] != self.limit]))
 
-    def merged(self, locus: Polynomial) -> Transform | None:
-        """The transform where `locus` is zero, if that makes a quadratic factor a square."""
+    def merged(self, vanishes: Callable[[RationalFunction], bool]) -> Transform | None:
+        """The transform with a square for a quadratic factor whose discriminant vanishes, if there is one."""
         for f, count in self.poles:
             if self.space.degree(f) == 2:
                 c, b, a = self.space.coefficients(f)
-                if not (b * b - 4 * a * c).numerator % locus and Sign.ZERO not in self.region.sign(a):
+                if vanishes(b * b - 4 * a * c) and Sign.ZERO not in self.region.sign(a):
                     change = 4 * a * whole(f) / (2 * a * self.space.x + b) ** 2
                     return Transform(self.space, self.transform.value * change**count, self.discrete)
         return None

@@ -120,7 +120,7 @@ class Reader:
         """Also notes how precise the floats are, unless they are short decimals or small fractions."""
         for number in () if value.is_Rational else value.atoms(sympy.Float):
             if number._prec != 53 or exact(number).q > 10**6:
-                self.noise = max(self.noise, sympy.Rational(16, 2**number._prec))
+                self.noise = max(self.noise, sympy.Rational(16 if number._prec >= 53 else 4, 2**number._prec))
         return value if value.is_Rational else exact(value)
 
     def _labels(self, key: Any) -> Labels:

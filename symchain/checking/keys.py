@@ -23,9 +23,9 @@ from symchain.checking.expected import Reader
 from symchain.checking.given import as_answer
 from symchain.checking.points import INFINITIES
 from symchain.checking.settings import Rules, Setting, setting_of
-from symchain.checking.shapes import Entries, ForState, Shape, Value
+from symchain.checking.shapes import Entries, ForState, Labels, Shape, Value
 from symchain.checking.states import States
-from symchain.checking.verdicts import EQUAL, FAILED, Verdict, refused, wrong
+from symchain.checking.verdicts import BLANK, EQUAL, FAILED, Verdict, is_blank, refused, wrong
 from symchain.errors import LimitError, ModelError, NoAnswerError, ParseError
 from symchain.results import Distribution, Matrix, Vector
 from symchain.solutions import Derivation
@@ -147,6 +147,8 @@ class Key:
         shape = reader.shape(self.result)
         if not solution or not isinstance(chain := solution.model, ChainBase):
             return shape
+        if isinstance(shape, Labels):
+            return replace(shape, members=_by_kind(chain))
         if solution.query in _WITH_TARGETS and isinstance(shape, Entries):
             targets = chain._kernel.states.positions(solution.arguments["target"])
             return replace(shape, understood=frozenset(chain._kernel.labels(targets)))
@@ -197,8 +199,8 @@ class Key:
 
     def _judged(self, answer: Any) -> Verdict:
         shape, setting = self.prepared
-        if answer is None or (isinstance(answer, str) and not answer.strip("-–—? ")):
-            return refused("blank", "There is no answer.")
+        if answer is None or (isinstance(answer, str) and is_blank(answer)):
+            return BLANK
         try:
             return shape.judge(answer, setting)
         except ParseError:
@@ -209,6 +211,13 @@ class Key:
         if shape.values() in ([sympy.nan], [sympy.false]):
             return replace(EQUAL, reading=said)
         return replace(wrong("exists", "It does exist, and is unique."), reading=said)
+
+
+def _by_kind(chain: ChainBase) -> dict[str, frozenset[Any]]:
+    kernel = chain._kernel
+    lasting, passing = frozenset(kernel.labels(kernel.home)), frozenset(kernel.labels(kernel.transient))
+    absorbing = frozenset(kernel.labels(i for i in kernel.home if not kernel.moves[i]))
+    return {"recurrent": lasting, "closed": lasting, "transient": passing, "open": passing, "absorbing": absorbing}
 
 
 def guarded(judge: Callable[[], Verdict], answer: Any) -> Verdict:

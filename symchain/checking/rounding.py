@@ -54,8 +54,9 @@ def rounding_fault(typed: Decimal, true: sympy.Expr, setting: Setting, goes_on: 
     if setting.rules.tolerance:
         return None if _within(value - true, setting.rules.tolerance * abs(true)) else "tolerance"
     cut = _within(value + unit / 2 - true, unit / 2) and value + unit != true
+    goes_to = goes_on and str(typed).endswith("99") and value + unit == true  # 0.999... is 1
     printed = digits_of(typed) in _DOUBLE_DIGITS and _within(value - true, _DOUBLE_ERROR * abs(true))
-    if _within(value - true, unit / 2) or (goes_on and cut) or printed:
+    if _within(value - true, unit / 2) or (goes_on and cut) or goes_to or printed:
         return None if digits_of(typed) >= setting.rules.digits or value == true else "too-few-digits"
     if digits_of(typed) < max(setting.rules.digits, 2):
         return "different"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,16 @@ import sympy
 from symchain.checking.conditions import judge_condition
 from symchain.checking.formulas import judge_value
 from symchain.checking.settings import Setting
-from symchain.checking.states import States, is_nothing, judge_classes, judge_path, judge_set, judge_state, of_kind
+from symchain.checking.states import (
+    States,
+    is_nothing,
+    judge_classes,
+    judge_path,
+    judge_set,
+    judge_state,
+    misnamed,
+    of_kind,
+)
 from symchain.checking.tables import judge_matrix, judge_vector
 from symchain.checking.verdicts import Verdict, wrong
 from symchain.errors import ParseError
@@ -164,6 +173,8 @@ class Labels(Shape):
     states: States
     kind: str = ""
     """Of the states that are asked for, such as "transient", if that is known."""
+    members: Mapping[str, frozenset[Hashable]] | None = None
+    """The chain's states of each kind, if it is known."""
 
     def judge(self, answer: Any, setting: Setting) -> Verdict:
         answer = re.sub(r",? \(?(?:because|since) .*", "", answer) if isinstance(answer, str) else answer
@@ -177,6 +188,8 @@ class Labels(Shape):
 
     def _of_its_kind(self, answer: Any, judge: Callable[[Any, Any, States], Verdict]) -> Verdict:
         verdict = judge(of_kind(answer, self.kind, self.states), self.key, self.states)
+        if verdict.correct and self.members and (fault := misnamed(answer, self.members, self.states)) is not None:
+            return replace(fault, reading=verdict.reading)
         for kind in ("transient", "recurrent", "absorbing") if verdict.kind == "wrong" and not self.kind else ():
             if self.key and judge(of_kind(answer, kind, self.states), self.key, self.states):
                 return Verdict("undecided", "several", f"Yours is right if the {kind} ones are asked for.")

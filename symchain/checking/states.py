@@ -1,7 +1,7 @@
 """Which state a student means, and answers that are a state, a set of them, or a list of classes."""
 
 import re
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -126,16 +126,32 @@ def _without_words(answer: Any, states: States) -> Any:
     return re.sub(r"(?:^|(?<=[\s,;]))(?:\\?[^\W\d][\w{}]*)?\s*[:=]", " ", text).strip()
 
 
-def of_kind(answer: Any, kind: str, states: States) -> Any:
-    """From "3 is transient; 1 and 2 are recurrent", those said to be of this kind. Any other kind takes them all."""
+def kinds_said(answer: Any, states: States) -> list[tuple[str, str]]:
+    """From "3 is transient; 1 and 2 are recurrent", each group with its word. Nothing, if there is no such word."""
     if not isinstance(answer, str) or _NOTHING.fullmatch(answer) or re.search(r"\bno[nt]\b", answer):
-        return answer
+        return []
     pieces = _KIND.split(answer)
     groups, words = [re.sub(r"^\s*and\b|\band\s*$", "", x.strip(" ,.;\n")) for x in pieces[::2]], pieces[1::2]
     if not words or not all(isinstance(states.find(word), Other) for word in words):
-        return answer
+        return []
     words = [word.lower() for word in words]
-    said = zip(groups, [*words, ""] if _ANNOTATION.sub("", groups[0]).strip() else ["", *words])
+    return list(zip(groups, [*words, ""] if _ANNOTATION.sub("", groups[0]).strip() else ["", *words]))
+
+
+def misnamed(answer: Any, members: Mapping[str, Collection[Hashable]], states: States) -> Verdict | None:
+    """The verdict on a word that holds for none of the states beside it, given the states for which each holds."""
+    for group, word in kinds_said(answer, states):
+        named = _members(re.sub(_BETWEEN_CLASSES, ",", _without_words(group, states)), states) if group else []
+        if word in members and named and not any(state in members[word] for state in named):
+            return wrong("kind", f"The state {label_text(named[0])} is not {word}.", "Check the kind of each class.")
+    return None
+
+
+def of_kind(answer: Any, kind: str, states: States) -> Any:
+    """The groups that are said to be of this kind. Any other kind takes them all."""
+    if not (said := kinds_said(answer, states)):
+        return answer
+    words = [word for _, word in said]
     passing, lasting = {"open", "transient"}, {"closed", "recurrent"}
     others = {
         "transient": {*lasting, "absorbing"},

@@ -108,3 +108,10 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 
 def refused(reason: str, explanation: str) -> Verdict:
     return Verdict("unreadable", reason, explanation)
+
+
+BLANK = refused("blank", "There is no answer.")
+
+
+def is_blank(text: str) -> bool:
+    return not text.strip().strip("-–—? ")

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from symchain.cli.running import BadInput, chosen_format, deliver, in_command_terms, output_options, working
+from symchain.cli.running import BadInput, chosen_format, deliver, in_command_terms, output_options, read_class, working
 from symchain.errors import SymchainError
 
 
@@ -17,6 +17,7 @@ from symchain.errors import SymchainError
 @click.option("--question", metavar="NAME", help="Check one answer, to this question.")
 @click.option("--answer", metavar="TEXT", help="That answer.")
 @click.option("--student", metavar="NAME", help="Whose paper it is, if the sheet draws values.")
+@click.option("--students", "roll", metavar="FILE", help="The names for which papers were drawn. Others are refused.")
 @click.option("--seed", help="The seed with which the papers were drawn.")
 @click.option("--name-column", metavar="HEADING", help="The column with the students' names.")
 @click.option("--hint", is_flag=True, help="Do not give the answers away.")
@@ -30,6 +31,7 @@ def check(
     question: str | None,
     answer: str | None,
     student: str | None,
+    roll: str | None,
     seed: str | None,
     name_column: str | None,
     form: str | None,
@@ -44,10 +46,11 @@ def check(
     from symchain.marking import mark, mark_one, reports
     from symchain.sheets import read_sheet
 
-    form = chosen_format(form, output, sheet, *[answers] if answers else [], extra=["csv"])
+    form = chosen_format(form, output, sheet, *filter(None, [answers, roll]), extra=["csv"])
     if answers is not None and question is answer is student is None:
         with _bar() as progress:
-            marks = mark(read_sheet(sheet), answers, seed=seed, name_column=name_column, progress=progress, **settings)
+            settings |= {"name_column": name_column, "students": read_class(roll) if roll else None}
+            marks = mark(read_sheet(sheet), answers, seed=seed, progress=progress, **settings)
         with working("Writing"):
             data = {"json": lambda: as_json(reports.facts(marks)), "csv": lambda: reports.as_csv(marks)}
             content = data[form]() if form in data else reports.document(marks).rendered(form)

@@ -61,6 +61,14 @@ def output_options(*extra: str) -> Callable[[Any], Any]:
     return lambda command: form(output(command))
 
 
+def read_class(roll: str) -> list[str]:
+    from symchain.formats.paths import read_text
+
+    if not (names := list(filter(None, map(str.strip, read_text(roll).splitlines())))):
+        raise BadInput(f"{roll} is empty. Put one student's name on each line.")
+    return names
+
+
 def chosen_format(form: str | None, output: str | None, *inputs: str, extra: Sequence[str] = ()) -> str:
     """Also refuses an output that would replace an input, or put a PDF on the terminal."""
     for file in inputs:

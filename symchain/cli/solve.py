@@ -2,7 +2,7 @@
 
 import click
 
-from symchain.cli.running import BadInput, chosen_format, deliver, output_options, working
+from symchain.cli.running import BadInput, chosen_format, deliver, output_options, read_class, working
 
 
 @click.command()
@@ -25,7 +25,6 @@ def solve(
 ) -> None:
     """Print the answers to the problems in SHEET, a TOML file."""
     from symchain.display import as_json
-    from symchain.formats.paths import read_text
     from symchain.sheets import pages, read_sheet
 
     if steps and questions:
@@ -33,9 +32,7 @@ def solve(
     form = chosen_format(form, output, sheet, *[roll] if roll else [])
     depth: pages.Depth = "steps" if steps else "questions" if questions else "answers"
     with working("Solving"):
-        names = [*students, *filter(None, map(str.strip, read_text(roll).splitlines() if roll else ()))]
-        if roll and not names:
-            raise BadInput(f"{roll} is empty. Put one student's name on each line.")
+        names = [*students, *(read_class(roll) if roll else ())]
         problems = read_sheet(sheet)
         papers = [problems.paper(name, seed) for name in names] or [problems.paper(seed=seed)]
         if form == "json":

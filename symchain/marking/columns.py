@@ -56,6 +56,8 @@ def _fit(heading: str, question: Question) -> int:
         return 0
     if _plain(label) == name or (label != heading and _lettered(label) == name):
         return 3 + is_answer
+    if name.isdigit() and _plain(label) == f"{name}a":  # the only question of its problem has no letter
+        return 2
     numbered, opening = _NUMBERED.match(label), re.split(r"\s*[:(]|[.)]\s|\s-\s", label, maxsplit=1)[0]
     if name in ([_plain(numbered[0]), _plain(numbered[0].split()[0])] if numbered else [_plain(opening)]):
         return 2

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from difflib import get_close_matches
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -14,14 +15,16 @@ from symchain.checking import Key, Verdict
 from symchain.checking.batches import check_jobs
 from symchain.checking.expected import Uncheckable
 from symchain.checking.rounding import digits_of
+from symchain.checking.verdicts import BLANK, is_blank
 from symchain.errors import ParseError
 from symchain.formats.cells import is_date
 from symchain.marking.columns import question_columns
 from symchain.marking.submissions import Submission, read_submissions
-from symchain.render.labels import listing
+from symchain.render.labels import listing, quoted
 from symchain.sheets import Sheet
 from symchain.sheets.keys import located
 from symchain.sheets.paper import Question
+from symchain.sheets.sheet import student_key
 from symchain.syntax.outlines import with_points
 
 _DATE = Verdict("undecided", "date", "A spreadsheet has turned this into a date. It may have been a fraction.")
@@ -111,6 +114,7 @@ class Marks:
 def _key(question: Question, settings: Mapping[str, Any]) -> Key | None:
     """None for an answer, such as a diagram, that no text can be checked against."""
     settings = {**settings, **{str(name): value for name, value in question.settings.items()}}
+    question = question.unrounded()
     if (solution := question.derivation) is not None:
         key = Key(solution, **settings)
     else:
@@ -122,20 +126,25 @@ def _key(question: Question, settings: Mapping[str, Any]) -> Key | None:
             return None
 
 
+def _by_hand(answer: str) -> Verdict:
+    return BLANK if is_blank(str(answer)) else _BY_HAND
+
+
 def mark(
     sheet: Sheet,
     answers: str | PathLike[str],
     *,
     seed: Any = None,
     name_column: str | None = None,
+    students: Iterable[str] | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
     **settings: Any,
 ) -> Marks:
     """Mark the class in a CSV or xlsx file. Each key is solved once, and each answer has a time limit.
 
-    The settings are those of `check`; a question's own come first. `progress` is told how many answers are done, and
-    of how many.
+    The settings are those of `check`; a question's own come first. `students` are the names for which papers were
+    drawn, and any other is refused. `progress` is told how many answers are done, and of how many.
 
     >>> from pathlib import Path
     >>> _ = Path("sheet.toml").write_text("[[problem]]\\n[[problem.question]]\\nanswer = '1/3'")
@@ -145,6 +154,8 @@ def mark(
     ([('Ada', 1), ('Ben', 0)], 'complement')
     """
     submissions = read_submissions(answers, sheet.paper().questions, name_column)
+    if students is not None:
+        _require_listed(submissions.rows, students)
     papers = [_questions(sheet, row, seed) for row in submissions.rows]
     asked = {paper[name]: None for paper in papers for name in submissions.questions}
     keys = {question: _key(question, settings) for question in asked}
@@ -154,7 +165,8 @@ def mark(
         for name in submissions.questions
     ]
     settled = [
-        _MISALIGNED if row.misaligned else _DATE if is_date(x) else None if key else _BY_HAND for row, key, x in cells
+        _MISALIGNED if row.misaligned else _DATE if is_date(x) else None if key else _by_hand(x)
+        for row, key, x in cells
     ]
     jobs = [(key, str(answer)) for (_, key, answer), verdict in zip(cells, settled) if key and verdict is None]
     checked = iter(check_jobs(jobs, executor, progress))
@@ -168,6 +180,15 @@ def mark(
         for row, paper in zip(submissions.rows, papers)
     ]
     return Marks(sheet.title, submissions.questions, scripts, submissions.notes)
+
+
+def _require_listed(rows: Sequence[Submission], students: Iterable[str]) -> None:
+    listed = {student_key(name): name for name in students}
+    for row in rows:
+        if student_key(row.student) not in listed:
+            near = get_close_matches(student_key(row.student), listed, n=1)
+            mend = f"If it is {quoted(listed[near[0]])}, spell it so" if near else "Correct it, or add it to the list"
+            raise ParseError(f"Line {row.line} has the name {quoted(row.student)}, which is not in the class. {mend}.")
 
 
 def _questions(sheet: Sheet, row: Submission, seed: Any) -> dict[str, Question]:
@@ -196,4 +217,4 @@ def mark_one(
     if not (found := [asked for asked in questions if asked.name in named]):
         raise ParseError(f"There is no question {question!r:.40}. They are {listing(x.name for x in questions)}.")
     key = _key(found[0], settings)
-    return Mark(answer, check_jobs([(key, answer)])[0] if key else _BY_HAND, found[0].points)
+    return Mark(answer, check_jobs([(key, answer)])[0] if key else _by_hand(answer), found[0].points)

@@ -53,5 +53,5 @@ def refusal(name: str, edge: Edge) -> str:
     place = " and ".join(as_text(condition.to_sympy()) for condition in edge)
     return (
         f"The assumptions admit {place}, where a transition vanishes and the answer to {name} has another form. "
-        "Make the inequality strict, and use subs to ask about that edge."
+        "Rule that out with a strict inequality in assume=, and use subs to ask about it."
     )

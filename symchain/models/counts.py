@@ -36,6 +36,8 @@ def gamblers_ruin(N: int, p: Any = "1/2", q: Any = None, assume: Any = None) -> 
     >>> gamblers_ruin(3, "p").hitting_probability(3, start=1)
     p**2/(p**2 - p + 1)
     """
+    if read_values([N])[0].free_symbols:
+        raise ModelError(f"N is {N}. For a symbol there, ask RandomWalk(p).hitting_probability(N, start, avoid=0).")
     size = _size(N)
     up, *rest = read_values([p] if q is None else [p, q])
     down = rest[0] if rest else 1 - up

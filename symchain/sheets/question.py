@@ -5,12 +5,14 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy
 
+from symchain.algebra.values import read_digits
 from symchain.caching import cached_property
-from symchain.errors import ModelError, NoAnswerError, ParseError
+from symchain.errors import LimitError, ModelError, NoAnswerError, NoClosedFormError, ParseError
 from symchain.render.documents import Document
 from symchain.render.labels import label_text
 from symchain.render.rewriting import names_in
@@ -24,6 +26,7 @@ from symchain.solutions import Derivation, NoDerivation, explain
 if TYPE_CHECKING:
     from symchain.sheets.paper import Problem
 
+_DIGITS_TO_MARK = 30
 _KEYS = ("text", "name", "points", "then", "entry", "set", "digits", "answer", "solution", "significant", "tolerance")
 
 
@@ -43,7 +46,7 @@ class Question:
     """
 
     def __init__(self, problem: Problem, name: str, table: Mapping[str, Any]) -> None:
-        self.problem, self._table = problem, dict(table)
+        self.problem, self._given, self._table = problem, table, dict(table)
         with located(f"Question {name}"):
             self._own = own = taken(self._table, _KEYS, TEXT_NAMES)
             self.name = str(own.get("name", name))
@@ -59,6 +62,7 @@ class Question:
                 raise ParseError(f"It has {self.points} points. Give 0 or more.")
         self.settings = {key: own[key] for key in ("significant", "tolerance") if key in own}
         """For the checker."""
+        self._digits = own.get("digits", problem.digits)
         self.ask = str(next((value for key, value in table.items() if key.lower() == "ask"), ""))
         self.decimals = problem.decimals or has_decimals(own.get("answer"))
 
@@ -71,6 +75,17 @@ class Question:
         steps += [f"the entry {_spelt(self._own['entry'])}"] if "entry" in self._own else []
         where = f", at {_spelt(self._set)[1:-1]}" * bool(self._set)
         return f"Find: {'; then '.join(steps)}{where}." * bool(steps)
+
+    def unrounded(self) -> Question:
+        """The question to mark against: without its `digits`, or with many more if there is no exact answer."""
+        if self._digits is None:
+            return self
+        exact, precise = (Question(self.problem, self.name, self._given) for _ in range(2))
+        exact._digits, precise._digits = None, max(read_digits(self._digits), _DIGITS_TO_MARK)
+        with suppress(NoClosedFormError, LimitError):
+            if not isinstance(exact.refusal, NoClosedFormError):
+                return exact
+        return precise
 
     @cached_property
     def _solved(self) -> _Solved:
@@ -85,7 +100,7 @@ class Question:
             used = repr([self._table, problem._table, self._own.get("text"), self._own.get("then")])
             check_used(self._set, used, getattr(general, "parameters", ()))
             subject = at(general, self.values) if subject is None else subject
-            if (digits := self._own.get("digits", problem.digits)) is not None:
+            if (digits := self._digits) is not None:
                 subject = subject.numeric(digits) if hasattr(subject, "numeric") else subject.evalf(digits)
             return self._asked_of(subject, [call])
 
@@ -178,7 +193,8 @@ def _in_words(table: Any) -> str:
 
 def _spelt(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {_spelt(part)}" for key, part in value.items()) + "}"
+        pairs = ((key, _spelt(part)) for key, part in value.items())
+        return "{" + ", ".join(f"{key} {'= ' * (text[:1] not in '<>=')}{text}" for key, text in pairs) + "}"
     return f"[{', '.join(map(_spelt, value))}]" if isinstance(value, list) else label_text(value)
 
 

@@ -73,13 +73,12 @@ class Sheet:
         return any(taken(dict(table), ["vary"]) for table in (self._own, *self._tables))
 
     def paper(self, student: str | None = None, seed: Any = None) -> Paper:
-        """The version for a student, whose name's letter case and spacing do not matter.
+        """The version for a student, in whose name letter case, accents, commas and order do not matter.
 
         With no student and no seed, here or in the sheet, each list gives its first value.
         """
         seed = self._own.get("seed") if seed is None else seed
-        folded = " ".join(normalize("NFC", student or "").split()).casefold()
-        key = None if student is None and seed is None else f"{seed}/{folded}"
+        key = None if student is None and seed is None else f"{seed}/{student_key(student or '')}"
         shared, problems = _drawn(self._own, key), []
         for number, table in enumerate(self._tables, start=1):
             with located(f"Problem {number}"):
@@ -89,6 +88,12 @@ class Sheet:
             problems.append(self._problems[version])
         wording = paragraphs(expected(self._own.get("text", ""), str, "text", 'text = "Due on Monday."'), shared)
         return Paper(self.title, wording, student, problems)
+
+
+def student_key(name: str) -> str:
+    """The same for "Zoë Byron" and "byron, zoe"."""
+    plain = re.sub(r"[\u0300-\u036f]", "", normalize("NFD", name.casefold()))
+    return " ".join(sorted(plain.replace(",", " ").split()))
 
 
 def _drawn(own: Mapping[str, Any], key: str | None) -> dict[str, Any]:

@@ -247,3 +247,12 @@ def test_a_numeric_horizon_needs_no_exact_values():
 def test_an_exponential_that_would_take_hours_is_refused():
     with pytest.raises(sc.LimitError, match="exponential_work"):
         sc.ContinuousChain({i: {i + 1: 1} for i in range(3000)}).numeric(5).distribution(10**6, 0)
+
+
+def test_a_repeated_irrational_eigenvalue_is_written_out():
+    chain = sc.MarkovChain([[0, 1, 0], [0, "1/2", "1/2"], ["p", 0, "1 - p"]]).subs(p="(3 - 2 sqrt(2))/2")
+    entry = chain.transition_matrix("n")[0, 0]
+    assert "Σ" not in sc.pretty(entry)
+    (steps,) = entry.free_symbols
+    for k in range(5):
+        assert sympy.expand(entry.subs(steps, k) - (chain.matrix.to_sympy() ** k)[0, 0]) == 0

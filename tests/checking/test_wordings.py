@@ -152,3 +152,20 @@ def test_a_hint_keeps_back_where_a_formula_holds():
 def test_a_step_may_have_words_round_it():
     key = sc.explain(FAIR.mean_hitting_time, {0, 4}, start=2)
     assert sc.check_steps(["k_2 = 1 + k_1 because k_1 = k_3", "Therefore k_2 = 4 steps"], key).kind == "exact"
+
+
+@pytest.mark.parametrize(
+    ("answer", "correct"),
+    [
+        ("{0}, {4} closed; {1, 2, 3} open", True),
+        ("{0}, {1, 2, 3} (transient), {4}", True),
+        ("{0}, {4} transient; {1, 2, 3} recurrent", False),
+        ("{0} (closed), {1, 2, 3} (closed), {4} (closed)", False),
+    ],
+)
+def test_the_kind_beside_a_class_must_be_true(answer, correct):
+    assert sc.check(answer, sc.explain(sc.models.gamblers_ruin(4, "p").communicating_classes)).correct == correct
+
+
+def test_endless_nines_are_the_next_number():
+    assert [sc.check(answer, "1/2").correct for answer in ("0.4999...", "0.4999")] == [True, False]

@@ -2,6 +2,7 @@ import csv
 import datetime
 import io
 import json
+import math
 from pathlib import Path
 
 import openpyxl
@@ -229,3 +230,38 @@ def test_a_damaged_file_gives_rows_or_one_of_our_errors(tmp_path_factory, text, 
         ).rows
     except sc.SymchainError as error:
         assert str(error)
+
+
+def sheet_of(tmp_path, text):
+    (path := tmp_path / "own.toml").write_text(text)
+    return sc.read_sheet(path)
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind"), [("32/37", "exact"), ("0.8649", "rounded"), ("7/8", "wrong"), ("0.87", "wrong")]
+)
+def test_a_question_in_digits_is_marked_against_the_exact_answer(tmp_path, answer, kind):
+    text = 'matrix = "[5/37 32/37; 5/37 32/37]"\n[[question]]\nask = "stationary_distribution"\nentry = 1\ndigits = 2'
+    assert marks.mark_one(sheet_of(tmp_path, text), "1a", answer).verdict.kind == kind
+
+
+def test_a_question_without_an_exact_answer_is_marked_against_more_digits(tmp_path):
+    text = 'model = "BranchingProcess"\npgf = "(exp(3(s - 1)) + s^2)/2"\n[[question]]\nask = "extinction_probability"'
+    sheet, root = sheet_of(tmp_path, text + "\ndigits = 2"), 0.0
+    for _ in range(99):
+        root = (math.exp(3 * (root - 1)) + root**2) / 2
+    assert [marks.mark_one(sheet, "1", f"{x:.6g}").verdict.correct for x in (root, root * 1.0001)] == [True, False]
+
+
+def test_a_blank_proof_scores_nothing(tmp_path):
+    sheet = sheet_of(tmp_path, '[[problem]]\n[[problem.question]]\nsolution = "By induction."')
+    assert [marks.mark_one(sheet, "1", answer).points for answer in ("", "Obvious.")] == [0, None]
+
+
+def test_a_name_finds_its_paper_in_any_order_or_is_refused(tmp_path):
+    sheet = sheet_of(tmp_path, f'[[problem]]\nvary = {{k = {list(range(99))}}}\n[[problem.question]]\nanswer = "{{k}}"')
+    right = sheet.paper("Zoë Byron").questions[0].answer
+    (path := tmp_path / "class.csv").write_text(f'name,Q1\n"byron, Zoe",{right}\nLukasz,1', encoding="utf-8")
+    assert mark(sheet, path).scripts[0].total == 1
+    with pytest.raises(sc.ParseError, match=r"Line 3.*'Łukasz'"):
+        mark(sheet, path, students=["Zoë Byron", "Łukasz"])

@@ -88,3 +88,7 @@ def test_very_many_steps_are_thinned_and_still_alternate(ax):
     steps, values = sc.plot("(-1)^n", high=10**6, ax=ax).lines[0].get_data()
     assert len(steps) <= 1000
     assert set(values) == {1, -1}
+
+
+def test_a_density_says_what_mass_it_leaves_at_zero(ax):
+    assert "0.333" in sc.plot(sc.Queue(2, 3).waiting_time(), ax=ax).get_title()

@@ -152,8 +152,8 @@ def _given_hit(work: Work, kernel: Kernel, target: set[int], law: Law | None) ->
         return
     chance, letter = probabilities(kernel, target), Letter("g")
     work.values |= {first.name(i): kernel.value(chance(i)) for i in first.unknown[:50]}
-    if is_ladder(first) and len(first.unknown) <= 12:
-        work.add(" That gives")
+    if first.unknown and (law is not None or is_ladder(first)) and len(first.unknown) <= 12:
+        work.say("That gives")
         work.show(*(equation(first.name(i), kernel.value(chance(i))) for i in first.unknown))
     step = FirstStep(
         work, kernel, letter, first.unknown, lambda _: ZERO, lambda i: kernel.value(chance(i) / kernel.step_rate(i))
