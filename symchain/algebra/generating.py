@@ -86,6 +86,8 @@ def value_at(case: Case, pgf: sympy.Expr, s: sympy.Symbol, z: sympy.Expr) -> sym
     parts = {} if z.is_number and z <= 1 else singular_parts(pgf, s)
     for part, base in parts.items():
         bounded = case.signs(part.exp) in Sign.NONNEGATIVE if part.is_Pow else z.is_number or part.func != sympy.log
+        if bounded and part.is_Pow and case.is_whole(part.exp):
+            continue
         for root in _zeros(case, base, s, z):
             passed = case.holds(root, ">=", 1) and case.holds(z, ">" if bounded or root == 1 else ">=", root)
             if passed and not _is_removable(case, pgf, part, s, root):

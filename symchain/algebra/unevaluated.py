@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -77,6 +78,13 @@ class Ranging:
 
     _eval_is_finite = _eval_is_positive = _eval_is_negative = _eval_is_zero
 
+    def _range(self) -> tuple[sympy.Symbol, sympy.Expr, sympy.Expr]:
+        """A sample point may put a fraction for a count, and there it has no value."""
+        ((k, low, high),) = self.limits
+        if any(end.is_Rational and not end.is_Integer for end in (low, high)):
+            raise balls.Imprecise
+        return k, low, high
+
     def ball(self) -> Any:
         raise NotImplementedError
 
@@ -95,7 +103,7 @@ class OpenProduct(Ranging, sympy.Product):
         return f"Product({printer._print(self.function)}, {printer._print(self.limits[0])})"
 
     def ball(self) -> Any:
-        ((k, low, high),) = self.limits
+        k, low, high = self._range()
         if high is sympy.oo:
             bits = balls.working_bits()
             with balls.precision(3 * bits):  # the logarithm of a factor near 1 loses as many bits as it has zeros
@@ -125,6 +133,7 @@ def _terms(term: sympy.Expr, k: sympy.Symbol, low: int) -> Iterator[Any]:
 def _bessels(argument: sympy.Expr, low: int) -> Iterator[Any]:
     """I(low), I(low + 1), ... in blocks, each from its top down: that way the recurrence loses nothing."""
     x = balls.ball(argument).real
+    limits.check("series_terms", float(x), "The argument of a series of Bessel functions", "Ask about an earlier time")
     for first in count(low, _BLOCK):
         block = [x.bessel_i(abs(first + _BLOCK)), x.bessel_i(abs(first + _BLOCK - 1))]
         for order in range(first + _BLOCK - 1, first, -1):
@@ -134,7 +143,7 @@ def _bessels(argument: sympy.Expr, low: int) -> Iterator[Any]:
 
 @lru_cache(maxsize=256)
 def _added(series: OpenSum, bits: int) -> Any:
-    ((k, low, high),) = series.limits
+    k, low, high = series._range()
     one = balls.ball(sympy.S.One)
     if high is not sympy.oo:
         limits.check("series_terms", high - low, "The number of terms in a sum")
@@ -163,18 +172,21 @@ def _added(series: OpenSum, bits: int) -> Any:
 
 
 def _geometric(series: OpenSum, bound: Any, settled: int, bits: int) -> Any:
-    """After `settled` terms their ratio is at most `bound` or falls, so that a geometric series bounds the tail."""
+    """After `settled` terms their ratio is at most `bound` or falls, so that a geometric series bounds the tail.
+
+    They are judged in pairs, as a factor such as (-1)**k - 1 takes out every other one.
+    """
     ((k, low, _),) = series.limits
-    total, last = arb(0), arb(0)
+    total, sizes = arb(0), deque([arb(0)] * 4, maxlen=4)
     for place, term in enumerate(_terms(series.function, k, int(low))):
         total += term
-        if place > max(settled, -low) and abs(term) <= abs(total) * arb(2) ** -bits:
-            worst = bound if term.is_zero() else abs(term / last).max(bound)
+        sizes.append(abs(term))
+        if place > max(settled, -low) and (pair := sizes[2] + sizes[3]) <= abs(total) * arb(2) ** -bits:
+            worst = bound**2 if pair.is_zero() else (pair / (sizes[0] + sizes[1])).max(bound**2)
             if worst < 1:
-                return total + arb(0, (abs(term) * worst / (1 - worst)).upper())
+                return total + arb(0, (pair * worst / (1 - worst)).upper())
         if not total.is_finite() or (place > settled + bits and 0 in total):
             break
-        last = term
     raise balls.Imprecise
 
 

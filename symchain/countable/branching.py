@@ -146,7 +146,8 @@ class BranchingProcess(Specified):
         """
         (z,) = read_values([s], self._region.symbols)
         check_variable(z, self._law.recipe.free_symbols, whole=False)
-        if z.is_number and abs(z) > 1:
+        is_value = z.free_symbols <= self._law.recipe.free_symbols
+        if is_value and (z.free_symbols or abs(z) > 1):
             return self.generation(n, start).pgf(z)
         return self._about(n, start, lambda family, steps, first: raised(self._iterate(family, steps, z), first))
 

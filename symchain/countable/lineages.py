@@ -1,6 +1,6 @@
 """The criticality and the extinction probabilities of a multi-type branching process, in one case."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -8,13 +8,16 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.fixedpoints import FixedPoint, eliminated, least_root, real_root
-from symchain.algebra.forms import neat
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import derivative_at
 from symchain.algebra.graphs import Graph
 from symchain.algebra.powerseries import is_polynomial
+from symchain.algebra.searches import searched
+from symchain.algebra.signs import Sign
 from symchain.algebra.terms import factors_in, is_rational
 from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
+from symchain.render.printers import as_text
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 
@@ -22,6 +25,25 @@ _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 def monomials(pgf: sympy.Expr, variables: Sequence[sympy.Symbol]) -> dict[tuple[int, ...], sympy.Expr] | None:
     """The law, if it has finitely many outcomes."""
     return dict(sympy.Poly(pgf, *variables).terms()) if all(is_polynomial(pgf, s) for s in variables) else None
+
+
+def value_of(case: Case, pgf: sympy.Expr, values: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
+    """The generating function with these values put in. It is continuous, so that 0/0 stands for a limit."""
+    if not is_undefined(plain := pgf.xreplace(values)):
+        zeros = (power for power in plain.atoms(sympy.Pow) if power.base == 0)
+        return plain.xreplace({power: _ZERO for power in zeros if case.signs(power.exp) == Sign.POSITIVE})
+    letters = {s: sympy.Dummy() for s in values}
+    found = pgf.xreplace(letters)
+    for s, x in values.items():
+        if is_undefined(there := found.xreplace({letters[s]: x})):
+            side = sympy.Symbol("-" if x == 1 else "+")
+            there = searched(case.region, sympy.limit, found, letters[s], x, side)
+        if there is None or is_undefined(there) or there.has(sympy.Limit, sympy.AccumBounds):
+            raise NoClosedFormError(
+                f"Cannot find the value of {as_text(pgf)} at {s} = {as_text(x)}. Write it so that it is defined there."
+            )
+        found = there
+    return found
 
 
 @dataclass(frozen=True)
@@ -39,7 +61,7 @@ class Lineages:
     def mean(self, i: int, j: int) -> sympy.Expr:
         if (s := self.variables[j]) not in self.functions[i].free_symbols:
             return _ZERO
-        marginal = self.functions[i].xreplace({other: _ONE for other in self.variables if other != s})
+        marginal = value_of(self.case, self.functions[i], {other: _ONE for other in self.variables if other != s})
         return derivative_at(self.case, marginal, s, 1)
 
     @cached_property
@@ -96,14 +118,13 @@ class Lineages:
         case, immortal = self.case, set(self.variables)
         while True:
             probe = {s: _ZERO if s in immortal else sympy.S.Half for s in self.variables}
-            left = {
-                s for s, g in zip(self.variables, self.functions) if s in immortal and case.is_zero(g.xreplace(probe))
-            }
+            own = zip(self.variables, self.functions)
+            left = {s for s, g in own if s in immortal and case.is_zero(value_of(case, g, probe))}
             if left == immortal:
                 break
             immortal = left
         known = dict.fromkeys(immortal, _ZERO)
-        rest = Lineages(case, tuple(g.xreplace(known) for g in self.functions), self.variables)
+        rest = Lineages(case, tuple(value_of(case, g, known) for g in self.functions), self.variables)
         for block in self.graph.components():
             children = {self.variables[j] for j in self.graph.descendants(block) - set(block)}
             doomed = all(known.get(s) == 1 for s in children) and not any(self.variables[i] in immortal for i in block)
@@ -119,7 +140,7 @@ class Lineages:
         members = sorted(rest.graph.descendants([i], stop=settled))
         ignored = {s: known.get(s, _ONE) for j, s in enumerate(self.variables) if j not in members}
         functions, unknowns = (
-            [self.functions[j].xreplace(ignored) for j in members],
+            [value_of(self.case, self.functions[j], ignored) for j in members],
             [self.variables[j] for j in members],
         )
         if numeric:
@@ -146,7 +167,7 @@ def _solved(case: Case, system: dict[sympy.Symbol, sympy.Expr], wanted: sympy.Sy
         elif g.has(s) and is_polynomial(g, s) and not g.diff(s).has(s):
             g = g.xreplace({s: _ZERO}) / (1 - g.diff(s))
         if g is not None and not g.has(s, sympy.CRootOf, FixedPoint):
-            return _solved(case, {x: f.xreplace({s: g}) for x, f in system.items() if x != s}, wanted)
+            return _solved(case, {x: value_of(case, f, {s: g}) for x, f in system.items() if x != s}, wanted)
     if len(system) > 1:
         return None
     if not own.has(wanted):

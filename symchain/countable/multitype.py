@@ -1,6 +1,7 @@
 """Branching with several types of individual."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -10,17 +11,19 @@ from symchain import limits
 from symchain.algebra.cases import Case, by_cases, conditions_for
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.decimals import decimal
-from symchain.algebra.forms import neat
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import singular_parts
 from symchain.algebra.iterates import growth_of_iterates, iterated_point
+from symchain.algebra.powerseries import expansion, open_powers
 from symchain.algebra.relations import Truth
+from symchain.algebra.terms import is_rational
 from symchain.algebra.values import read_count, read_value, read_values
 from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.simulation import seeded
 from symchain.countable.arguments import read_states, read_time
 from symchain.countable.generations import KINDS
-from symchain.countable.lineages import Lineages, monomials
+from symchain.countable.lineages import Lineages, monomials, value_of
 from symchain.countable.offspring import with_pgf
 from symchain.countable.sampling import shared_out
 from symchain.errors import ModelError, NoAnswerError, require_numbers
@@ -30,8 +33,10 @@ from symchain.render.labels import label_latex, label_text, quoted
 from symchain.render.printers import as_latex, as_text
 from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
-from symchain.results.given import rescaled, with_probabilities
+from symchain.results.given import rescaled, with_positive, with_probabilities
 from symchain.syntax import Scope
+
+_DEGREE_CHECKED = 4
 
 
 class MultiTypeBranchingProcess(Specified):
@@ -97,14 +102,28 @@ class MultiTypeBranchingProcess(Specified):
             raise ModelError(
                 f"The pgf of {whose} has {unknown[0]} in it. Its variables are s1 to {self._variables[-1]}."
             )
+        if self._can_diverge(pgf) and all(is_rational(pgf, x) for x in self._variables):
+            if is_undefined(pgf.xreplace(dict.fromkeys(self._variables, sympy.S.One))):
+                pgf = sympy.factor(pgf)  # a common factor above and below
         if (table := monomials(pgf, self._variables)) is not None:
             self._case = Case.of(with_probabilities(self._case.region, table, f"The pgf of {whose}"), self._case.whole)
             return pgf
-        # The children of one type, and all of them together, must have laws.
-        for counted in (*((x,) for x in self._variables), self._variables):
-            marginal = pgf.xreplace({x: s if x in counted else sympy.S.One for x in self._variables})
+        # All the children together, and those of one type, must have laws.
+        for counted in (self._variables, *((x,) for x in self._variables)):
+            marginal = value_of(self._case, pgf, {x: s if x in counted else sympy.S.One for x in self._variables})
             self._case = with_pgf(self._case, marginal, s, f"The pgf of {whose}")
+        self._check_small_families(pgf, whose)
         return pgf
+
+    def _check_small_families(self, pgf: sympy.Expr, whose: str) -> None:
+        """The marginal laws may be valid while the joint one is not."""
+        s, present = sympy.Dummy("s"), [x for x in self._variables if pgf.has(x)]
+        if len(present) < 2 or any(open_powers(pgf, x) for x in present):
+            return
+        for part in expansion(pgf.xreplace({x: s * x for x in present}), s, _DEGREE_CHECKED + 1):
+            for counts, chance in (monomials(sympy.expand(part), self._variables) or {}).items():
+                what = f"The pgf of {whose} is no pgf: its probability of {counts}"
+                self._case = Case.of(with_positive(self._case.region, chance, what), self._case.whole)
 
     @property
     def types(self) -> list[Hashable]:
@@ -137,8 +156,8 @@ class MultiTypeBranchingProcess(Specified):
     def _steps(self, n: Any) -> tuple[Case, sympy.Expr]:
         return read_time(self._case, n, self._symbols, whole=True)
 
-    def _vector(self, entries: Sequence[sympy.Expr], case: Case) -> Vector:
-        return Vector.lazy(self._index, list(entries).__getitem__, Domain(case.region, in_field=False))
+    def _vector(self, entries: Sequence[sympy.Expr], case: Case, *steps: sympy.Expr) -> Vector:
+        return Vector.lazy(self._index, list(entries).__getitem__, _domain(case, *steps))
 
     def _counts(self, start: Any, case: Case) -> tuple[Case, list[sympy.Expr]]:
         """Generation 0: one individual of a type, or a number of each in a mapping or a list."""
@@ -161,7 +180,7 @@ class MultiTypeBranchingProcess(Specified):
         [[0, 1], [3/2, 0]]
         """
         case, steps = self._steps(n)
-        places, domain = range(len(self._index)), Domain(case.region, in_field=False)
+        places, domain = range(len(self._index)), _domain(case, steps)
         means = [[self._mean(i, j) for j in places] for i in places]
         if steps != 1:
             means = self._power(means, steps, case)
@@ -180,16 +199,27 @@ class MultiTypeBranchingProcess(Specified):
         return [[_rescaled(case, power[i, j], scale, steps) for j in range(size)] for i in range(size)]
 
     @query
-    def mean(self, n: Any, start: Any) -> Vector:
-        """The mean number of each type in generation n. `start` is a type, or a count for each type.
+    def mean(self, n: Any = 1, start: Any = None) -> Vector | Matrix:
+        """The mean number of each type in generation n, for a `start`: a type, or a count for each type.
+
+        With none there is a row for each type of ancestor, as in `mean_matrix`.
 
         >>> sc.MultiTypeBranchingProcess(pgf=["s2", "s1*s2"]).mean(10, start=0).tolist()
         [34, 55]
         """
-        case, counts = self._counts(start, self._steps(n)[0])
-        columns = zip(*self._with(_digits=None).mean_matrix(n).tolist())
-        totals = [sympy.Add(*(count * x for count, x in zip(counts, column) if count != 0)) for column in columns]
-        return self._vector([by_cases(case, lambda _, total=total: total) for total in totals], case)  # type: ignore[misc]
+        means = self._with(_digits=None).mean_matrix(n)
+        if start is None:
+            return means
+        case, steps = self._steps(n)
+        case, counts = self._counts(start, case)
+
+        def total(column: Sequence[sympy.Expr], part: Case) -> sympy.Expr:
+            terms = [(count, part.resolved(x) if x.has(sympy.oo) else x) for count, x in zip(counts, column)]
+            if any(x is sympy.oo and not part.is_zero(count) for count, x in terms):
+                return sympy.oo
+            return sympy.Add(*(count * x for count, x in terms if x is not sympy.oo))
+
+        return self._vector([by_cases(case, partial(total, column)) for column in zip(*means.tolist())], case, steps)
 
     @query
     def growth_rate(self) -> sympy.Expr:
@@ -212,7 +242,11 @@ class MultiTypeBranchingProcess(Specified):
 
     def _iterated(self, point: Sequence[sympy.Expr], n: Any) -> list[sympy.Expr]:
         count, mend = read_count(n, "The generation"), "Call numeric() on the model"
+        if all(x == 1 for x in point):
+            return list(point)
         if self._digits and all(x.is_number for x in point):
+            if count and is_undefined(sympy.Tuple(*self._functions).xreplace(dict(zip(self._variables, point)))):
+                point, count = self._stepped(point), count - 1  # balls cannot take a limit
             return iterated_point(self._functions, self._variables, point, count)
         tables = [monomials(g, self._variables) for g in self._functions]
         degree = max(
@@ -223,16 +257,22 @@ class MultiTypeBranchingProcess(Specified):
         limits.check("generation_size", size ** (letters + 1), f"The size of the exact answer for generation {n}", mend)
         limits.check("nesting" if None in tables else "iterations", count, "The generation of an exact answer", mend)
         for _ in range(count):
-            values = dict(zip(self._variables, point))
-            point = [neat(self._region, g.xreplace(values)) for g in self._functions]
+            point = self._stepped(point)
         return list(point)
+
+    def _stepped(self, point: Sequence[sympy.Expr]) -> list[sympy.Expr]:
+        values = dict(zip(self._variables, point))
+        return [neat(self._region, value_of(self._case, g, values)) for g in self._functions]
 
     def _can_diverge(self, pgf: sympy.Expr) -> bool:
         return any(singular_parts(pgf, s) for s in self._variables)
 
     @query
-    def pgf(self, s: Any = None, n: Any = 1) -> Vector:
-        """The generating function of generation n for each type of ancestor, at s1, s2, ... or at the list `s`.
+    def pgf(self, s: Any = None, n: Any = 1, start: Any = None) -> sympy.Expr | Vector:
+        """The generating function of generation n, at s1, s2, ... or at the list `s`.
+
+        It is by type of ancestor; or for a `start`, a type or a count for each. A formula holds where its series
+        converges.
 
         >>> sc.MultiTypeBranchingProcess(pgf=["s2", "s1*s2"]).pgf(n=2).tolist()
         [s1*s2, s1*s2**2]
@@ -243,7 +283,11 @@ class MultiTypeBranchingProcess(Specified):
         case = Case(self._region.including(point), self._case.whole)
         if any(x.is_number and abs(x) > 1 for x in point) and any(map(self._can_diverge, self._functions)):
             raise ModelError("This generating function need not converge there. Give values from -1 to 1, or symbols.")
-        return self._vector(self._iterated(point, n), case)
+        values = self._iterated(point, n)
+        if start is None:
+            return self._vector(values, case)
+        case, counts = self._counts(start, case)
+        return by_cases(case, lambda part: _all_of(part, counts, values.__getitem__))
 
     @query
     def extinction_probability(self, start: Any = None, by: Any = None) -> sympy.Expr | Vector:
@@ -258,12 +302,8 @@ class MultiTypeBranchingProcess(Specified):
         early = None if by is None else self._iterated([sympy.S.Zero] * size, by)
 
         def chance(case: Case, counts: Sequence[Any]) -> sympy.Expr:
-            lineages, total = self._lineages(case), sympy.S.One
-            for i, count in enumerate(map(case.applied, map(sympy.sympify, counts))):
-                if count != 0:
-                    single = early[i] if early else lineages.extinction(i, bool(self._digits))
-                    total *= sympy.Integer(case.is_zero(count)) if single == 0 else single**count
-            return total
+            lineages = self._lineages(case)
+            return _all_of(case, counts, lambda i: early[i] if early else lineages.extinction(i, bool(self._digits)))
 
         if start is not None:
             case, counts = self._counts(start, self._case)
@@ -292,6 +332,19 @@ class MultiTypeBranchingProcess(Specified):
                 raise ModelError("A simulation of several types needs laws with finitely many outcomes.")
             tails = reversed(list(accumulate(reversed(table.values()))))
             yield [(counts, float(decimal(p / tail, 17))) for (counts, p), tail in zip(table.items(), tails)]
+
+
+def _domain(case: Case, *steps: sympy.Expr) -> Domain:
+    return Domain(case.region, in_field=False, times=steps, whole_times=True)
+
+
+def _all_of(case: Case, counts: Sequence[Any], single: Callable[[int], sympy.Expr]) -> sympy.Expr:
+    """The product over independent ancestors of a value for each one's type."""
+    total = sympy.S.One
+    for i, count in enumerate(map(case.applied, map(sympy.sympify, counts))):
+        if count != 0:
+            total *= sympy.Integer(case.is_zero(count)) if (value := single(i)) == 0 else value**count
+    return total
 
 
 def _rescaled(case: Case, value: sympy.Expr, scale: sympy.Expr, steps: sympy.Expr) -> sympy.Expr:

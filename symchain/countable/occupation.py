@@ -97,12 +97,16 @@ class Occupation(Evaluated):
             return balls.ball(_rounded_law(model, int(low), int(high), False, time, int(start), bits)[int(k)])
         width = 1 << int(max(k, start) - low + _SPARE_STATES).bit_length()
         while True:
-            law = _rounded_law(model, int(low), top := int(low) + width, True, time, int(start), bits)
+            top = int(low) + width
+            limits.check("states", 200 * width, "200 times the number of states that matter", "Give a capacity")
+            jumps = time * sum(model.content._moves_from(top - 1).values())
+            work = width * (250 * min(jumps, width**2 // 5))  # step by step, or else by squaring the whole matrix
+            limits.check("exponential_work", work, "The work on the states that matter", "Give a capacity")
+            law = _rounded_law(model, int(low), top, True, time, int(start), bits)
             value, lost = (balls.ball(law[state]).real for state in (int(k), top))
             if lost < value / 2 ** (bits // 2):
                 return balls.ball(sympy.S.One) * value.union(value + lost)
             width *= 2
-            limits.check("states", 200 * width, "200 times the number of states that matter", "Give a capacity")
 
 
 @lru_cache(maxsize=16)

@@ -64,7 +64,11 @@ class Domain:
 
         def substitute(value: sympy.Expr) -> sympy.Expr:
             check_powers(value, values)
-            value = region.resolved(region.applied(value.xreplace(values)))
+            formula, value = value, region.resolved(region.applied(value.xreplace(values)))
+            if value in (sympy.nan, sympy.zoo) and not formula.has(sympy.nan):
+                raise NoAnswerError(
+                    f"This formula is undefined at {assignments(values)}. Ask the question again with those values."
+                )
             if value.has(sympy.acos, sympy.atan2) and all(time.is_Integer and time < 100 for time in times):
                 value = sympy.expand_trig(value)
             return tidy(region, value) if self.in_field or _is_algebraic(value) else value

@@ -224,7 +224,15 @@ class Law(Distribution):
         return self._by_cases(lambda law: sympy.sqrt(neat(law.case.region, law.variance())))
 
     def _pgf(self, z: sympy.Expr) -> sympy.Expr:
-        return self._by_cases(lambda law: law.pgf(z, formal=bool(z.free_symbols)))
+        """A point that the parameters fix is a value: it may lie beyond the radius, or where a formula is 0/0."""
+        if not z.free_symbols <= self._parameters():
+            return self._by_cases(lambda law: law.pgf(z))
+
+        def value(law: InCase) -> sympy.Expr:
+            ends = (end for end in (sympy.S.Zero, sympy.S.One) if law.case.holds(z, "==", end))
+            return law.pgf(next(ends, law.case.applied(z)), formal=False)
+
+        return self._by_cases(value)
 
     def _mgf(self, s: sympy.Expr) -> sympy.Expr:
         return self._by_cases(lambda law: law.mgf(s))
@@ -384,7 +392,8 @@ class InCase:
         case, given = self.case, self.given
         if z == 1:
             return given.mass
-        if z.is_number and z < 0 and (z < -1 or given.low is -sympy.oo) and self.pgf(-z, formal) is sympy.oo:
+        far = (z.is_number or not formal) and case.holds(z, "<", 0 if given.low is -sympy.oo else -1)
+        if far and self.pgf(-z, formal) is sympy.oo:
             raise NoAnswerError(f"The series diverges at {as_text(z)}. It converges at -1 and 1.")
         if given.pgf_at:
             return given.pgf_at(z, formal)

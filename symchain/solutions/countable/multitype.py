@@ -51,6 +51,8 @@ def mean_matrix(work: Work, model: MultiTypeBranchingProcess, n: Any) -> None:
 
 @explains(MultiTypeBranchingProcess.mean)
 def mean(work: Work, model: MultiTypeBranchingProcess, n: Any, start: Any) -> None:
+    if start is None:
+        return mean_matrix(work, model, n)
     powers, first = _powers(work, model, n), model._counts(start, model._case)[1]
     work.show(equation(powers, work.values[powers]))
     work.say("Generation 0 is the row ", equation(work.let(name("Z_0"), row(*first)), row(*first)), ".")
