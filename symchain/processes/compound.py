@@ -52,7 +52,7 @@ class CompoundProcess(Process):
         return list(zip(times, accumulate((self._draw(source) for _ in times[1:]), initial=0)))
 
     @query
-    def at(self, t: Any, since: Any = 0) -> Law:
+    def at(self, t: Any, *, since: Any = 0) -> Law:
         """The law of X(t) - X(since). With continuous jumps it has an atom at 0, which `pdf` leaves out.
 
         >>> batches = sc.PoissonProcess(2).compound({1: "1/2", 2: "1/2"}).at(1)

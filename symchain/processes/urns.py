@@ -93,13 +93,13 @@ class PolyaUrn(Process):
         return self._after(red_balls, n)
 
     @query
-    def probability(self, colours: Any) -> sympy.Expr:
-        """The probability that the first draws have these colours, as in "RRB". Their order makes no difference.
+    def probability(self, event: Any) -> sympy.Expr:
+        """The probability that the first draws have the colours in `event`, as in "RRB". Their order is immaterial.
 
         >>> PolyaUrn().probability("RRB"), PolyaUrn().probability("BRR")
         (1/12, 1/12)
         """
-        return sympy.Mul(*(tidy(self._region, own / total) for own, total in self._chances(colours)))
+        return sympy.Mul(*(tidy(self._region, own / total) for own, total in self._chances(event)))
 
     @query
     def limit(self) -> Law:

@@ -10,10 +10,11 @@ from symchain.processes import BernoulliProcess, PoissonProcess
 from symchain.processes.arguments import TIME
 from symchain.processes.arrivals import arrivals
 from symchain.processes.base import plainly
+from symchain.processes.counting import Counting
 from symchain.processes.races import share_of
 from symchain.render.blocks import Line
 from symchain.render.formulas import equation, formula, minus, over, plus, power, times
-from symchain.render.names import name, words
+from symchain.render.names import Name, name, words
 from symchain.solutions.derivation import Work
 from symchain.solutions.processes.counting import interval, introduce, mean_working, stated
 from symchain.solutions.processes.phrases import (
@@ -27,14 +28,18 @@ from symchain.solutions.processes.phrases import (
 from symchain.solutions.registry import explains
 
 
-@explains(PoissonProcess.arrival_time)
-def arrival_time(work: Work, process: PoissonProcess, k: Any, given: Any) -> None:
+@explains(PoissonProcess.arrival_time, BernoulliProcess.arrival_time)
+def arrival_time(work: Work, process: Counting, k: Any, given: Any) -> None:
     introduce(work, process)
     if refused(work):
         return
-    law = work.result
-    stream, k, known = law.recipe.args[1:]
-    x, time = variable(work, law, "txyu"), name("T_{#0}", k)
+    _, k, known = work.result.recipe.args[1:]
+    (_in_time if process.continuous else _in_trials)(work, process, k, known, name("T_{#0}", k))
+
+
+def _in_time(work: Work, process: Counting, k: sympy.Expr, known: sympy.Tuple, time: Name) -> None:
+    law, stream = work.result, work.result.recipe.args[1]
+    x = variable(work, law, "txyu")
     work.add(*words("Arrival number $#0$ comes at the time $#1$. ", k, time))
     if known:
         _, places = first_case(work, law.case, lambda case: arrivals(case, stream, k, known))
@@ -75,21 +80,15 @@ def arrival_time(work: Work, process: PoissonProcess, k: Any, given: Any) -> Non
     conclude_density(work, time, law, "txyu", f"Differentiating gives the density{shape}:")
 
 
-@explains(BernoulliProcess.arrival_time)
-def success_time(work: Work, process: BernoulliProcess, k: Any, given: Any) -> None:
-    introduce(work, process)
-    if refused(work):
-        return
-    law = work.result
-    _, k, known = law.recipe.args[1:]
-    n, time = variable(work, law, "nmji"), name("T_{#0}", k)
+def _in_trials(work: Work, process: Counting, k: sympy.Expr, known: sympy.Tuple, time: Name) -> None:
+    n = variable(work, work.result, "nmji")
     work.add(*words("Success number $#0$ comes at trial $#1$. ", k, time))
     work.add(*words("That is trial $#0$ just if it is a success, and $N(#1) = #2$. ", n, n - 1, k - 1))
     if known:
         work.add("We divide the probability of this together with the given counts by that of the given counts.")
     else:
         work.add("These two events are independent, and the count is binomial.")
-    conclude_density(work, time, law, "nmji")
+    conclude_density(work, time, work.result, "nmji")
 
 
 @explains(PoissonProcess.race)

@@ -22,8 +22,8 @@ from symchain.solutions.registry import explains
 
 
 @explains(PolyaUrn.probability)
-def probability(work: Work, urn: PolyaUrn, colours: Any) -> None:
-    chances = urn._chances(colours)
+def probability(work: Work, urn: PolyaUrn, event: Any) -> None:
+    chances = urn._chances(event)
     work.say("Given the draws so far, a colour is drawn with its share of the balls in the urn. ")
     work.add("Another order of the same colours would only reorder the numerators.")
     product = times(*(over(*pair) for pair in chances))
