@@ -13,7 +13,7 @@ from sympy.simplify.fu import TR8
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition, cases_of
-from symchain.algebra.forms import neat
+from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.quadrature import Area
@@ -30,6 +30,7 @@ _UNUSABLE = (
     *(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.AccumBounds, sympy.floor),
     *(sympy.exp_polar, sympy.I, sympy.arg, sympy.nan, sympy.zoo),
 )
+_JUMPING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.frac, sympy.sign, sympy.Heaviside)
 
 
 class Stretch(NamedTuple):
@@ -111,9 +112,15 @@ def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high:
     if (line := value.as_coeff_Add())[1] in (x, -x):
         return [-line[0] * line[1] / x]
     if not is_rational(value, x):
-        known = not sympy.Tuple(low, high).free_symbols and value.free_symbols == {x}
-        found = bounded(sympy.solveset, value, x, sympy.Interval(low, high)) if known else None
-        return list(found) if isinstance(found, sympy.FiniteSet) or found is sympy.EmptySet else None
+        if sympy.Tuple(low, high).free_symbols or value.free_symbols != {x} or value.has(*_JUMPING):
+            return None
+        divisors = [power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative]
+        divisors += [sympy.cos(wave.args[0]) for wave in value.atoms(sympy.tan, sympy.sec)]
+        divisors += [sympy.sin(wave.args[0]) for wave in value.atoms(sympy.cot, sympy.csc)]
+        changing = (part for part in (value, *divisors) if varies(part, x))
+        found = [bounded(sympy.solveset, part, x, sympy.Interval(low, high)) for part in changing]
+        listed = all(isinstance(points, sympy.FiniteSet) or points is sympy.EmptySet for points in found)
+        return [point for points in found for point in points] if listed else None
     roots = []
     for parts, _ in factors_on(case, value, x)[1]:
         if len(parts) == 2:
@@ -181,6 +188,11 @@ def root(case: Case, value: sympy.Expr) -> sympy.Expr:
     return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
 
 
+def weighted_sum(parts: list[tuple[sympy.Expr, sympy.Expr]]) -> sympy.Expr:
+    """Of pairs of a positive weight and a value, which may be `oo`."""
+    return sympy.oo if any(x is sympy.oo for _, x in parts) else sympy.Add(*(weight * x for weight, x in parts))
+
+
 def definite(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
     """The integral from `low` to `high` ≥ low. One that diverges is `oo`, so the integrand must end up positive.
 
@@ -207,19 +219,40 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
             return found
     outside, inside = value.as_independent(x, as_Add=False)
     sides = [side for side, end in ((1, high), (-1, low)) if end.is_infinite]
-    if endless := sympy.Add(*(_divergence(at(inside, x, side * x), x) for side in sides)):
+    endless = sympy.Add(*(_divergence(at(inside, x, side * x), x) for side in sides))
+    if endless and not _degenerates(case, inside, x):
         return endless * case.sign(outside) if not case.is_zero(outside) else sympy.S.Zero
     rough = inside.has(*PIECEWISE, sympy.floor, sympy.ceiling, sympy.Mod, sympy.Sum, sympy.Integral)
     hopeless = any(varies(wave, x) for power in inside.atoms(sympy.exp) for wave in power.atoms(sympy.sin, sympy.cos))
+    rough = rough or (bool(sympy.Tuple(low, high).free_symbols) and _divides_by_wave(inside, x))
     # SymPy goes wrong on what is rough, and searches in vain on the exponential of a wave.
     found = None if rough or hopeless else _searched(case.region, inside, x, low, high)
     if found is not None and found.is_infinite:
-        return found * (case.signs(outside).direction or 1)
+        return found * case.sign(outside) if not case.is_zero(outside) else sympy.S.Zero
     if found is not None and not any(map(case.is_zero, _divisors(found, inside.free_symbols))):
-        return outside * case.resolved(found)
+        if (found := case.resolved(found)).is_infinite or not is_undefined(found):
+            return outside * found
     if high.is_infinite and inside.has(sympy.floor, sympy.ceiling, sympy.Mod):
         raise NoClosedFormError("Cannot integrate floor, ceiling or Mod up to infinity. Write it as a Piecewise.")
     return outside * Area.over(inside, x, low, high)
+
+
+def _divides_by_wave(value: sympy.Expr, x: sympy.Symbol) -> bool:
+    divisors = sympy.Tuple(*(power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative))
+    waves = divisors.atoms(sympy.sin, sympy.cos) | value.atoms(sympy.tan, sympy.cot, sympy.sec, sympy.csc)
+    return any(varies(wave, x) for wave in waves)
+
+
+def pole_in(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr | None:
+    """One of a rational part of the value, within the range. A primitive at a symbolic end would step over it."""
+    if not any(power.exp.is_negative and varies(power.base, x) for power in value.atoms(sympy.Pow)):
+        return None
+    for start, end, formula in stretches(case, case.applied(value), x, low, high):
+        divisor = sympy.denom(sympy.cancel(formula)) if is_rational(formula, x) else sympy.S.One
+        for pole in zeros(case, divisor, x, start, end) or ():
+            if pole in (start, end) or not (case.at_most(pole, start) or case.at_most(end, pole)):
+                return pole
+    return None
 
 
 @lru_cache(maxsize=256)
@@ -332,6 +365,8 @@ def _power_of_a_line(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.
     for (n, _), c in (exponential_terms(at(rest, x, (u - at(line, x, 0)) / slope), u) or {}).items():
         power = neat(case.region, n + 1 + sum(exponent for _, exponent in odd))
         if (last is sympy.oo and case.holds(power, ">=")) or (first == 0 and case.holds(power, "<=")):
+            if case.is_zero(c):
+                continue
             return sympy.oo
         ends = (sympy.S.Zero if end in (0, sympy.oo) else end**power for end in (last, first))
         total += c * (sympy.log(last / first) if case.is_zero(power) else (next(ends) - next(ends)) / power)
@@ -351,15 +386,42 @@ def _as_power(factor: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
     return (logs[0].args[0], exponent / logs[0]) if base is sympy.E and len(logs) == 1 else (base, exponent)
 
 
-@lru_cache(maxsize=256)
-def _divergence(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
-    """±oo if the value plainly falls no faster than 1/x, and else 0. A periodic factor is taken to be positive."""
+def _envelope(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+    """A product without its constant and periodic factors."""
 
     def is_periodic(factor: sympy.Expr) -> bool:
         return not varies(factor.xreplace(dict.fromkeys(_steady_waves(factor, x), sympy.Dummy())), x)
 
-    front, value = value.as_independent(x, as_Add=False)
-    value = sympy.Mul(*(factor for factor in sympy.Mul.make_args(value) if not is_periodic(factor)))
+    return sympy.Mul(*(factor for factor in sympy.Mul.make_args(value) if not is_periodic(factor)))
+
+
+def _degenerates(case: Case, value: sympy.Expr, x: sympy.Symbol) -> bool:
+    """Whether a wave stands still, a periodic factor is zero or a degree drops. Each gets a case where it may."""
+    if value.free_symbols == {x}:
+        return False
+    envelope, waves = _envelope(value, x), _steady_waves(value, x)
+    letters = {wave: sympy.Dummy() for wave in waves}
+    periodic = sympy.expand_mul((value / envelope).xreplace(letters))
+    weights = [term.as_independent(*letters.values(), as_Add=False)[0] for term in sympy.Add.make_args(periodic)]
+    leading = [parts[-1] for parts, _ in factors_in(envelope, x)[1]] if is_rational(envelope, x) else []
+    speeds = [wave.args[0].diff(x) for wave in waves]
+    return any(map(case.is_zero, (*speeds, *leading))) or all(map(case.is_zero, weights))
+
+
+def is_finite(case: Case, value: sympy.Expr) -> bool:
+    """Whether each integral up to infinity in the value is known to converge there, since its envelope does."""
+    for area in value.atoms(Area):
+        ((x, low, high),) = area.limits
+        tails = (definite(case, _envelope(term, x), x, low + 1, high) for term in sympy.Add.make_args(area.function))
+        if high is sympy.oo and any(tail.has(Area, sympy.oo, sympy.nan, sympy.zoo) for tail in tails):
+            return False
+    return True
+
+
+@lru_cache(maxsize=256)
+def _divergence(value: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
+    """±oo if the value plainly falls no faster than 1/x, and else 0. A periodic factor is taken to be positive."""
+    front, value = value.as_independent(x, as_Add=False)[0], _envelope(value, x)
     if is_rational(value, x):
         lasts = sum((len(parts) - 1) * count for parts, count in factors_in(value, x)[1]) >= -1
         return front * sympy.oo if lasts else sympy.S.Zero

@@ -172,6 +172,8 @@ class _Integrand:
                 return total
             if settled is not None and (place >= _LEAST_PARTS or self._is_nested):
                 return settled
+            if place >= 2 * _LEAST_PARTS and part.abs_lower() > last * 0.99:  # they will not die away in time
+                break
             last = size
         raise _too_rough()
 

@@ -11,11 +11,11 @@ from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite, exponential_terms, stretches
+from symchain.algebra.integrals import definite, exponential_terms, stretches, weighted_sum
 from symchain.algebra.terms import at, varies
 from symchain.errors import NoClosedFormError
 from symchain.processes.arguments import EARLIER, TIME
-from symchain.processes.rates import mean_count
+from symchain.processes.rates import check_no_pole, dies_away, mean_count
 from symchain.processes.windows import Cells, Intensity, Trials, Window, conditional, infinite, window_count
 from symchain.results import named
 from symchain.results.laws import Formulas, InCase
@@ -108,11 +108,12 @@ class Timing(NamedTuple):
     def expected(self, f: Callable[[sympy.Expr, sympy.Expr], sympy.Expr], rough: sympy.Expr = ZERO) -> sympy.Expr:
         """E[f; the arrival is in the cell]. f gives a formula in TIME between two times where `rough` is smooth."""
         case, (_, start, end, _, _) = self.case, self.arrival
+        check_no_pole(case, self.rate, start, end)
         parts = []
         for low, high, (rate, _) in stretches(case, sympy.Tuple(self.rate, rough), TIME, start, end):
             density = self.density(rate, running_mean(case, self.rate, start, low, high))
             parts.append((ONE, definite(case, f(low, high) * density, TIME, low, high)))
-        return _total(parts)
+        return weighted_sum(parts)
 
     def moment(self, order: int) -> sympy.Expr:
         case, (_, start, end, rank, number) = self.case, self.arrival
@@ -120,6 +121,7 @@ class Timing(NamedTuple):
         if varies(self.rate, TIME):
             if len(terms) == 1 and (start, end) == (0, sympy.oo) and next(iter(terms))[1] == 1:
                 (((n, _), scale),) = terms.items()  # a power of the time is a gamma variable
+                self.mean(ONE)  # which refuses a power with no finite integral
                 return sympy.gamma(rank + order / (n + 1)) / sympy.gamma(rank) / (scale / (n + 1)) ** (order / (n + 1))
             return self.expected(lambda *_: TIME**order)
 
@@ -158,21 +160,16 @@ def arrival_time(case: Case, stream: Intensity, k: sympy.Expr, given: sympy.Tupl
         return sympy.Add(*(p.arrival.weight * p.density(case.resolved(at(rate, TIME, x)), p.mean(x)) for p in inside))
 
     def moment(order: int) -> sympy.Expr:
-        in_doubt = whole is sympy.nan or whole.has(sympy.Integral)
-        if whole is not sympy.oo and not (in_doubt and case.holds(below(high), "==", 1)):
+        if whole is not sympy.oo and dies_away(case, rate, low):
             return sympy.oo
-        return _total([(part.arrival.weight, part.moment(order)) for part in parts])
+        return weighted_sum([(part.arrival.weight, part.moment(order)) for part in parts])
 
     def mgf(s: sympy.Expr) -> sympy.Expr:
-        return _total([(part.arrival.weight, part.expected(lambda *_: sympy.exp(s * TIME))) for part in parts])
+        return weighted_sum([(part.arrival.weight, part.expected(lambda *_: sympy.exp(s * TIME))) for part in parts])
 
     whole = sympy.oo if steady or high is not sympy.oo else definite(case, rate, TIME, low, high)
     mass = ONE if whole is sympy.oo else whole if whole is sympy.nan else below(high)
     return Formulas(density, low, high, below, mgf=mgf, moment=moment, mass=mass)
-
-
-def _total(parts: list[tuple[sympy.Expr, sympy.Expr]]) -> sympy.Expr:
-    return sympy.oo if any(x is sympy.oo for _, x in parts) else sympy.Add(*(weight * x for weight, x in parts))
 
 
 def success_time(case: Case, stream: Trials, k: sympy.Expr, given: sympy.Tuple) -> Formulas:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 import sympy
@@ -14,7 +16,7 @@ from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined
 from symchain.algebra.terms import at, varies
-from symchain.algebra.values import read_value
+from symchain.algebra.values import read_count, read_value
 from symchain.chains.base import ChainBase
 from symchain.countable.base import CountableChain
 from symchain.errors import ModelError, NoClosedFormError
@@ -29,6 +31,7 @@ from symchain.results import Matrix
 oo = sympy.oo
 _FAILURES = (TypeError, KeyError, IndexError, ValueError, AttributeError)  # of a user's function at a symbol
 _TRIED = range(5)
+_LARGEST_TRIED = 10_000
 
 
 @dataclass(frozen=True)
@@ -142,8 +145,9 @@ class _Reader:
             formula = self.called(f, state, TIME)
         except _FAILURES:
             return None
+        times = sorted({*_TRIED, *(n for n in _mentioned(f) if n >= 0)})
         for x in states:
-            for time in _TRIED:
+            for time in times:
                 there = formula.xreplace(
                     {TIME: sympy.Integer(time)} | ({VALUE: sympy.sympify(x)} if state is VALUE else {})
                 )
@@ -151,9 +155,22 @@ class _Reader:
                     gap = there - self.called(f, x, time)
                 except (ArithmeticError, ModelError):
                     continue
-                if gap != 0 and not (gap.is_number and abs(gap) <= abs(there) / 10**12) and sympy.expand(gap) != 0:
+                if (
+                    gap != 0
+                    and not (gap.is_number and abs(gap) <= abs(there) / 10**12 + 1e-300)
+                    and sympy.expand(gap) != 0
+                ):
                     return None
         return formula
+
+
+def _mentioned(f: Callable[..., Any]) -> set[int]:
+    """The whole numbers that a function names. A symbol passes by a test such as x == N, so each is tried itself."""
+    if not inspect.isfunction(f):
+        return set()
+    outer = inspect.getclosurevars(f)
+    items = leaves([f.__code__.co_consts, f.__defaults__, [*outer.nonlocals.values(), *outer.globals.values()]])
+    return {int(x) for x in items if isinstance(x, Integral) and abs(int(x)) <= _LARGEST_TRIED}
 
 
 def _by_time(values: Sequence[sympy.Expr]) -> sympy.Expr:
@@ -167,7 +184,7 @@ def _on_states(reader: _Reader, chain: Any, f: Any, horizon: sympy.Expr) -> list
     states, index = chain.states, chain._kernel.states
     numbered = all(isinstance(state, int | sympy.Rational) for state in states)
     if isinstance(f, Matrix):
-        return [[reader.formula(f[time, state], named=False) for time in f.rows] for state in states]
+        return [[reader.formula(f[time, state], named=False) for time in range(horizon + 1)] for state in states]
     if callable(f) and not isinstance(f, sympy.Expr):
         # A formula in the state keeps (2/3)**x exact, where Python's floats would not.
         if numbered and _gives_floats(f, states) and (formula := reader.traced(f, VALUE, states)) is not None:
@@ -190,7 +207,7 @@ def _gives_floats(f: Callable[..., Any], states: Sequence[Hashable]) -> bool:
 
 
 def _in_time(reader: _Reader, f: Callable[..., Any], state: Hashable, discrete: bool, horizon: sympy.Expr) -> Any:
-    if discrete and horizon.is_Integer:
+    if discrete and horizon.is_Integer and horizon >= 0:
         limits.check("points", horizon, "The horizon")
         return [reader.called(f, state, n) for n in range(horizon + 1)]
     if (formula := reader.traced(f, state, [state])) is None:
@@ -207,7 +224,9 @@ def read_candidate(process: Any, f: Any, horizon: Any = None, assume: Any = None
     if isinstance(f, Matrix):
         if not finite or continuous or list(f.rows) != list(range(len(f.rows))):
             raise ModelError("A Matrix for f needs a finite chain in discrete time, and a row for each time from 0.")
-        horizon = len(f.rows) - 1
+        horizon = len(f.rows) - 1 if horizon is None else read_count(horizon, "The horizon")
+        if horizon >= len(f.rows):
+            raise ModelError(f"f has values up to time {len(f.rows) - 1} only. Give a horizon that is no later.")
     last = oo if horizon is None else reader.definition.value(horizon)
     table = []
     if finite:
@@ -215,8 +234,9 @@ def read_candidate(process: Any, f: Any, horizon: Any = None, assume: Any = None
         if isinstance(formulas[0], list):
             table, formulas = formulas, list(map(_by_time, formulas))
     elif callable(f) and not isinstance(f, sympy.Expr):
-        low = dynamics_of(process).support[0]
+        low, high = dynamics_of(process).support
         states = [int(low) + step if low.is_Integer else step - 2 for step in _TRIED]
+        states += [x for x in _mentioned(f) if not ((x - low).is_extended_negative or (high - x).is_extended_negative)]
         if (formula := reader.traced(f, VALUE, states)) is None:
             raise ModelError(
                 "f must take symbols for the state and the time. Use SymPy's functions, or give a formula."

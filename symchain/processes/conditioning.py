@@ -83,7 +83,7 @@ _EARLY, _LATE = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
 
 
 def _defined(value: sympy.Expr, what: str, time: sympy.Expr) -> sympy.Expr:
-    if value.has(sympy.nan, sympy.zoo, sympy.I):
+    if value.has(sympy.nan, sympy.zoo, sympy.I) or value in (sympy.oo, -sympy.oo):
         raise NoProcessError(f"The {what} has no real value at the time {as_text(time)}. Correct it, or ask elsewhere.")
     return value
 

@@ -25,6 +25,7 @@ from symchain.processes.candidates import Candidate
 from symchain.processes.counting import Counting
 from symchain.processes.dynamics import Jumps, Offspring
 from symchain.processes.geometric import GeometricProcess
+from symchain.processes.rates import dies_away
 from symchain.render.printers import as_text
 from symchain.results.laws import InCase
 
@@ -185,6 +186,10 @@ class Climbing(OnLine):
 
     def mean_time(self) -> sympy.Expr:
         return self._wait().moment(1)
+
+    @cached_property
+    def is_sure(self) -> bool:
+        return not dies_away(self.case, self.case.applied(self.process._stream.args[0]), ZERO)
 
     def has_light_tail(self) -> bool:
         *_, (_, _, late) = stretches(self.case, self.process._stream.args[0], TIME, ZERO, oo)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from symchain.results import named
 from symchain.results.laws import Formulas, InCase, Law, Recipe, S, X
 
 ZERO, ONE = sympy.S.Zero, sympy.S.One
+FEW_KNOTS = 12  # up to which a series of uniform sums is worth closing
 
 
 class Family(NamedTuple):
@@ -33,7 +35,7 @@ def family_of(each: InCase) -> Family:
     """Uniform, gamma, normal or lognormal; else the law as it is."""
     case, given = each.case, each.given
     low, high = given.low, given.high
-    if given.density is None or low == high or given.mass != 1:
+    if given.density is None or low == high or given.mass != 1 or given.atom != 0:
         return Family(given)
     try:
         density = each.formula(X)
@@ -43,7 +45,7 @@ def family_of(each: InCase) -> Family:
         return Family(given)
     if not varies(density, X) and neat(case.region, density * (high - low)) == 1:
         return Family(given, lambda within, n: _uniform_sum(within, n, low, high - low))
-    if high is not sympy.oo or low not in (0, -sympy.oo) or (low == 0 and each.below(low) != 0):  # an atom
+    if high is not sympy.oo or low not in (0, -sympy.oo):
         return Family(given)
     slope = sympy.Add(*(sympy.powsimp(factor.diff(X) / factor) for factor in sympy.Mul.make_args(density)))
     line = sympy.expand_mul(slope * X) if low == 0 else slope
@@ -73,17 +75,27 @@ def within(case: Case, law: Law) -> InCase:
 def _uniform_sum(case: Case, n: sympy.Expr, low: sympy.Expr, width: sympy.Expr) -> Formulas:
     """Irwin and Hall's law. For a symbolic n its formulas hold past the upper end too, and so it states none."""
 
+    unknown = "For uniform terms and an unbounded count, give a number, and terms from 0."
+    if not n.is_Integer and low != 0:
+        raise NoClosedFormError(unknown)
+
     def spline(x: sympy.Expr, power: sympy.Expr) -> sympy.Expr:
         place = neat(case.region, (x - n * low) / width)
-        if place.has(*n.free_symbols) or not (n.is_Integer or place.is_number):
-            raise NoClosedFormError("For uniform terms and an unbounded count, give a number, and terms from 0.")
+        if not (n.is_Integer or place.is_number):
+            raise NoClosedFormError(unknown)
         knots = min(x for x in (n, sympy.floor(place)) if x.is_number)
-        limits.check("points", knots, "The number of pieces in this law")
+        limits.check("points", knots * (1 if n.is_Integer else 16), "The work for so many pieces of this law")
+        if place.is_Rational and n.is_Integer:  # whole numbers spare a gcd for each term
+            steps = (place.p - k * place.q for k in range(knots + 1))
+            total = sum((-1) ** k * choose(k) * x ** int(power) for k, x in enumerate(steps) if x > 0 or not k)
+            return sympy.Rational(total, place.q ** int(power) * math.factorial(power))
         passed = (k for k in range(knots + 1) if not k or case.holds(place, ">", k))
         return sympy.Add(*((-1) ** k * choose(k) * (place - k) ** power for k in passed)) / sympy.factorial(power)
 
     def choose(k: int) -> sympy.Expr:
-        return sympy.Mul(*(n - j for j in range(k))) / sympy.factorial(k)
+        if n.is_Integer:
+            return math.comb(n, k)
+        return sympy.binomial(n, k) if k > FEW_KNOTS else sympy.Mul(*(n - j for j in range(k))) / sympy.factorial(k)
 
     high = n * (low + width) if n.is_Integer else sympy.oo
     return Formulas(lambda x: spline(x, n - 1) / width, n * low, high, lambda x: spline(x, n))

@@ -15,7 +15,7 @@ from symchain.algebra import balls
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
-from symchain.algebra.integrals import definite
+from symchain.algebra.integrals import definite, pole_in
 from symchain.algebra.signs import Sign
 from symchain.algebra.values import read_count
 from symchain.chains.simulation import seeded
@@ -165,6 +165,8 @@ class Gaussian(Process):
             for time, value in given.items()
             if comparison(value)[0] == "==" and not isinstance(value, tuple | list)
         }
+        if never := [given[time] for time, value in exact.items() if value.is_infinite]:
+            raise ModelError(f"The process never takes the value {never[0]}. Correct it.")
         asked, known = (
             [
                 bound
@@ -316,10 +318,11 @@ class IntegratedProcess(Gaussian):
             """Over the square below s twice by symmetry, and then over the strip from s to t."""
             return 2 * definite(case, square, w, sympy.S.Zero, EARLIER) + definite(case, strip, w, EARLIER, TIME)
 
-        mean = by_cases(
-            ordered, lambda case: definite(case, inner._prior.mean_formula.xreplace({TIME: u}), u, sympy.S.Zero, TIME)
-        )
-        if is_undefined(mean):
+        def area(case: Case) -> sympy.Expr:
+            arguments = case, inner._prior.mean_formula.xreplace({TIME: u}), u, sympy.S.Zero, TIME
+            return definite(*arguments) if pole_in(*arguments) is None else sympy.nan
+
+        if is_undefined(mean := by_cases(ordered, area)) and not isinstance(mean, sympy.Piecewise):
             raise ModelError("The mean has no finite integral from time 0. Correct it.")
         early, late = sympy.Min(EARLIER, TIME), sympy.Max(EARLIER, TIME)
         found = by_cases(ordered, kernel).xreplace({EARLIER: early, TIME: late})

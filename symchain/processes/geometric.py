@@ -10,9 +10,10 @@ import sympy
 
 from symchain.algebra.forms import neat
 from symchain.algebra.integrals import logarithm
-from symchain.errors import ModelError
+from symchain.algebra.signs import Sign
+from symchain.errors import LimitError, ModelError
 from symchain.modelling import query
-from symchain.processes.arguments import TIME, Definition, Reading, table
+from symchain.processes.arguments import TIME, Definition, Reading, comparison, table
 from symchain.processes.base import Path, Process
 from symchain.processes.brownian import BrownianMotion
 from symchain.processes.conditioning import kernel_at
@@ -31,7 +32,16 @@ def log_level(reading: Reading, item: Any) -> sympy.Expr:
 
 def log_bound(reading: Reading, item: Any) -> sympy.Expr:
     value = reading.value(item, infinite=True)
-    return -sympy.oo if value.is_number and value <= 0 else value if value is sympy.oo else log_level(reading, item)
+    if value is sympy.oo:
+        return value
+    return -sympy.oo if reading.case.signs(value) in Sign.NONPOSITIVE else log_level(reading, item)
+
+
+def _grown(path: Path) -> Path:
+    try:
+        return [(time, math.exp(value)) for time, value in path]
+    except OverflowError:
+        raise LimitError("The path outgrows a float. Simulate a shorter one, or the exponent itself.") from None
 
 
 def _exponentiated(law: Law) -> Law:
@@ -55,7 +65,7 @@ class GeometricProcess(Process):
         return self._exponent._time(reading, item)
 
     def _path(self, end: float, source: random.Random) -> Path:
-        return [(time, math.exp(value)) for time, value in self._exponent._path(end, source)]
+        return _grown(self._exponent._path(end, source))
 
     def simulate(self, length: Any, seed: Any = None, steps: int = STEPS, given: Any = None) -> list[Any]:
         """A random path as (time, value) pairs, at equal `steps` from 0 to `length`.
@@ -64,7 +74,7 @@ class GeometricProcess(Process):
         (0.0, 1.0)
         """
         exponent, values = self._in_logarithms(given)
-        return [(time, math.exp(value)) for time, value in exponent.simulate(length, seed, steps, values)]
+        return _grown(exponent.simulate(length, seed, steps, values))
 
     @property
     def _motion(self) -> BrownianMotion:
@@ -75,7 +85,10 @@ class GeometricProcess(Process):
     def _in_logarithms(self, given: Any) -> tuple[Gaussian, dict[Any, sympy.Expr]]:
         """The exponent on the region where the values are positive, and their logarithms."""
         reading = self._reading(given)
-        values = {time: log_level(reading, x) for time, x in table(given, "given", "{1: 100}").items()}
+        values = {
+            time: log_level(reading, x) if comparison(x)[0] == "==" else x  # the exponent refuses a bound
+            for time, x in table(given, "given", "{1: 100}").items()
+        }
         return self._exponent._with(_case=reading.case, _digits=self._digits), values
 
     @query

@@ -13,9 +13,10 @@ from symchain.algebra.relations import Truth
 from symchain.algebra.terms import at, pieces, varies
 from symchain.algebra.textbook import tidy
 from symchain.chains.base import ChainBase
-from symchain.errors import ModelError
+from symchain.errors import ModelError, NoAnswerError
 from symchain.processes.arguments import TIME, VALUE
 from symchain.processes.candidates import Candidate, read_candidate
+from symchain.processes.dynamics import Kink
 from symchain.results import Index, Matrix, Vector
 from symchain.results.domain import Domain
 from symchain.results.rounding import rounded
@@ -45,7 +46,10 @@ def martingale_drift(process: Any, f: Any, assume: Any = None) -> Any:
     >>> martingale_drift(sc.RandomWalk("p"), "x"), martingale_drift(sc.BrownianMotion(), "x^4")
     (2*p - 1, 6*x**2)
     """
-    drift = drift_of(read_candidate(process, f, assume=assume))
+    try:
+        drift = drift_of(read_candidate(process, f, assume=assume))
+    except Kink as reason:
+        raise NoAnswerError(str(reason)) from None
     return rounded(drift, process._digits) if process._digits else drift
 
 
@@ -75,6 +79,10 @@ def _by_cases(candidate: Candidate, drift: Any) -> sympy.Expr:
 
     low, high = dynamics.support
     ranges = [Condition(time, ">=")]
+    if candidate.table:
+        if dynamics.horizon == 0:
+            raise ModelError("f has values at time 0 only, and so no drift. Give a row for a later time.")
+        ranges.append(Condition(dynamics.horizon - 1 - time, ">="))
     if not candidate.is_finite:
         ranges += [
             Condition(gap, ">=" if dynamics.whole else ">") for gap in (x - low, high - x) if not gap.has(sympy.oo)

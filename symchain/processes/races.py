@@ -29,6 +29,8 @@ def race(case: Case, own: sympy.Expr, other: sympy.Expr, mine: sympy.Expr, their
 
         def behind(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
             mean = running_mean(case, other, ZERO, low, high)
+            if not theirs.is_Integer:  # the law would make a case of the time at which its mean is 0
+                return sympy.uppergamma(theirs, mean) / sympy.factorial(theirs - 1)
             return factored(InCase(case, named.poisson(case, mean), True).below(theirs - 1))
 
         return Timing(case, own, Arrival(ONE, ZERO, sympy.oo, mine, None)).expected(behind, other)

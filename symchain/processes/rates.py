@@ -9,15 +9,26 @@ import sympy
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
+from symchain.algebra.decimals import decimal
 from symchain.algebra.enclosures import negative_point
 from symchain.algebra.forms import is_undefined, neat
-from symchain.algebra.integrals import Stretch, between, definite, exponential_terms, stretches, zeros
+from symchain.algebra.integrals import (
+    Stretch,
+    between,
+    definite,
+    exponential_terms,
+    is_finite,
+    pole_in,
+    stretches,
+    zeros,
+)
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, is_rational, varies
-from symchain.errors import ModelError
+from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import TIME, Definition
 from symchain.processes.base import plainly
+from symchain.processes.variances import NoProcessError
 from symchain.render.printers import as_text
 
 _PROBES = [sympy.Rational(k, 4) for k in range(1, 29)] + [sympy.Integer(3) ** k for k in range(2, 8)]
@@ -29,15 +40,34 @@ def mean_count(case: Case, rate: sympy.Expr, start: sympy.Expr, end: sympy.Expr)
         return sympy.S.Zero
     if not varies(rate, TIME) and end is not sympy.oo:
         return rate * neat(case.region, end - start)
+    check_no_pole(case, rate, start, end)
     mean = definite(case, rate, TIME, start, end)
     if mean is not sympy.oo and is_undefined(mean):
         span = f"from {as_text(start)} to {as_text(end)}"
         raise ModelError(f"The rate is not defined at all times {span}. End its Piecewise with (0, True), or ask less.")
     if mean is sympy.oo and end is not sympy.oo:
-        raise ModelError(f"The rate has an infinite integral from {as_text(start)} to {as_text(end)}. Correct it.")
+        raise _no_integral(start, end)
     if mean.is_number and not mean.has(sympy.Integral, sympy.oo) and numeric_sign(mean) == Sign.NEGATIVE:
         raise ModelError(f"The rate is negative somewhere from {as_text(start)} to {as_text(end)}. Correct it.")
     return neat(case.region, mean)
+
+
+def dies_away(case: Case, rate: sympy.Expr, start: sympy.Expr) -> bool:
+    """Whether there are finitely many arrivals after the start. An integral with no closed form may be infinite."""
+    if (whole := mean_count(case, rate, start, sympy.oo)) is sympy.oo or is_finite(case, whole):
+        return whole is not sympy.oo
+    if whole.free_symbols:
+        raise NoClosedFormError("Cannot tell whether the arrivals ever end. Give the parameters of the rate values.")
+    return bool(decimal(whole, 3).is_finite)
+
+
+def _no_integral(start: sympy.Expr, end: sympy.Expr) -> ModelError:
+    return NoProcessError(f"The rate has an infinite integral from {as_text(start)} to {as_text(end)}. Correct it.")
+
+
+def check_no_pole(case: Case, rate: sympy.Expr, start: sympy.Expr, end: sympy.Expr) -> None:
+    if (pole := pole_in(case, rate, TIME, start, end)) is not None:
+        raise _no_integral(start, end if end is not sympy.oo else pole + 1)
 
 
 def assume_not_negative(definition: Definition, rate: sympy.Expr, what: str) -> None:

@@ -16,7 +16,7 @@ from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import is_undefined, neat
 from symchain.algebra.generating import derivative_at
-from symchain.algebra.integrals import definite, exponential_terms, root
+from symchain.algebra.integrals import definite, exponential_terms, root, weighted_sum
 from symchain.algebra.powerseries import divides
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.series import summed
@@ -25,7 +25,7 @@ from symchain.algebra.terms import at, varies
 from symchain.algebra.textbook import textbook
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import Definition
-from symchain.processes.families import family_of
+from symchain.processes.families import FEW_KNOTS, family_of
 from symchain.processes.normal import point_mass
 from symchain.render.plots import as_float
 from symchain.results import named
@@ -321,15 +321,16 @@ def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     each = InCase(case, single, False)
     low, high = _ends(number, each)
 
-    def mixture(case: Case, part: Callable[[InCase], sympy.Expr], close: bool) -> sympy.Expr:
-        """The sum over n ≥ 1 of P(N = n) times something about n terms."""
+    def mixture(case: Case, part: Callable[[InCase], sympy.Expr], close: bool, most: sympy.Expr = sympy.oo) -> Any:
+        """The sum over n ≥ 1 of P(N = n) times something about n terms, which is 0 for n > `most`."""
         if power is None:
             raise NoClosedFormError("The whole law is known for normal, gamma or uniform terms. Ask for moments.")
         first, last = case.greatest(number.given.low, ONE), number.given.high
+        last = case.least(last, sympy.floor(most)) if most.is_number else last
         if last.is_Integer and first.is_Integer:
-            limits.check("series_terms", 100 * last, "The work for so many terms")
-            counts = map(sympy.Integer, range(first, last + 1))
-            return sympy.Add(*(number.density(n) * part(InCase(case, power(case, n), False)) for n in counts))
+            limits.check("series_terms", max(100, is_uniform * (last - first)) * last, "The work for so many terms")
+            weights = ((n, number.density(n)) for n in map(sympy.Integer, range(first, last + 1)))
+            return weighted_sum([(p, part(InCase(case, power(case, n), False))) for n, p in weights if p != 0])
         n = sympy.Dummy("n")
         inside = case.assuming(Condition(n - 1, ">="), whole=[n] if close else [])
         if not varies(own := part(InCase(inside, power(inside, n), False)), n):
@@ -342,11 +343,21 @@ def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
     is_gamma = power is not None and (single.low, single.high) == (0, sympy.oo)
     shape = neat(case.region, each.moment(1) ** 2 / each.variance()) if is_gamma else sympy.nan
 
+    def is_short(x: sympy.Expr) -> bool:
+        knots = neat(case.region, x / (single.high - single.low))
+        return not (knots.is_number and knots > FEW_KNOTS)
+
+    def fitting(x: sympy.Expr) -> sympy.Expr:
+        """The most terms whose sum can be as small as x, or have a density there."""
+        if is_gamma and x == 0:
+            return 1 / shape
+        return neat(case.region, x / single.low) if is_uniform and case.holds(single.low, ">") else sympy.oo
+
     def density(x: sympy.Expr) -> sympy.Expr:
         if x == 0 and (shape.is_Integer or (is_uniform and single.low == 0)):
             return number.density(ONE) * each.formula(x)
         if not shape.is_Integer:
-            return mixture(case, lambda law: law.density(x), close=is_uniform)
+            return mixture(case, lambda law: law.density(x), is_uniform and is_short(x), fitting(x))
         if shape == 1 and (mean := _poisson_mean(number)) is not None:
             scale = mean * each.formula(ZERO)
             bessel = sympy.besseli(1, 2 * sympy.sqrt(scale * x))
@@ -359,11 +370,11 @@ def continuous_sum(case: Case, count: Recipe, term: Recipe) -> Formulas:
 
     def above(x: sympy.Expr) -> sympy.Expr:
         if x == 0 and case.holds(low, "==", 0):
-            return 1 - number.density(ZERO)
+            return 1 - atom
         if shape.is_Integer and exponential_terms(formula := density(X), X):
             return definite(case, formula, X, x, sympy.oo)
         if is_uniform and case.holds(low, ">="):
-            return 1 - number.density(ZERO) - mixture(case, lambda law: law.below(x), close=True)
+            return 1 - number.density(ZERO) - mixture(case, lambda law: law.below(x), is_short(x), fitting(x))
         tail = mixture(case, lambda law: law.above(x), close=False)
         return tail + (number.density(ZERO) if case.holds(x, "<") else 0)
 

@@ -21,7 +21,7 @@ _TRIES, _ZEROS = 100, 6
 
 
 class NoProcessError(ModelError, NoAnswerError):
-    """Where a mean or a kernel fails for some values of the symbols only, an answer has no value for those."""
+    """Where a rate, a mean or a kernel fails for some values of the symbols only, an answer has no value for those."""
 
 
 def no_covariance(times: Sequence[sympy.Expr]) -> ModelError:
