@@ -43,7 +43,9 @@ class Area(Ranging, sympy.Integral):
 
     def __new__(cls, term: sympy.Expr, *ranges: Any) -> Any:
         ((x, low, high),) = (sympy.Tuple(*part) for part in ranges)
-        return sympy.S.Zero if low == high or term == 0 else sympy.Expr.__new__(cls, term, sympy.Tuple(x, low, high))
+        if low == high or term == 0:
+            return sympy.S.Zero
+        return term * (high - low) if term.is_Number else sympy.Expr.__new__(cls, term, sympy.Tuple(x, low, high))
 
     def doit(self, **_: Any) -> Any:
         return self

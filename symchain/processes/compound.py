@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from symchain.algebra.cases import by_cases
+from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.integrals import weighted_sum
 from symchain.caching import cached_property
 from symchain.modelling import query
 from symchain.processes.arguments import Definition
@@ -73,6 +74,14 @@ class CompoundProcess(Process):
         reading = self._reading(s, t)
         times = reading.time(s), reading.time(t)
         shared, square = self._arrivals._stream.spread(reading.case, *times), self._moment(2)
+        if square.has(sympy.oo):
+            return by_cases(reading.case, lambda case: _product(case, shared, square))
         if isinstance(shared, sympy.Piecewise) or isinstance(square, sympy.Piecewise):
             return by_cases(reading.case, lambda _: shared * square)
         return shared * square if shared != 0 else shared
+
+
+def _product(case: Case, mean_count: sympy.Expr, moment: sympy.Expr) -> sympy.Expr:
+    """Where nothing can arrive, an infinite moment of a jump does not matter."""
+    count = case.resolved(mean_count)
+    return sympy.S.Zero if case.is_zero(count) else weighted_sum([(count, case.resolved(moment))])

@@ -242,6 +242,10 @@ def _in_steps(number: InCase, steps: InCase, mean: sympy.Expr | None) -> Formula
     if mean is None or table is None:
         return replace(law, density=_unknown, below=_unknown) if low.is_infinite else law
     sizes = {size: mean * chance for size, chance in table.items() if size != 0}
+    if min(sizes) < 0 < max(sizes):  # Skellam's formula divides by a mean
+        sizes = {size: x for size, x in sizes.items() if not case.is_zero(table[size])}
+    if not sizes:
+        return named.from_table({ZERO: ONE})
     if set(sizes) == {1}:
         return named.poisson(case, neat(case.region, sizes[1]))
     if min(sizes) > 0:

@@ -131,3 +131,11 @@ def test_a_corner_has_no_drift():
     with pytest.raises(sc.NoAnswerError, match="corner") as caught:
         sc.martingale_drift(sc.BrownianMotion(), "abs(x)")
     assert caught.type is sc.NoAnswerError
+
+
+def test_compound_process_where_nothing_or_one_kind_arrives():
+    shared = sc.PoissonProcess("max(0, t - 1)").compound(stats.Pareto("Y", 1, 1)).covariance("t", 3)
+    assert [shared.subs(t, time) for time in (R(1, 2), 2)] == [0, oo]
+    steps, p = sc.PoissonProcess(1, assume="0 <= p <= 1").compound({1: "p", -1: "1 - p"}), sympy.Symbol("p")
+    assert steps.at(1).pmf(1).subs(p, 1) == sympy.exp(-1)
+    assert sc.PoissonProcess(1).compound({1: "1/2", -1: "1/2"}).at("t").cdf(-1).subs(t, 0) == 0
