@@ -22,10 +22,11 @@ from symchain import limits
 from symchain.algebra.conditions import Condition
 from symchain.algebra.covers import Cube, Sides, condition_of, cover, sides_of
 from symchain.algebra.equalities import EmptyRegion, Unsolved
-from symchain.algebra.forms import is_undefined, neat, size
+from symchain.algebra.forms import neat, size
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import Truth
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import is_undefined
 from symchain.errors import NoAnswerError, NoClosedFormError
 
 Outcome = TypeVar("Outcome")

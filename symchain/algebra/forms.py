@@ -17,6 +17,7 @@ from symchain.algebra.fields import RationalFunctions, field_of
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
+from symchain.algebra.values import is_undefined
 
 _MOST_LETTERS = 12
 _MOST_SUMS = 2
@@ -28,13 +29,6 @@ _BASE = sympy.Dummy("rho")
 
 class _TooMany(Exception):
     """One fraction in so many letters would not be the shortest form."""
-
-
-def is_undefined(value: sympy.Expr) -> bool:
-    """Whether the value is infinite or has no meaning. The ends of a sum may be infinite."""
-    if value.is_Atom:
-        return value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
-    return is_undefined(value.function) if hasattr(value, "limits") else any(map(is_undefined, value.args))
 
 
 def _is_plain(value: sympy.Expr) -> bool:

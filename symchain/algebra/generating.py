@@ -3,11 +3,12 @@
 import sympy
 
 from symchain.algebra.cases import Case
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import expansion
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError
 
 

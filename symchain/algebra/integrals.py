@@ -13,7 +13,7 @@ from sympy.simplify.fu import TR8
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition, cases_of
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.quadrature import Area
@@ -21,6 +21,7 @@ from symchain.algebra.regions import Region
 from symchain.algebra.searches import bounded, searched
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, factors_on, is_rational, polynomial, varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError
 
 _POSITIVE = sympy.Dummy("x", positive=True)

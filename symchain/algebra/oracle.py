@@ -35,13 +35,12 @@ from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.inequalities import have_solution, inequality
 from symchain.algebra.opensets import OpenSet
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import is_undefined
 from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 
 if TYPE_CHECKING:
     from symchain.algebra.regions import Region
-
-_UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I)
 
 
 class Oracle:
@@ -61,7 +60,8 @@ class Oracle:
 
     def _take(self, condition: Condition) -> None:
         try:
-            element = None if condition.left.has(*_UNDEFINED) else self._field.element(condition.left)
+            is_real = not (is_undefined(condition.left) or condition.left.has(sympy.I))
+            element = self._field.element(condition.left) if is_real else None
             if isinstance(element, RationalFunction):
                 element = self._field.reduced(element)
         except ZeroDivisionError:

@@ -11,10 +11,11 @@ from symchain import limits
 from symchain.algebra import univariate
 from symchain.algebra.cases import Case
 from symchain.algebra.fields import Element, Field, RationalFunctions, field_of
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.functions import coefficients
 from symchain.algebra.searches import bounded
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError
 
 _MOST_CASES = 12

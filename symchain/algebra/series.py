@@ -20,7 +20,7 @@ from symchain.algebra.cases import Case, Open
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved
 from symchain.algebra.fields import field_of
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.periods import period_of, phases
 from symchain.algebra.searches import bounded, looked_up
 from symchain.algebra.signs import Sign
@@ -38,6 +38,7 @@ from symchain.algebra.terms import (
 )
 from symchain.algebra.textbook import textbook
 from symchain.algebra.unevaluated import OpenSum
+from symchain.algebra.values import is_undefined
 
 _FEW_TERMS = 30
 _MOST_WRITTEN_OUT = 5_000

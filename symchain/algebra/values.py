@@ -17,6 +17,13 @@ def exact(expression: sympy.Basic) -> sympy.Basic:
     return expression.xreplace({x: numbers.to_sympy(numbers.rational(x)) for x in floats}) if floats else expression
 
 
+def is_undefined(value: sympy.Expr) -> bool:
+    """Whether the value is infinite or has no meaning. The ends of a sum may be infinite."""
+    if value.is_Atom:
+        return value in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
+    return is_undefined(value.function) if hasattr(value, "limits") else any(map(is_undefined, value.args))
+
+
 def put_in(expression: Any, values: Mapping[Any, Any]) -> Any:
     """The expression at these values. It is `nan` if they make it compare what is undefined, as Min(1, 1/0) does."""
     try:

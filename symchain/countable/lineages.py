@@ -8,13 +8,14 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.fixedpoints import FixedPoint, eliminated, least_root, real_root
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generating import derivative_at
 from symchain.algebra.graphs import Graph
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import factors_in, is_rational
+from symchain.algebra.values import is_undefined
 from symchain.caching import cached_property
 from symchain.errors import NoClosedFormError
 from symchain.render.printers import as_text

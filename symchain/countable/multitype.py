@@ -11,13 +11,13 @@ from symchain import limits
 from symchain.algebra.cases import Case, by_cases, conditions_for
 from symchain.algebra.conditions import as_list, read_conditions
 from symchain.algebra.decimals import decimal
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generating import singular_parts
 from symchain.algebra.iterates import growth_of_iterates, iterated_point
 from symchain.algebra.powerseries import expansion, open_powers
 from symchain.algebra.relations import Truth
 from symchain.algebra.terms import is_rational
-from symchain.algebra.values import read_count, read_value, read_values
+from symchain.algebra.values import is_undefined, read_count, read_value, read_values
 from symchain.caching import cached_property
 from symchain.chains import MarkovChain
 from symchain.chains.simulation import seeded

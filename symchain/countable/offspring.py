@@ -8,13 +8,14 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generating import limit_at, singular_parts
 from symchain.algebra.iterates import first_negative
 from symchain.algebra.powerseries import expansion, is_polynomial, open_powers, polynomial_coefficients
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, factors_in, is_rational, polynomial, varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text
 from symchain.results import named

@@ -9,11 +9,12 @@ import sympy
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.powerseries import polynomial_coefficients
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import Piece, at, is_rational, pieces, sign_zones, varies
+from symchain.algebra.values import is_undefined
 from symchain.countable.arguments import outer
 from symchain.countable.rates import Run, by_remainder, rate_at, rate_factors
 from symchain.errors import ModelError, NoClosedFormError

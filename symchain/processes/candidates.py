@@ -14,9 +14,8 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined
 from symchain.algebra.terms import at, varies
-from symchain.algebra.values import read_count, read_value
+from symchain.algebra.values import is_undefined, read_count, read_value
 from symchain.chains.base import ChainBase
 from symchain.countable.base import CountableChain
 from symchain.errors import ModelError, NoClosedFormError

@@ -12,9 +12,10 @@ import sympy
 from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.equalities import EmptyRegion, Unsolved
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.relations import describe
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import is_undefined
 from symchain.errors import NoAnswerError
 from symchain.results.laws import InCase, Law
 

@@ -11,7 +11,7 @@ from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
 from symchain.algebra.enclosures import negative_point
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.integrals import (
     Stretch,
     between,
@@ -25,6 +25,7 @@ from symchain.algebra.integrals import (
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, is_rational, varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import TIME, Definition
 from symchain.processes.base import plainly

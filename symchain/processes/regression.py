@@ -9,10 +9,10 @@ import sympy
 
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import varies
+from symchain.algebra.values import is_undefined
 from symchain.errors import ModelError
 from symchain.processes.arguments import EARLIER, TIME, Definition, Reading
 from symchain.processes.base import plainly

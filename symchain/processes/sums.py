@@ -14,7 +14,7 @@ from sympy.functions.combinatorial.numbers import stirling
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generating import derivative_at
 from symchain.algebra.integrals import definite, exponential_terms, root, weighted_sum
 from symchain.algebra.powerseries import divides
@@ -23,6 +23,7 @@ from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, varies
 from symchain.algebra.textbook import textbook
+from symchain.algebra.values import is_undefined
 from symchain.errors import ModelError, NoClosedFormError
 from symchain.processes.arguments import Definition
 from symchain.processes.families import FEW_KNOTS, family_of

@@ -8,9 +8,9 @@ import sympy
 
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case
-from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.algebra.values import is_undefined
 from symchain.algebra.witnesses import Point, sign_at
 from symchain.errors import ModelError, NoAnswerError
 from symchain.render.printers import as_text

@@ -12,11 +12,10 @@ import sympy
 from symchain.algebra import numbers
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
-from symchain.algebra.forms import is_undefined
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
 from symchain.algebra.textbook import tidy
-from symchain.algebra.values import exact, read_value
+from symchain.algebra.values import exact, is_undefined, read_value
 from symchain.errors import ModelError
 from symchain.render.printers import as_text
 from symchain.results import named

@@ -23,7 +23,7 @@ from symchain import limits
 from symchain.algebra.cases import Case, Open, absorbed, by_cases, condition_for, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
-from symchain.algebra.forms import is_undefined, neat
+from symchain.algebra.forms import neat
 from symchain.algebra.generating import taylor_at_one, value_at
 from symchain.algebra.huge import Letters, unwritten
 from symchain.algebra.integrals import definite
@@ -34,6 +34,7 @@ from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import pieces
 from symchain.algebra.unevaluated import OpenSum
+from symchain.algebra.values import is_undefined
 from symchain.caching import cached_property
 from symchain.errors import ModelError, NoAnswerError, NoClosedFormError
 from symchain.render.printers import as_text
@@ -392,6 +393,8 @@ class InCase:
         case, given = self.case, self.given
         if z == 1:
             return given.mass
+        if z == 0 and given.density and case.holds(given.low, ">="):  # the formula may be 0/0
+            return self.density(z)
         far = (z.is_number or not formal) and case.holds(z, "<", 0 if given.low is -sympy.oo else -1)
         if far and self.pgf(-z, formal) is sympy.oo:
             raise NoAnswerError(f"The series diverges at {as_text(z)}. It converges at -1 and 1.")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 import symchain as sc
-from symchain.algebra.conditions import read_conditions
+from symchain.algebra.conditions import Condition, read_conditions
 from symchain.algebra.regions import Region
 from symchain.algebra.relations import all_zero, comparison, describe
 from symchain.algebra.signs import Sign
@@ -172,3 +172,8 @@ def test_a_value_that_leaves_a_minimum_undefined_is_an_error_of_the_model():
 def test_a_move_that_a_later_equation_makes_zero_is_gone():
     chain = sc.MarkovChain([["1 - p", "p"], [1, 0]], assume="p >= 0").lazy(assume="p = 0")
     assert chain.communicating_classes() == [{0}, {1}]
+
+
+def test_an_integral_to_infinity_may_be_compared():
+    value = sympy.Integral(1 / (1 + q**p), (q, 0, sympy.oo))
+    assert all(Region().where(Condition(side * (value - 2), ">")) is not None for side in (1, -1))
