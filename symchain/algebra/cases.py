@@ -368,7 +368,7 @@ def _is_defined(case: Case, value: sympy.Expr, known: sympy.Expr) -> bool:
     if value.is_Pow and Sign.NEGATIVE in case.signs(parts[1]) and not _is_nonzero(case, parts[0]):
         if not any(power.base == parts[0] and power.exp.is_negative for power in known.atoms(sympy.Pow)):
             return False
-    if isinstance(value, sympy.factorial | sympy.harmonic) and Sign.NEGATIVE in case.signs(parts[0]):
+    if isinstance(value, sympy.factorial | sympy.harmonic | sympy.binomial) and Sign.NEGATIVE in case.signs(parts[0]):
         return False
     if isinstance(value, sympy.log) and case.signs(parts[0]) != Sign.POSITIVE:
         return False

@@ -66,6 +66,7 @@ def pure_birth(case: Case, birth: sympy.Expr, time: sympy.Expr, start: sympy.Exp
     """The chance of a state depends only on the rates up to it."""
 
     def reaching(k: sympy.Expr, state: int) -> sympy.Expr:
+        limits.check("spectral_states", k - start, "The number of births in one closed form", "Call numeric()")
         rows = {i: {i + 1: rate_at(case, birth, sympy.Integer(i))} for i in range(start, k + 1)}
         chain = ContinuousChain(rows, states=range(start, k + 2), assume=case.region.conditions)
         return chain.distribution(time, int(start))[state]

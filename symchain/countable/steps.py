@@ -14,6 +14,8 @@ from symchain.results.laws import Formula, Formulas, InCase, Recipe, S
 def free_walk(case: Case, up: sympy.Expr, down: sympy.Expr, steps: sympy.Expr, start: sympy.Expr) -> Formulas:
     if down == 0 or steps == 0:
         return named.shifted(case, named.binomial(case, steps, up), start)
+    if (up, down) == (0, 1):
+        return named.constant(case, start - steps)
     stay, drift = neat(case.region, 1 - up - down), up - down
     return Formulas(
         lambda k: _displaced(case, up, down, steps, k - start),

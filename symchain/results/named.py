@@ -69,7 +69,7 @@ def binomial(case: Case, trials: sympy.Expr, p: sympy.Expr) -> Formulas:
 def negative_binomial(case: Case, successes: sympy.Expr, p: sympy.Expr) -> Formulas:
     """The failures before so many successes, which need not be a whole number. With one it is geometric, from 0."""
     q = neat(case.region, 1 - p)
-    if 0 in (successes, q):
+    if q == 0 or case.is_zero(successes):  # SymPy takes binomial(-1, k) to be infinite
         return constant(case, sympy.S.Zero)
     return Formulas(
         density=lambda k: (1 if successes == 1 else sympy.binomial(k + successes - 1, k)) * p**successes * q**k,

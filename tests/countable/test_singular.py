@@ -32,6 +32,8 @@ def test_a_law_that_needs_too_much_work_is_refused(monkeypatch):
         sc.Queue(1, 2).numeric(5).at(10**8, 0).pmf(0)
     with pytest.raises(sc.LimitError, match="capacity"):
         sc.Queue(1, 2, servers=2).numeric(5).at(1, 0).pmf(10**5)
+    with pytest.raises(sc.LimitError, match="births"):
+        sc.BirthDeath("1/(n + 1)", 0).at(1, 0).pmf(10**6)
     monkeypatch.setattr(sc.limits, "exponential_work", 10**7)
     with pytest.raises(sc.LimitError, match="states that matter"):
         sc.BirthDeath("n^2", "n^2").numeric(5).extinction_probability(by=1)
@@ -51,6 +53,22 @@ def test_a_law_has_its_limits_after_subs():
     assert (passage.pgf(0), passage.pgf(1)) == (0, Rational(1, 2))
     uniform = sc.BranchingProcess(pgf="(1 - s^k)/(k(1 - s))").offspring.subs(k=3)
     assert (uniform.pgf(0), uniform.pgf(1)) == (Rational(1, 3), 1)
+
+
+def test_at_zero_a_law_with_a_symbolic_count_gives_its_first_probability():
+    chance = sc.RandomWalk("p").first_passage("k", 0).pgf(0)
+    assert [chance.subs("k", k) for k in (-1, 0, 2)] == [0, 1, 0]
+
+
+def test_a_walk_that_always_steps_down():
+    walk = sc.RandomWalk(0, 1)
+    assert [walk.at(4, 1).cdf(k) for k in (-4, -3, -1)] == [0, 1, 1]
+    assert walk.at("m", {1: "1/4", 3: "3/4"}).pmf("j").subs({"m": 0, "j": 1}) == Rational(1, 4)
+
+
+def test_no_successes_take_no_time_in_whichever_order_values_are_put_in():
+    for law in (sc.RandomWalk(0, "p").first_passage(0, "k"), sc.BirthDeath("n", 0).at("t", "k")):
+        assert law.pmf("j").subs("j", 0).subs("k", 0) == 1
 
 
 def test_several_types_with_a_removable_singularity():
