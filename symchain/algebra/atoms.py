@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import sympy
 
 from symchain.algebra import balls, numbers
+from symchain.algebra.equalities import Unsolved
 from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.functions import Polynomial, RationalFunction, whole
 from symchain.algebra.generators import PIECEWISE, Generator, find_generators
@@ -99,8 +100,9 @@ class Atoms:
         if any(numeric_sign(put_in(value, point)) != Sign.ANY for point in points):
             return False
         if value.has(*PIECEWISE):
-            regions = [(region.including([formula]), formula) for region, formula in self._region.branches(value)]
-            return all(region.is_zero(region.element(formula)) for region, formula in regions)
+            with suppress(Unsolved):
+                regions = [(region.including([formula]), formula) for region, formula in self._region.branches(value)]
+                return all(region.is_zero(region.element(formula)) for region, formula in regions)
         if sympy.count_ops(value) <= _MOST_OPERATIONS_TO_SIMPLIFY and self._simplifies_to_zero(value):
             return True
         if value.atoms(sympy.core.function.AppliedUndef):

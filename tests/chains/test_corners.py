@@ -256,3 +256,11 @@ def test_a_repeated_irrational_eigenvalue_is_written_out():
     (steps,) = entry.free_symbols
     for k in range(5):
         assert sympy.expand(entry.subs(steps, k) - (chain.matrix.to_sympy() ** k)[0, 0]) == 0
+
+
+def test_a_worst_distance_whose_cases_cannot_be_solved_for():
+    rows = "[2 1 1 0 0 0; 0 3 0 1 0 0; 0 0 2 1 1 0; 0 0 0 3 0 1; 0 0 1 0 2 1; 0 0 0 1 0 3]"
+    chain = sc.MarkovChain(rows, normalize=True)
+    formula = chain.distance_to_stationarity("n")
+    (steps,) = formula.free_symbols
+    assert [formula.subs(steps, k) for k in range(4)] == [chain.distance_to_stationarity(k) for k in range(4)]
