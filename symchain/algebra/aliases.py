@@ -13,6 +13,7 @@ from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.functions import Polynomial, coefficients, over_rationals, variables
 from symchain.algebra.numbers import Rational
 from symchain.algebra.regions import Region
+from symchain.caching import cached_property
 
 _MOST_TERMS_TO_SEARCH = 40
 _MOST_SEARCH_STEPS = 400
@@ -26,15 +27,24 @@ class Aliases:
         values = {symbol: region.element(symbol) for symbol, value in region.solved.items() if value.free_symbols}
         values = {s: v for s, v in values.items() if v.denominator.is_constant() and len(v.numerator) > 1}
         self._symbols = [*(generator.expression for generator in field.generators), *values]
-        self._ring = fmpq_mpoly_ctx.get(("x", len(self._symbols)), "lex")
-        names = self._ring.gens()[len(field.generators) :]
-        self._aliases = [
-            (name, self._lifted(value.numerator) / value.denominator.leading_coefficient())
-            for name, value in zip(names, values.values())
-        ]
-        linked = sorted({index for _, value in self._aliases for index in variables(value)})
-        self._divisors = [*((self._ring.gen(index),) * 2 for index in linked), *self._aliases]
+        self._values = list(values.values())
         self._forms: dict[str, fmpq_mpoly] = {}
+
+    @cached_property
+    def _ring(self) -> fmpq_mpoly_ctx:
+        return fmpq_mpoly_ctx.get(("x", len(self._symbols)), "lex")
+
+    @cached_property
+    def _aliases(self) -> list[tuple[fmpq_mpoly, fmpq_mpoly]]:
+        return [
+            (self._ring.gen(index), self._lifted(value.numerator) / value.denominator.leading_coefficient())
+            for index, value in enumerate(self._values, len(self._symbols) - len(self._values))
+        ]
+
+    @cached_property
+    def _divisors(self) -> list[tuple[fmpq_mpoly, fmpq_mpoly]]:
+        linked = sorted({index for _, value in self._aliases for index in variables(value)})
+        return [*((self._ring.gen(index), self._ring.gen(index)) for index in linked), *self._aliases]
 
     @staticmethod
     def of(region: Region) -> Aliases:
@@ -51,7 +61,7 @@ class Aliases:
         return over_rationals(polynomial).project_to_context(self._ring)
 
     def _shortest(self, polynomial: Polynomial) -> Polynomial | fmpq_mpoly:
-        if not self._aliases or len(polynomial) > 10 * _MOST_TERMS_TO_SEARCH:
+        if not self._values or len(polynomial) > 10 * _MOST_TERMS_TO_SEARCH:
             return polynomial
         return self._search(self._lifted(polynomial), len(self._forms) + _MOST_SEARCH_STEPS)
 

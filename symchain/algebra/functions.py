@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mpoly
@@ -111,7 +112,10 @@ def variables(polynomial: Polynomial) -> list[int]:
 
 
 def over_rationals(polynomial: Polynomial) -> fmpq_mpoly:
-    return fmpq_mpoly(polynomial, fmpq_mpoly_ctx.from_context(polynomial.context()))
+    return fmpq_mpoly(polynomial, _rational_ring(polynomial.context()))
+
+
+_rational_ring = cache(fmpq_mpoly_ctx.from_context)
 
 
 def factored(polynomial: Polynomial) -> tuple[Any, list[tuple[Polynomial, int]]]:

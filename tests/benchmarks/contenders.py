@@ -55,6 +55,7 @@ def symchain(problem):
         ask = chain.mean_hitting_time if problem.question == "time" else chain.hitting_probability
         return ask(problem.target, start=problem.start)
 
+    rational(2**200)  # FLINT sets up its pool of long integers once, which takes five times as long after a fork
     seconds, answer = timed(work)
     return seconds, at_point(answer, problem)
 
