@@ -186,8 +186,17 @@ class Case:
                 condition = Condition(condition.right, "==", condition.left)
             with suppress(EmptyRegion):
                 with suppress(Unsolved):
-                    case = case.assuming(condition)
+                    case = case.assuming(self._keeping_counts(condition) if shown == Sign.ZERO else condition)
                 yield case
+
+    def _keeping_counts(self, equation: Condition) -> Condition:
+        """Solved for a parameter that is no count, if it can be. With 1/b for c, it is lost that c is whole."""
+        gap = equation.difference
+        others = sorted(gap.free_symbols - self.whole, key=str)
+        for x in others if gap.free_symbols & self.whole and equation.left not in others else ():
+            if gap.is_polynomial(x) and not (slope := gap.diff(x)).has(x) and Sign.ZERO not in self.signs(slope):
+                return Condition(x, "==", -gap.xreplace({x: sympy.S.Zero}) / slope)
+        return equation
 
     def _loosened(self, condition: Condition) -> Condition:
         """A strict bound that the same whole numbers satisfy. It has no face, and faces are what a region costs."""

@@ -71,6 +71,12 @@ def test_no_successes_take_no_time_in_whichever_order_values_are_put_in():
         assert law.pmf("j").subs("j", 0).subs("k", 0) == 1
 
 
+def test_a_count_stays_whole_in_the_critical_case():
+    queue = sc.Queue(1, "b if n < 3 else 2b", servers="c", capacity=3)
+    point = {"b": Rational(1, 2), "c": 2}
+    assert queue.stationary_distribution().pmf(0).subs(point) == queue.subs(point).stationary_distribution().pmf(0)
+
+
 def test_several_types_with_a_removable_singularity():
     uniform = MultiType(pgf=["(1 - s2^3)/(3(1 - s2))", "(1 + s1^3)/2"])
     assert uniform.pgf([0, 1]).tolist() == [1, Rational(1, 2)]
