@@ -194,6 +194,11 @@ def _float(value: Any, digits: int) -> sympy.Float:
     return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), bits, direction), bits)
 
 
+def binary_float(mantissa: int, exponent: int, digits: int) -> sympy.Float:
+    """mantissa * 2**exponent, rounded."""
+    return _float(arb((mantissa, exponent)), digits)
+
+
 def to_float(value: Any, digits: int) -> sympy.Expr:
     """A real or complex ball as SymPy floats, if it is narrow enough for every digit to be right."""
     if not value.is_finite() or (not value.is_exact() and value.rel_accuracy_bits() < bits_for(digits)):

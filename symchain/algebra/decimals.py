@@ -8,9 +8,10 @@ from typing import Any
 
 import mpmath
 import sympy
+from mpmath.libmp import dps_to_prec
 
 from symchain import limits
-from symchain.algebra.balls import Imprecise, ball, bits_for, precision, rising_precisions, to_float
+from symchain.algebra.balls import Imprecise, ball, binary_float, bits_for, precision, rising_precisions, to_float
 from symchain.algebra.cells import bounds
 from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.regions import Region
@@ -28,7 +29,9 @@ def too_imprecise(digits: int) -> LimitError:
 def decimal(value: sympy.Expr, digits: int) -> sympy.Expr:
     """The value in floats. In a formula, each number but the whole exponents and the conditions becomes one."""
     if value.is_Float:
-        return decimal(sympy.Rational(value), digits) if value._prec > bits_for(digits) else value
+        sign, mantissa, exponent, _ = value._mpf_
+        is_longer = value._prec > dps_to_prec(digits)
+        return binary_float((-1) ** sign * int(mantissa), exponent, digits) if is_longer else value
     if value in (sympy.oo, -sympy.oo, sympy.nan):
         return value
     if isinstance(value, sympy.Piecewise):

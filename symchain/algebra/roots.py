@@ -204,9 +204,9 @@ class RootSum(Evaluated):
             (a, b), (c, d) = (decimal(value, digits + 5).as_real_imag() for value in (root, weight))
             size, angle = (sympy.sqrt(a * a + b * b), sympy.atan2(b, a)) if self.discrete else (a, b)
             if b.is_zero:
-                terms.append(c.evalf(digits) * self._rate(a.evalf(digits), time))
+                terms.append(decimal(c, digits) * self._rate(decimal(a, digits), time))
             elif b > 0:
-                size, angle, c, d = (value.evalf(digits) for value in (size, angle, 2 * c, 2 * d))
+                size, angle, c, d = (decimal(value, digits) for value in (size, angle, 2 * c, 2 * d))
                 terms.append(self._rate(size, time) * (c * sympy.cos(angle * time) - d * sympy.sin(angle * time)))
         return sympy.Add(*terms)
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import mpmath
 import sympy
 
+from symchain.algebra.decimals import decimal
 from symchain.algebra.values import read_values
 from symchain.errors import ModelError
 from symchain.results import Matrix
@@ -33,11 +34,11 @@ def probability_end(z: sympy.Float, wilson: bool, digits: int, side: int, count:
         return sympy.Float(int(side > 0), digits)
     extra = z**2 * int(wilson)
     spread = z * (sympy.Rational(count * (total - count), total) + extra / 4) ** sympy.S.Half
-    return sympy.Float(min(max((count + extra / 2 + side * spread) / (total + extra), 0), 1), digits)
+    return decimal(sympy.S(min(max((count + extra / 2 + side * spread) / (total + extra), 0), 1)), digits)
 
 
 def rate_end(z: sympy.Float, digits: int, side: int, count: int, time: sympy.Expr) -> sympy.Expr:
     """Of the score interval."""
     if not time or (not count and side < 0):
         return sympy.oo if side > 0 else sympy.Float(0)
-    return sympy.Float((count + z**2 / 2 + side * z * (count + z**2 / 4) ** sympy.S.Half) / time, digits)
+    return decimal((count + z**2 / 2 + side * z * (count + z**2 / 4) ** sympy.S.Half) / time, digits)

@@ -15,6 +15,7 @@ from mpmath.libmp import dps_to_prec
 
 from symchain import limits
 from symchain.algebra import numbers
+from symchain.algebra.balls import binary_float
 from symchain.algebra.fields import RATIONALS
 from symchain.applications.ranking.links import Links
 from symchain.errors import ModelError, SymchainError
@@ -184,7 +185,7 @@ def power_method(
             if ranks.units[i] >> wanted < ranks.error:
                 refined(lambda: ranks.units[i])
             units, bits = ranks.units[i], ranks.bits
-        return sympy.Float._new((0, units, -bits, units.bit_length()), precision)  # which rounds to the nearest
+        return binary_float(units, -bits, digits)
 
     liked_pages = numpy.flatnonzero(jump)
     refined(lambda: ranks.units[liked_pages].min())

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.decimals import decimal
 from symchain.algebra.fields import Element
 from symchain.algebra.values import read_count
 from symchain.applications import MDP
@@ -249,7 +250,7 @@ def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
                     work.add(" is")
                     work.show(value, end=",")
                     work.add("which")
-                rough = [] if span.sup.is_Integer else ["≈", span.sup.evalf(4)]
+                rough = [] if span.sup.is_Integer else ["≈", decimal(span.sup, 4)]
                 end = work.let(name(r"#0_{#1}", symbol, count), span.sup)
                 exact = [span.sup] * (not span.sup.has(sympy.CRootOf))
                 work.add(
@@ -276,7 +277,7 @@ def policy_regions(work: Work, process: MDP, parameter: Any) -> None:
 
 
 def _span(span: sympy.Set, symbol: sympy.Symbol) -> Any:
-    low, high = (end.evalf(4) if end.has(sympy.CRootOf) else end for end in (span.inf, span.sup))
+    low, high = (decimal(end, 4) if end.has(sympy.CRootOf) else end for end in (span.inf, span.sup))
     if span.is_FiniteSet:
         return name("#0 = #1", symbol, low)
     signs = ["<" if is_open else r"\le" for is_open in (span.left_open, span.right_open)]
