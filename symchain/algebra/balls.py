@@ -12,11 +12,11 @@ from typing import Any
 import flint
 import sympy
 from flint import acb, acb_poly, arb, arb_mat, fmpq, fmpq_poly
-from mpmath.libmp import dps_to_prec, from_man_exp, round_down, round_nearest, round_up
 from sympy.core.evalf import PrecisionExhausted
 
 from symchain import limits
 from symchain.algebra.fields import Element, Field, Integral
+from symchain.algebra.floats import binary_float
 
 _GUARD_BITS = 24
 _PRECISION = threading.RLock()  # FLINT has one precision for the whole process
@@ -182,21 +182,10 @@ def _roots(coefficients: tuple[sympy.Expr, ...], bits: int) -> tuple[Any, ...]:
 
 
 def _float(value: Any, digits: int) -> sympy.Float:
-    """One that prints as the value rounded. Near a half in the last digit, the nearest float may be across it."""
-    (mantissa, exponent), bits = value.mid().man_exp(), dps_to_prec(digits)
-    if not mantissa:
+    if (middle := value.mid()).is_zero():
         return sympy.Float(0)
-    with precision(max(bits, working_bits()) + 32 + exponent.bit_length()):
-        size = value.abs_upper()  # so that an exact half goes up
-        scaled = (size * arb(10) ** (digits - 1 - size.log_base(10).mid().floor())).upper()
-        beyond = float(scaled - scaled.floor() - 0.5)
-    direction = round_nearest if abs(beyond) > 0.25 else round_up if beyond >= 0 else round_down
-    return sympy.Float._new(from_man_exp(int(mantissa), int(exponent), bits, direction), bits)
-
-
-def binary_float(mantissa: int, exponent: int, digits: int) -> sympy.Float:
-    """mantissa * 2**exponent, rounded."""
-    return _float(arb((mantissa, exponent)), digits)
+    mantissa, exponent = map(int, value.abs_upper().man_exp())  # so that an exact half goes up
+    return binary_float(mantissa if middle > 0 else -mantissa, exponent, digits)
 
 
 def to_float(value: Any, digits: int) -> sympy.Expr:

@@ -11,8 +11,9 @@ import sympy
 from mpmath.libmp import dps_to_prec
 
 from symchain import limits
-from symchain.algebra.balls import Imprecise, ball, binary_float, bits_for, precision, rising_precisions, to_float
+from symchain.algebra.balls import Imprecise, ball, bits_for, precision, rising_precisions, to_float
 from symchain.algebra.cells import bounds
+from symchain.algebra.floats import binary_float
 from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign

@@ -15,8 +15,8 @@ from mpmath.libmp import dps_to_prec
 
 from symchain import limits
 from symchain.algebra import numbers
-from symchain.algebra.balls import binary_float
 from symchain.algebra.fields import RATIONALS
+from symchain.algebra.floats import binary_float
 from symchain.applications.ranking.links import Links
 from symchain.errors import ModelError, SymchainError
 from symchain.results import Vector
