@@ -97,7 +97,9 @@ def growth_row(area, name, seed):
     stopped = f"**> {growth.LIMIT_SECONDS}**"
     cells = [shown(x.seconds) if finished(x) else stopped if isinstance(x, Run) else "**fails**" for x in runs]
     cells += (
-        [f"{larger.seconds / usual.seconds:,.0f}x", str(larger.megabytes)] if all(map(finished, runs)) else ["", ""]
+        [f"{float(shown(larger.seconds / usual.seconds)):,g}x", str(larger.megabytes)]
+        if all(map(finished, runs))
+        else ["", ""]
     )
     return f"| {' | '.join([name, str(growth.queries(area)[name][0]), *cells])} |"
 

@@ -102,8 +102,6 @@ QUERIES = {
     "`distribution` in p and n": (3, ruin, lambda c: c.distribution("n", 1)),
     "`fundamental_matrix` in p": (4, ruin, lambda c: c.fundamental_matrix()),
     "`summary`, as text": (20, chain, lambda c: repr(c.summary())),
-    "`explain` a stationary law, as LaTeX": (4, chain, lambda c: sc.explain(c.stationary_distribution).latex()),
-    "`latex` of a stationary law": (20, chain, lambda c: sc.latex(c.stationary_distribution())),
     "numeric `stationary_distribution`": (500, numeric(chain), lambda c: c.stationary_distribution()),
     "numeric `mean_hitting_time`": (500, numeric(chain), lambda c: c.mean_hitting_time(1)),
     "numeric `distribution`, t = 1": (200, numeric(continuous), lambda c: c.distribution(1, 0)),
