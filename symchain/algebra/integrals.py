@@ -1,26 +1,23 @@
-"""Functions of a real variable: their smooth stretches, and their integrals."""
+"""Definite integrals in closed form, and whether they converge."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 from sympy.simplify.fu import TR8
 
-from symchain import limits
 from symchain.algebra.cases import Case
-from symchain.algebra.conditions import Condition, cases_of
+from symchain.algebra.exponentials import exponent_apart, exponential_terms, logarithm, root
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.quadrature import Area
 from symchain.algebra.regions import Region
-from symchain.algebra.searches import bounded, searched
+from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
-from symchain.algebra.terms import at, factors_in, factors_on, is_rational, polynomial, varies
+from symchain.algebra.stretches import stretches
+from symchain.algebra.terms import at, factors_in, is_rational, varies
 from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError
 
@@ -31,162 +28,6 @@ _UNUSABLE = (
     *(sympy.Integral, sympy.meijerg, sympy.hyper, sympy.AccumBounds, sympy.floor),
     *(sympy.exp_polar, sympy.I, sympy.arg, sympy.nan, sympy.zoo),
 )
-_JUMPING = (sympy.floor, sympy.ceiling, sympy.Mod, sympy.frac, sympy.sign, sympy.Heaviside)
-
-
-class Stretch(NamedTuple):
-    low: sympy.Expr
-    high: sympy.Expr
-    formula: sympy.Expr
-
-
-def in_order(case: Case, values: Iterable[sympy.Expr]) -> list[sympy.Expr]:
-    """Rising, each once. Two that are equal only on an edge of the case may come in either order."""
-    values = list(dict.fromkeys(values))
-    if all(value.is_Number for value in values):
-        return sorted(values)
-    symbolic, orders = [value for value in values if not value.is_number], 1
-    for place, value in enumerate(symbolic):
-        orders *= 1 + sum(not case.signs(value - earlier).direction for earlier in symbolic[:place])
-        # Each order is a case that has to be told apart from all the others.
-        limits.check("edges", orders**2, "The work for so many orders of the times", "Order them with assume=")
-    ordered: list[sympy.Expr] = []
-    for value in values:
-        place = len(ordered)
-        while place and not case.at_most(ordered[place - 1], value):
-            place -= 1
-        ordered.insert(place, value)
-    return ordered
-
-
-def between(low: sympy.Expr, high: sympy.Expr) -> sympy.Expr:
-    """A point inside a range."""
-    if low.is_infinite:
-        return sympy.S.Zero if high.is_infinite else high - 1
-    return low + 1 if high.is_infinite else (low + high) / 2
-
-
-def stretches(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[Stretch]:
-    """The range cut up so that the value has no Piecewise, Min, Max or Abs on each part, if the cuts can be found."""
-    atoms = value.atoms(*PIECEWISE)
-    if not atoms:
-        return [Stretch(low, high, value)]
-    atom = min(atoms, key=lambda atom: (len(atom.atoms(*PIECEWISE)), sympy.default_sort_key(atom)))
-    roots = [zeros(case, test.difference, x, low, high) for _, tests in _choices(atom) for test in tests]
-    if None in roots:
-        return [Stretch(low, high, value)]
-    cuts = dict.fromkeys(root for found in roots for root in found or ())
-    inside = in_order(case, (cut for cut in cuts if not case.at_most(cut, low) and not case.at_most(high, cut)))
-    found = []
-    for start, end in pairwise([low, *inside, high]):
-        found += stretches(case, value.xreplace({atom: _chosen(case, atom, x, between(start, end))}), x, start, end)
-    return found
-
-
-@lru_cache(maxsize=64)
-def _choices(atom: sympy.Expr) -> list[tuple[sympy.Expr, list[Condition]]]:
-    """Its cases, of which the first that fits holds. So none need deny the earlier ones."""
-    if not isinstance(atom, sympy.Piecewise):
-        return cases_of(atom)
-    return [choice for line in atom.args for choice in cases_of(sympy.Basic.__new__(sympy.Piecewise, line))]
-
-
-@lru_cache(maxsize=4096)
-def _chosen(case: Case, atom: sympy.Expr, x: sympy.Symbol, point: sympy.Expr) -> sympy.Expr:
-    """A stretch is empty on an edge of the case, and what holds there does not matter."""
-    for formula, tests in _choices(atom):
-        if all(_holds_around(case, test.difference, test.relation, x, point) for test in tests):
-            return formula
-    return sympy.nan
-
-
-def _holds_around(case: Case, difference: sympy.Expr, relation: str, x: sympy.Symbol, point: sympy.Expr) -> bool:
-    if not varies(difference, x):
-        return case.holds(difference, relation)
-    return relation == "!=" or (relation != "==" and not case.at_most(at(difference, x, point), sympy.S.Zero))
-
-
-def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[sympy.Expr] | None:
-    """Points among which are all those in the range where the value changes sign; None if they are not found."""
-    if not varies(value, x):
-        return []
-    if (line := value.as_coeff_Add())[1] in (x, -x):
-        return [-line[0] * line[1] / x]
-    if not is_rational(value, x):
-        if sympy.Tuple(low, high).free_symbols or value.free_symbols != {x} or value.has(*_JUMPING):
-            return None
-        divisors = [power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative]
-        divisors += [sympy.cos(wave.args[0]) for wave in value.atoms(sympy.tan, sympy.sec)]
-        divisors += [sympy.sin(wave.args[0]) for wave in value.atoms(sympy.cot, sympy.csc)]
-        changing = (part for part in (value, *divisors) if varies(part, x))
-        found = [bounded(sympy.solveset, part, x, sympy.Interval(low, high)) for part in changing]
-        listed = all(isinstance(points, sympy.FiniteSet) or points is sympy.EmptySet for points in found)
-        return [point for points in found for point in points] if listed else None
-    roots = []
-    for parts, _ in factors_on(case, value, x)[1]:
-        if len(parts) == 2:
-            roots.append(neat(case.region, -parts[0] / parts[1]))
-        elif all(part.is_Rational for part in parts):
-            roots += sympy.real_roots(polynomial(parts, x))
-        else:
-            return None
-    return roots
-
-
-def exponential_terms(value: sympy.Expr, x: sympy.Symbol) -> dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] | None:
-    """The value as a sum of terms c·x**n·b**x, in a mapping from (n, b) to c; None if it is no such sum."""
-    if not varies(value, x):
-        return {(sympy.S.Zero, sympy.S.One): value}
-    if value == x:
-        return {(sympy.S.One, sympy.S.One): sympy.S.One}
-    if isinstance(value, sympy.cosh | sympy.sinh):
-        return exponential_terms(value.rewrite(sympy.exp), x)
-    found: dict[tuple[sympy.Expr, sympy.Expr], sympy.Expr] = defaultdict(lambda: sympy.S.Zero)
-    base, exponent = value.args if value.is_Pow else value.as_base_exp()
-    if not varies(base, x):
-        slope = sympy.expand_mul(exponent.diff(x))
-        return None if varies(slope, x) else {(sympy.S.Zero, base**slope): base ** at(exponent, x, 0)}
-    if base == x and exponent.is_Rational:
-        return {(exponent, sympy.S.One): sympy.S.One}
-    if value.is_Pow and exponent.is_Integer and exponent < 0 and len(lone := exponential_terms(base, x) or {}) == 1:
-        return {(n * exponent, b**exponent): c**exponent for (n, b), c in lone.items()}
-    if value.is_Pow and exponent.is_Integer and 1 < exponent <= 100:
-        halves = base ** (exponent // 2), base ** (exponent - exponent // 2)
-    elif value.is_Add or value.is_Mul:
-        halves = value.func(*value.args[::2]), value.func(*value.args[1::2])
-    else:
-        return None
-    first, second = (exponential_terms(half, x) for half in halves)
-    if first is None or second is None:
-        return None
-    products = (((n + m, a * b), c * d) for (n, a), c in first.items() for (m, b), d in second.items())
-    for key, coefficient in (*first.items(), *second.items()) if value.is_Add else products:
-        found[key] += coefficient
-    return {key: coefficient for key, coefficient in found.items() if coefficient != 0}
-
-
-def exponent_apart(value: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
-    """The a and b of a product exp(a)·b."""
-    growing, rest = sympy.sift(sympy.Mul.make_args(value), lambda f: f.as_base_exp()[0] is sympy.E, binary=True)
-    return sympy.Add(*(factor.as_base_exp()[1] for factor in growing)), sympy.Mul(*rest)
-
-
-def logarithm(value: sympy.Expr) -> sympy.Expr:
-    """Of a positive value, with ln(exp(x)) = x."""
-    exponent, rest = exponent_apart(value)
-    return exponent + sympy.log(rest)
-
-
-def root(case: Case, value: sympy.Expr) -> sympy.Expr:
-    """The square root of a value that is not negative, with its evident squares taken out."""
-    outside, inside = [], []
-    for factor in sympy.Mul.make_args(neat(case.region, value)):
-        base, exponent = factor.as_base_exp()
-        whole = exponent // 2 if exponent.is_Integer and abs(exponent) > 1 else 0
-        direction = case.signs(base).direction if whole else 0
-        outside.append((direction * base) ** whole if direction else 1)
-        inside.append(factor / base ** (2 * whole) if direction else factor)
-    return sympy.Mul(*outside) * sympy.sqrt(sympy.Mul(*inside))
 
 
 def weighted_sum(parts: list[tuple[sympy.Expr, sympy.Expr]]) -> sympy.Expr:
@@ -242,18 +83,6 @@ def _divides_by_wave(value: sympy.Expr, x: sympy.Symbol) -> bool:
     divisors = sympy.Tuple(*(power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative))
     waves = divisors.atoms(sympy.sin, sympy.cos) | value.atoms(sympy.tan, sympy.cot, sympy.sec, sympy.csc)
     return any(varies(wave, x) for wave in waves)
-
-
-def pole_in(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr | None:
-    """One of a rational part of the value, within the range. A primitive at a symbolic end would step over it."""
-    if not any(power.exp.is_negative and varies(power.base, x) for power in value.atoms(sympy.Pow)):
-        return None
-    for start, end, formula in stretches(case, case.applied(value), x, low, high):
-        divisor = sympy.denom(sympy.cancel(formula)) if is_rational(formula, x) else sympy.S.One
-        for pole in zeros(case, divisor, x, start, end) or ():
-            if pole in (start, end) or not (case.at_most(pole, start) or case.at_most(end, pole)):
-                return pole
-    return None
 
 
 @lru_cache(maxsize=256)

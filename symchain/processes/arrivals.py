@@ -10,8 +10,10 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
+from symchain.algebra.exponentials import exponential_terms
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite, exponential_terms, stretches, weighted_sum
+from symchain.algebra.integrals import definite, weighted_sum
+from symchain.algebra.stretches import stretches
 from symchain.algebra.terms import at, varies
 from symchain.errors import NoClosedFormError
 from symchain.processes.arguments import EARLIER, TIME

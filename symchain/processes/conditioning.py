@@ -18,9 +18,9 @@ from symchain.algebra.cases import Case
 from symchain.algebra.fields import Element, RationalFunctions
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE, find_generators, powers
-from symchain.algebra.integrals import in_order
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import in_order
 from symchain.algebra.textbook import textbook
 from symchain.errors import NoAnswerError
 from symchain.processes.arguments import EARLIER, TIME

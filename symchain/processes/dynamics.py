@@ -12,11 +12,12 @@ import sympy
 
 from symchain.algebra.cases import Case, absorbed
 from symchain.algebra.conditions import Condition
+from symchain.algebra.exponentials import exponential_terms, logarithm
 from symchain.algebra.forms import neat
 from symchain.algebra.generators import PIECEWISE
-from symchain.algebra.integrals import exponential_terms, logarithm, stretches
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import stretches
 from symchain.algebra.terms import at, factors_in, is_rational, pieces, varies
 from symchain.algebra.values import is_undefined
 from symchain.countable import STATE, BranchingProcess

@@ -10,9 +10,10 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
-from symchain.algebra.integrals import logarithm, stretches
+from symchain.algebra.exponentials import logarithm
 from symchain.algebra.powerseries import is_polynomial
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import stretches
 from symchain.algebra.terms import at, pieces, varies
 from symchain.caching import cached_property
 from symchain.countable import SuccessRuns

@@ -7,8 +7,9 @@ import math
 import sympy
 
 from symchain.algebra.cases import Case
+from symchain.algebra.exponentials import exponential_terms, logarithm, root
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite, exponential_terms, logarithm, root
+from symchain.algebra.integrals import definite
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.textbook import tidy
 from symchain.processes.normal import (

@@ -15,8 +15,9 @@ from symchain.algebra import balls
 from symchain.algebra.cases import Case, by_cases
 from symchain.algebra.conditions import Condition
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import definite, pole_in
+from symchain.algebra.integrals import definite
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import pole_in
 from symchain.algebra.values import is_undefined, read_count
 from symchain.chains.simulation import seeded
 from symchain.errors import ModelError

@@ -8,8 +8,8 @@ from typing import Any
 
 import sympy
 
+from symchain.algebra.exponentials import logarithm
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import logarithm
 from symchain.algebra.signs import Sign
 from symchain.errors import LimitError, ModelError
 from symchain.modelling import query

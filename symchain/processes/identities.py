@@ -7,13 +7,14 @@ import sympy
 
 from symchain.algebra.atoms import numeric_sign
 from symchain.algebra.cases import Case
+from symchain.algebra.exponentials import exponential_terms, logarithm
 from symchain.algebra.fields import RationalFunctions
 from symchain.algebra.forms import neat
 from symchain.algebra.functions import irreducible_factors
 from symchain.algebra.generators import PIECEWISE
-from symchain.algebra.integrals import between, exponential_terms, logarithm, stretches
 from symchain.algebra.searches import bounded
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import between, stretches
 from symchain.algebra.terms import at, pieces, varies
 from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError

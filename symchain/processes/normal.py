@@ -5,7 +5,7 @@ from collections.abc import Callable
 import sympy
 
 from symchain.algebra.cases import Case
-from symchain.algebra.integrals import logarithm, root
+from symchain.algebra.exponentials import logarithm, root
 from symchain.algebra.quadrature import Area
 from symchain.algebra.signs import Sign
 from symchain.errors import NoAnswerError

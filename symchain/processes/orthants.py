@@ -7,8 +7,8 @@ from typing import NamedTuple, NoReturn
 import sympy
 
 from symchain.algebra.cases import Case
+from symchain.algebra.exponentials import root
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import root
 from symchain.errors import NoAnswerError, NoClosedFormError
 from symchain.processes.conditioning import Posterior
 from symchain.processes.normal import is_certain, joint_cdf, normal_cdf, with_one_logarithm

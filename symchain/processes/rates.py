@@ -11,19 +11,12 @@ from symchain.algebra.cases import Case, explored
 from symchain.algebra.conditions import Condition
 from symchain.algebra.decimals import decimal
 from symchain.algebra.enclosures import negative_point
+from symchain.algebra.exponentials import exponential_terms
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import (
-    Stretch,
-    between,
-    definite,
-    exponential_terms,
-    is_finite,
-    pole_in,
-    stretches,
-    zeros,
-)
+from symchain.algebra.integrals import definite, is_finite
 from symchain.algebra.regions import Region
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import Stretch, between, pole_in, stretches, zeros
 from symchain.algebra.terms import at, is_rational, varies
 from symchain.algebra.values import is_undefined
 from symchain.errors import ModelError, NoClosedFormError

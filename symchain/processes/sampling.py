@@ -12,7 +12,7 @@ import sympy
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.enclosures import bounds_on_floats, on_floats
-from symchain.algebra.integrals import stretches
+from symchain.algebra.stretches import stretches
 from symchain.algebra.terms import varies
 from symchain.errors import ModelError
 from symchain.processes.arguments import TIME

@@ -11,8 +11,8 @@ import sympy
 
 from symchain.algebra.cases import Case, by_cases, condition_for, explored
 from symchain.algebra.decimals import decimal
+from symchain.algebra.exponentials import exponential_terms, logarithm
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import exponential_terms, logarithm
 from symchain.algebra.relations import describe
 from symchain.algebra.signs import Sign
 from symchain.algebra.terms import at, varies

@@ -14,9 +14,10 @@ from sympy.functions.combinatorial.numbers import stirling
 from symchain import limits
 from symchain.algebra.cases import Case
 from symchain.algebra.conditions import Condition
+from symchain.algebra.exponentials import exponential_terms, root
 from symchain.algebra.forms import neat
 from symchain.algebra.generating import derivative_at
-from symchain.algebra.integrals import definite, exponential_terms, root, weighted_sum
+from symchain.algebra.integrals import definite, weighted_sum
 from symchain.algebra.powerseries import divides
 from symchain.algebra.quadrature import Area, FadingSeries
 from symchain.algebra.series import summed

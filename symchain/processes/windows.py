@@ -11,10 +11,11 @@ import sympy
 
 from symchain import limits
 from symchain.algebra.cases import Case, by_cases
+from symchain.algebra.exponentials import exponent_apart
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import exponent_apart, in_order
 from symchain.algebra.series import summed
 from symchain.algebra.signs import Sign
+from symchain.algebra.stretches import in_order
 from symchain.algebra.terms import varies
 from symchain.caching import cached_property
 from symchain.errors import NoAnswerError, NoClosedFormError

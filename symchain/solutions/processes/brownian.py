@@ -5,8 +5,8 @@ from typing import Any
 import sympy
 
 from symchain.algebra.cases import Case
+from symchain.algebra.exponentials import root
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import root
 from symchain.processes import BrownianMotion, extremes, normal
 from symchain.processes.arguments import Reading
 from symchain.processes.brownian import BrownianBridge

@@ -7,8 +7,8 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
-from symchain.algebra.integrals import stretches
 from symchain.algebra.quadrature import Area
+from symchain.algebra.stretches import stretches
 from symchain.algebra.terms import varies
 from symchain.errors import NoClosedFormError
 from symchain.processes.arguments import TIME, comparison
