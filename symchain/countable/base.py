@@ -268,12 +268,20 @@ class CountableChain(Specified):
         case, (goals, (first,)) = self._states(target, self._state(start)[1])
         if len(goals) == 1 and (law := self._closed_passage(case, goals[0] - first)) is not None:
             return law
-        mend = "No formula is known for this law. Give numbers for the states, with a target or barrier on each side."
+        mend = (
+            "No formula is known for this law, unless the states are numbers and finitely many lie on the way. "
+            "Ask hitting_probability or mean_hitting_time, or call truncated(N)."
+        )
         if not all(state.is_Integer for state in (first, *goals)):
             raise NoClosedFormError(mend)
-        low = max((goal for goal in goals if goal <= first and not self._falls_far), default=-sympy.oo)
-        low, high = self._window(low, min((goal for goal in goals if goal >= first), default=sympy.oo), mend)
+        low, high = (end if end.is_Integer else side * sympy.oo for end, side in zip(self._span(first), (-1, 1)))
+        low = max([low, *(goal for goal in goals if goal <= first and not self._falls_far)])
+        low, high = self._window(low, min([high, *(goal for goal in goals if goal >= first)]), mend)
         return self._finite(low, high).first_passage({int(goal) for goal in goals if low <= goal <= high}, int(first))
+
+    def _span(self, start: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+        """States that the chain never passes from `start`."""
+        return self.support
 
     def _closed_passage(self, case: Case, shift: sympy.Expr) -> Law | None:
         """The law of the time to move by `shift`, if it has a formula."""

@@ -134,6 +134,11 @@ class BirthDeath(NeighbourChain):
             return Recipe(pure_birth, birth, time, start)
         return self._finite_law(time, start, (low, high))
 
+    def _span(self, start: sympy.Expr) -> Run:
+        with suppress(Open):
+            return self._reach(self._line(self._case), start)
+        return self.support
+
     @staticmethod
     def _reach(line: Line, start: sympy.Expr) -> Run:
         with suppress(Open):

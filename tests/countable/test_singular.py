@@ -106,3 +106,9 @@ def test_one_type_is_asked_as_the_single_type_process_is():
     assert several.pgf(["1/2"], 2, [3]) == single.pgf("1/2", 2, 3)
     with pytest.raises(sc.ModelError, match="whole"):
         several.mean("n", 0).subs(n="1/2")
+
+
+def test_a_passage_law_needs_only_the_states_in_reach():
+    deaths, t = sc.BirthDeath(0, "2n"), sympy.Rational(1, 3)
+    assert sympy.expand(deaths.first_passage(0, start=3).cdf(t) - (1 - sympy.exp(-2 * t)) ** 3) == 0
+    assert deaths.first_passage(5, start=3).cdf(sympy.oo) == 0
