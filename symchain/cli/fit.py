@@ -67,7 +67,7 @@ def fit(
             fitted = fitting.fit(sequences := read_sequences(cells, layout), order)
         else:
             end = None if until is None else read_instant(until, "The time of --until")
-            fitted = fitting.fit_generator(read_paths(cells, time, layout), end)
+            fitted = fitting.fit_generator(read_paths(cells, time, layout, until), end)
         summary = (fitted.numeric(digits) if digits else fitted).summary(whole)
         blocks, facts = list(summary.blocks), dict(summary.facts)
         if compare is not None:

@@ -193,3 +193,11 @@ def test_a_symbolic_pseudocount_is_positive():
     assert sc.pretty(sc.fit("AAB").smoothed("c").assumptions) == "c > 0"
     with pytest.raises(sc.ModelError, match="positive"):
         sc.fit_counts([["a", 1], [1, 1]]).smoothed("-a")
+
+
+@pytest.mark.parametrize("headings", [("state", "when"), ("stage", "Time (h)"), ("stage", "years")])
+def test_headings_tell_rising_states_from_the_times(headings):
+    table = pandas.DataFrame([(1, 0), (2, 3), (3, 7)], columns=headings)
+    assert sc.fit_generator(table).times.to_dict() == {1: 3, 2: 4, 3: 0}
+    with pytest.raises(sc.ModelError, match="no observations"):
+        sc.fit_generator(pandas.DataFrame())

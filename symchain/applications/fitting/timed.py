@@ -1,5 +1,6 @@
 """The maximum-likelihood generator: each rate is the number of such jumps over the time spent in the state."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,7 @@ from symchain.results.domain import Domain
 from symchain.results.labelled import Labelled
 
 _LARGEST_DENOMINATOR = 1_000
+_TIMES_SECOND = re.compile(r"^stat(?:e|es|us)\n|\n(?:t|(?:time|second|minute|hour|day|week|month|year)s?)(?: \(.*)?$")
 _FORM = "Give a path as (time, state) pairs, one for the start and one for each jump."
 
 
@@ -195,7 +197,8 @@ def fit_generator(path: Any, until: Any = None, states: Any = None) -> Generator
     [[-1/8, 1/8], [1, -1]]
     """
     if hasattr(path, "columns"):  # a table, whose headings may say that the times come second
-        path = path.to_numpy(dtype=object)[:, :: -1 if str(path.columns[-1]).casefold() in ("t", "time") else 1]
+        is_swapped = _TIMES_SECOND.search("\n".join(map(str, path.columns)).casefold())
+        path = path.to_numpy(dtype=object)[:, :: -1 if is_swapped else 1]
     elif hasattr(path, "iloc"):
         path = path.to_numpy(dtype=object)
     if isinstance(path, str | set) or not isinstance(path, Iterable):
