@@ -204,13 +204,13 @@ class Mixing(LongRun):
             return distance(there, [there.adopted(kernel.region, law)[1] for law in laws], time)
 
         falling, last = Falling(kernel, at, "mixing time", _in_floats(kernel, laws)), _last_distance(kernel, laws)
+        symbolic = any(map(kernel.symbols_in, (law.values() for law in laws)))
         if last != 0 and (room := kernel.region.sign_of(level - last)) != Sign.POSITIVE:
-            if room != Sign.ZERO or kernel.parameters or not falling.is_down(_LONGEST_SEARCH_AT_THE_LIMIT, level):
+            is_searchable = room == Sign.ZERO and not (kernel.parameters or symbolic or level.free_symbols)
+            if not is_searchable or not falling.is_down(_LONGEST_SEARCH_AT_THE_LIMIT, level):
                 raise NoAnswerError(
                     f"The chain is periodic, and its distance to stationarity falls only to {as_text(last)}. "
                     "A lazy chain, (I + P)/2, does mix."
                 )
-        found = falling.first_time(
-            level, self._digits, symbolic=any(map(kernel.symbols_in, (law.values() for law in laws)))
-        )
+        found = falling.first_time(level, self._digits, symbolic)
         return int(found) if self._digits is not None and found.is_Integer else found

@@ -70,7 +70,8 @@ class Falling:
             low, high = self.roughly(steps)
             if not low <= float(level) <= high:
                 return high < float(level)
-        for bits in balls.rising_precisions(_SEARCH_DIGITS, most=2_000):
+        lost = level.q.bit_length() if level.is_Rational else 0  # so many bits may cancel above a small level
+        for bits in balls.rising_precisions(_SEARCH_DIGITS, most=2_000 + 4 * lost):
             with balls.precision(bits), suppress(balls.Imprecise):
                 if 0 not in (excess := self._excess(sympy.Integer(steps), level)):
                     return bool(excess < 0)

@@ -125,3 +125,15 @@ def test_the_spectral_bound_needs_reversibility():
 def test_with_one_absorbing_state_the_distance_is_the_chance_of_not_being_there():
     stages = sc.ContinuousChain({0: {1: "a"}, 1: {2: "b"}})
     assert stages.distance_to_stationarity("t", 0) == stages.first_passage(2, 0).sf("t")
+
+
+def test_a_tiny_epsilon_is_reached_with_irrational_entries():
+    chain = sc.MarkovChain([[1, 0], ["sqrt(2)/2", "1 - sqrt(2)/2"]])
+    steps = sympy.log(10) * 400 / -sympy.log(1 - sympy.sqrt(2) / 2)
+    assert chain.mixing_time("1e-400") == sympy.ceiling(steps)
+
+
+def test_a_symbolic_start_at_the_limit_of_a_periodic_chain_is_refused():
+    chain = sc.MarkovChain([[0, 0, 1], [0, 0, 1], ["1/2", "1/2", 0]])
+    with pytest.raises(sc.NoAnswerError, match="falls only to 1/2"):
+        chain.mixing_time("1/2", ["a", "1 - a", 0])
