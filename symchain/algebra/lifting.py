@@ -122,19 +122,19 @@ def _fractions(digits: Sequence[Array], step: int, norm: int, residual: int) -> 
 def _rounded(values: list[fmpz], bits: int, denominator: fmpz, norm: int) -> tuple[list[fmpz], fmpz] | None:
     """The whole numbers within 1/(4 norm) of D times each value over 2^bits, where D grows until there are such."""
     close, half = bits - (4 * norm).bit_length(), fmpz(1) << bits - 1
-    numerators: list[fmpz] = []
-    while len(numerators) < len(values):
+    numerators, place, settled = list(values), 0, 0
+    while settled < len(values):  # round and round: starting again whenever D grows would be quadratic
         room = bits - denominator.bit_length() - _WORD - 1  # the digits left out weigh less than a word in the last
         if room < bits - close:
             return None
-        product = values[len(numerators)] * denominator
+        product = values[place] * denominator
         nearest = (product + half) >> bits
         if (product - (nearest << bits)).bit_length() <= close:
-            numerators.append(nearest)
+            numerators[place], place, settled = nearest, (place + 1) % len(values), settled + 1
         elif (extra := _denominator(product, bits, room // 2)) is None or extra == 1:
             return None
         else:
-            denominator, numerators = denominator * extra, []
+            denominator, settled = denominator * extra, 0
     return numerators, denominator
 
 

@@ -54,6 +54,8 @@ def solve_block(
 
 def _is_thin(rows: Sequence[Row]) -> bool:
     """Whether the graph is little more than a tree or a ring, so that elimination hardly fills in."""
+    if max(map(len, rows)) > _SPARSE_TO_LIFT:  # a hub's row would be rescaled for each of its neighbours
+        return False
     links = (j > i or i not in rows[j] for i, row in enumerate(rows) for j in row if j >= 0)
     return sum(map(len, rows)) < 4.2 * len(rows) and sum(links) < 1.1 * len(rows)
 

@@ -132,3 +132,9 @@ def test_a_very_long_path_meets_no_recursion_limit():
     length = 30_000
     chain = sc.MarkovChain.from_rule(0, lambda i: {i: "1/2", i + 1: "1/2"} if i < length else {i: 1})
     assert chain.mean_absorption_time(0) == 2 * length
+
+
+def test_lifting_finds_a_denominator_that_grows_from_entry_to_entry():
+    size = 600
+    chain = sc.MarkovChain({i: {0: "1/3", i + 1: "2/3"} for i in range(size - 1)} | {size - 1: {0: 1}})
+    assert chain.mean_return_time(0) == 3 * (1 - sympy.Rational(2, 3) ** size)
