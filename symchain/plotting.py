@@ -8,6 +8,7 @@ import sympy
 from symchain.algebra.cells import value_at
 from symchain.algebra.conditions import Condition
 from symchain.algebra.fields import field_of
+from symchain.algebra.generators import is_arithmetic
 from symchain.algebra.numbers import Rational, to_sympy
 from symchain.algebra.regions import Region
 from symchain.algebra.values import read_values
@@ -75,18 +76,12 @@ def _holds_at(domain: Domain, x: sympy.Symbol, value: sympy.Expr) -> bool:
 def _values(entry: sympy.Expr, x: sympy.Symbol, xs: list[sympy.Expr]) -> list[sympy.Expr]:
     """A ratio of polynomials is evaluated as such, which is many times as fast."""
     is_ratio = entry.free_symbols == {x} and all(value.is_Rational for value in xs)
-    if not (is_ratio and all(map(_is_arithmetic, sympy.preorder_traversal(entry)))):
+    if not (is_ratio and all(node.is_Symbol or is_arithmetic(node) for node in sympy.preorder_traversal(entry))):
         return [entry.xreplace({x: value}) for value in xs]
     ratio = field_of([x]).element(entry)
     points = ({0: Rational(value.p, value.q)} for value in xs)
     sides = ((value_at(ratio.numerator, point), value_at(ratio.denominator, point)) for point in points)
     return [to_sympy(top / bottom) if bottom else sympy.nan for top, bottom in sides]
-
-
-def _is_arithmetic(node: sympy.Basic) -> bool:
-    return bool(
-        node.is_Symbol or node.is_Rational or node.is_Add or node.is_Mul or (node.is_Pow and node.exp.is_Integer)
-    )
 
 
 def _entries(result: Any) -> dict[Hashable, sympy.Expr]:

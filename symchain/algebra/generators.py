@@ -42,7 +42,7 @@ class Generator:
     @cached_property
     def relation(self) -> tuple[int, sympy.Expr] | None:
         """(k, value): the k-th power of the generator is this value, in which its own degree is lower."""
-        if self.is_root and _is_arithmetic(self.base):
+        if self.is_root and is_arithmetic(self.base):
             return self.step.q, self.base
         if isinstance(self.expression, sympy.CRootOf):
             monic = self.expression.poly.monic()
@@ -61,7 +61,7 @@ class Generator:
         return bool(plain_base and (self.unit == 1 or is_monomial))
 
 
-def _is_arithmetic(expression: sympy.Expr) -> bool:
+def is_arithmetic(expression: sympy.Expr) -> bool:
     return (
         expression.is_Rational
         or expression.is_Add
@@ -105,11 +105,11 @@ def find_generators(expressions: Iterable[sympy.Expr]) -> tuple[Generator, ...]:
         if node in seen:
             continue
         seen.add(node)
-        if _is_arithmetic(node):
+        if is_arithmetic(node):
             pending += node.args
             continue
         for base, unit, multiple in powers(node):
-            if unit == 1 and _is_arithmetic(base):
+            if unit == 1 and is_arithmetic(base):
                 pending.append(base)
                 if multiple.is_Integer:
                     continue

@@ -16,7 +16,7 @@ from symchain.algebra.quadrature import Area
 from symchain.algebra.regions import Region
 from symchain.algebra.searches import searched
 from symchain.algebra.signs import Sign
-from symchain.algebra.stretches import stretches
+from symchain.algebra.stretches import denominators, stretches
 from symchain.algebra.terms import at, factors_in, is_rational, varies
 from symchain.algebra.values import is_undefined
 from symchain.errors import NoClosedFormError
@@ -80,7 +80,7 @@ def _smooth(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, hig
 
 
 def _divides_by_wave(value: sympy.Expr, x: sympy.Symbol) -> bool:
-    divisors = sympy.Tuple(*(power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative))
+    divisors = sympy.Tuple(*denominators(value))
     waves = divisors.atoms(sympy.sin, sympy.cos) | value.atoms(sympy.tan, sympy.cot, sympy.sec, sympy.csc)
     return any(varies(wave, x) for wave in waves)
 
@@ -102,7 +102,7 @@ def _has_primitive(region: Region, value: sympy.Expr, x: sympy.Symbol) -> bool:
 
 def _divisors(value: sympy.Expr, parameters: set[sympy.Symbol]) -> list[sympy.Expr]:
     """SymPy's formula for 1/((x + a)(x + b)) divides by a - b, and has no case for a = b."""
-    bases = (power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative)
+    bases = denominators(value)
     return sorted((base for base in bases if base.free_symbols <= parameters and base.is_polynomial()), key=str)
 
 

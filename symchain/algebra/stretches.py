@@ -90,6 +90,11 @@ def _holds_around(case: Case, difference: sympy.Expr, relation: str, x: sympy.Sy
     return relation == "!=" or (relation != "==" and not case.at_most(at(difference, x, point), sympy.S.Zero))
 
 
+def denominators(value: sympy.Expr) -> list[sympy.Expr]:
+    """What is divided by, at any depth."""
+    return [power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative]
+
+
 def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> list[sympy.Expr] | None:
     """Points among which are all those in the range where the value changes sign; None if they are not found."""
     if not varies(value, x):
@@ -99,7 +104,7 @@ def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high:
     if not is_rational(value, x):
         if sympy.Tuple(low, high).free_symbols or value.free_symbols != {x} or value.has(*_JUMPING):
             return None
-        divisors = [power.base for power in value.atoms(sympy.Pow) if power.exp.is_negative]
+        divisors = denominators(value)
         divisors += [sympy.cos(wave.args[0]) for wave in value.atoms(sympy.tan, sympy.sec)]
         divisors += [sympy.sin(wave.args[0]) for wave in value.atoms(sympy.cot, sympy.csc)]
         changing = (part for part in (value, *divisors) if varies(part, x))
@@ -119,7 +124,7 @@ def zeros(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high:
 
 def pole_in(case: Case, value: sympy.Expr, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr) -> sympy.Expr | None:
     """One of a rational part of the value, within the range. A primitive at a symbolic end would step over it."""
-    if not any(power.exp.is_negative and varies(power.base, x) for power in value.atoms(sympy.Pow)):
+    if not any(varies(base, x) for base in denominators(value)):
         return None
     for start, end, formula in stretches(case, case.applied(value), x, low, high):
         divisor = sympy.denom(sympy.cancel(formula)) if is_rational(formula, x) else sympy.S.One

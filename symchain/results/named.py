@@ -9,6 +9,7 @@ import sympy
 
 from symchain.algebra.cases import Case
 from symchain.algebra.forms import neat
+from symchain.algebra.integrals import weighted_sum
 from symchain.algebra.powerseries import is_polynomial, polynomial_coefficients
 from symchain.algebra.series import summed
 from symchain.algebra.terms import at
@@ -164,8 +165,7 @@ def mixed(case: Case, parts: sympy.Tuple) -> Formulas:
     laws = [(p, InCase(case, recipe.formulas(case), True)) for p, recipe in parts if not case.is_zero(p)]
 
     def mean(question: Callable[..., sympy.Expr], *arguments: Any) -> sympy.Expr:
-        values = [(p, question(law, *arguments)) for p, law in laws]
-        return sympy.oo if any(x is sympy.oo for _, x in values) else sympy.Add(*(p * x for p, x in values))
+        return weighted_sum([(p, question(law, *arguments)) for p, law in laws])
 
     low, high = case.least(*(law.given.low for _, law in laws)), case.greatest(*(law.given.high for _, law in laws))
     if low.is_Integer and high.is_Integer and high - low < 10 * _FEW_TERMS:
